@@ -1,0 +1,45 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+PIP = -m pip install --quiet --constraint constraints.txt
+# Strict mode links each source file into build/, where mypy and import-linter can find it.
+EDITABLE = --config-settings editable_mode=strict --editable
+
+.PHONY: demo test interop benchmark docs
+
+# $(call install,VENV,EXTRAS[,MORE]) makes a virtual environment, or brings it up to date.
+define install
+	@test -x $(1)/bin/python || $(PYTHON) -m venv $(1)
+	$(1)/bin/python $(PIP) $(3) $(EDITABLE) '.[$(2)]'
+endef
+
+demo:
+	$(call install,$(VENV),train)
+	@set -e; mkdir -p runs; out=$$(mktemp -d runs/demo-XXXX); \
+	$(BIN)/dicefootball train pocket --out $$out/pocket; \
+	$(BIN)/dicefootball train torino_loaded --out $$out/torino_loaded; \
+	$(BIN)/dicefootball tournament pocket trained=$$out/pocket \
+		random never-tackle always-tackle heuristic optimal --out $$out/pocket-tournament; \
+	$(BIN)/dicefootball tournament torino_loaded trained=$$out/torino_loaded \
+		random odds evens heuristic optimal --out $$out/torino_loaded-tournament
+
+test:
+	$(call install,$(VENV),dev,$(WITH))
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest --quiet --numprocesses 2
+
+# RLlib pins an older Gymnasium, so these libraries get an environment of their own.
+interop:
+	$(call install,.venv-interop,openspiel,--requirement examples/requirements.txt)
+	@set -e; for example in examples/*.py; do echo "== $$example"; .venv-interop/bin/python $$example; done
+
+benchmark:
+	$(call install,.venv-benchmark,all,--requirement benchmarks/requirements.txt)
+	.venv-benchmark/bin/python benchmarks/run.py $(ONLY)
+
+docs:
+	$(call install,$(VENV),dev)
+	$(BIN)/python docs/generate.py

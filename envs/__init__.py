@@ -1,0 +1,1 @@
+"""Rules, dice, tables, clock, observations, engines, adapters and rendering."""

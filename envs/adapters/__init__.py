@@ -1,0 +1,1 @@
+"""Adapters translate the engines for other libraries, and hold no rules."""

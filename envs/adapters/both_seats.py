@@ -1,0 +1,49 @@
+"""The batch engine for a caller who plays both seats."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import ArrayLike
+
+from dicefootball.envs.columns import Vectors
+from dicefootball.envs.engines.batch import Batch
+from dicefootball.envs.engines.kernels import Flags
+
+
+class BatchStep(NamedTuple):
+    observations: Any  # [n, 2, d] for vectors, each seat from its own side
+    asked: Flags  # [n, 2] the seats whose actions count in the next step
+    rewards: Vectors  # [n, 2] paid to both seats, asked or not
+    terminated: Flags  # [n] the match ended, and the observations are of a new one
+
+
+class BatchFootball:
+    """A step is a decision point in every match. A finished match restarts in the same step."""
+
+    def __init__(self, engine: Batch) -> None:
+        self._engine, self.num_envs = engine, engine.size
+        self.single_observation_space = engine.observer.space(engine.encoding)
+        self.single_action_space = spaces.Discrete(2)
+
+    def reset(self, seed: int | None = None) -> BatchStep:
+        self._engine.reset(seed)
+        return self._report(np.zeros(self.num_envs, np.float32), np.zeros(self.num_envs, np.bool_))
+
+    def step(self, actions: ArrayLike) -> BatchStep:
+        """Takes integer actions, [n, 2]. That of a seat which is not asked is ignored."""
+        engine = self._engine
+        engine.choose(actions)
+        engine.play(engine.everyone)
+        rewards, terminated = engine.settle()
+        engine.restart(terminated.nonzero()[0])
+        return self._report(rewards, terminated)
+
+    def _report(self, rewards: Vectors, terminated: Flags) -> BatchStep:
+        first, second = (self._engine.observe(seat, self._engine.everyone) for seat in (0, 1))
+        both: Any
+        if isinstance(first, dict):
+            both = {name: np.stack([first[name], second[name]], axis=1) for name in first}
+        else:
+            both = np.stack([first, second], axis=1)
+        return BatchStep(both, self._engine.asked(), np.stack([rewards, -rewards], 1), terminated)

@@ -1,0 +1,151 @@
+"""PettingZoo's Parallel and AEC environments."""
+
+from typing import Any, Self
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv, ParallelEnv
+
+from dicefootball.envs.adapters.one_match import OneMatch, info
+from dicefootball.envs.engines.match import Match
+from dicefootball.envs.errors import InputError, unknown, whole_number
+from dicefootball.envs.game import Game
+from dicefootball.envs.policy import checked_action
+from dicefootball.envs.rendering.renderer import METADATA
+from dicefootball.envs.rendering.scene import PLAYERS
+
+SEATS = {player: seat for seat, player in enumerate(PLAYERS)}
+Infos = dict[str, dict[str, Any]]
+
+
+def each(first: Any, second: Any) -> dict[str, Any]:
+    return {"player_0": first, "player_1": second}
+
+
+class TwoSeats(OneMatch):
+    def __init__(self, game: Game, *, max_cycles: int | None = None, **options: Any) -> None:
+        super().__init__(game, **options)
+        self.max_cycles = None if max_cycles is None else whole_number("max_cycles", max_cycles, 1)
+        self.metadata = {**METADATA, "name": f"{game.name}_v0"}
+        self.possible_agents = list(PLAYERS)
+        self.agents: list[str] = []
+        self.observation_spaces = {p: self._observer.space(self._encoding) for p in PLAYERS}
+        self.action_spaces: dict[str, spaces.Space[Any]] = {p: spaces.Discrete(2) for p in PLAYERS}
+        self.state_space = self._observer.space("vector")
+        self._seed(None)
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def state(self) -> np.ndarray:
+        """The whole state, which is player_0's vector observation."""
+        return np.asarray(self._observer.one("vector", *self._current().seen_from(0)))
+
+    def _start(self, seed: int | None) -> Match:
+        if seed is not None:
+            self._seed(seed)
+        self.agents, self._cycles = list(PLAYERS), 0
+        return self._kick_off()
+
+    def _decide(self, match: Match, actions: list[int]) -> tuple[bool, bool]:
+        """Plays one decision point, and says whether that terminated or truncated the match."""
+        match.decide(*actions)
+        self._cycles += 1
+        truncated = self._cycles == self.max_cycles and not match.over
+        self._ended = match.over or truncated
+        self._show()
+        return match.over, truncated
+
+
+class ParallelFootball(TwoSeats, ParallelEnv[str, Any, Any]):
+    """A step is a decision point. The action of a seat that is not asked may be left out."""
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, Any], Infos]:
+        match = self._start(seed)
+        self._show()
+        return each(self._observe(0), self._observe(1)), each(info(match, 0), info(match, 1))
+
+    def step(
+        self, actions: dict[str, Any]
+    ) -> tuple[dict[str, Any], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
+        match, chosen = self._in_play(), [0, 0]
+        for player, action in actions.items():
+            if player not in SEATS:
+                raise unknown("agent", player, PLAYERS)
+            if action is not None:
+                chosen[SEATS[player]] = checked_action(action)
+        for seat in match.asked:
+            if actions.get(PLAYERS[seat]) is None:
+                raise InputError(
+                    f"{PLAYERS[seat]} is asked to decide, and needs an action: 0 or 1."
+                )
+
+        terminated, truncated = self._decide(match, chosen)
+        if self._ended:
+            self.agents = []
+        reward = self._collect(match)
+        return (
+            each(self._observe(0), self._observe(1)),
+            each(float(reward), float(-reward)),
+            each(terminated, terminated),
+            each(truncated, truncated),
+            each(info(match, 0), info(match, 1)),
+        )
+
+
+class AECFootball(TwoSeats, AECEnv[str, Any, Any]):
+    """A step is one seat's decision. When both are asked, the first choice is kept secret."""
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        match = self._start(seed)
+        self.rewards, self._cumulative_rewards = each(0.0, 0.0), each(0.0, 0.0)
+        self.terminations, self.truncations = each(False, False), each(False, False)
+        self._ask(match)
+        self._show()
+
+    def observe(self, agent: str) -> Any:
+        return self._observe(SEATS[agent])
+
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        self._current()
+        return super().last(observe)
+
+    def step(self, action: Any) -> None:
+        if self._ended and self.agents and action is None:
+            self._was_dead_step(action)
+            return
+        match, player = self._in_play(), self.agent_selection
+        self._actions[SEATS[player]] = checked_action(action)
+        del self._waiting[0]
+        if self._waiting:
+            self.agent_selection = PLAYERS[self._waiting[0]]
+        else:
+            terminated, truncated = self._decide(match, self._actions)
+            if self._ended:
+                self.terminations = each(terminated, terminated)
+                self.truncations = each(truncated, truncated)
+            self._ask(match)
+
+        reward = self._collect(match)
+        self.rewards = each(float(reward), float(-reward))
+        self._cumulative_rewards[player] = 0.0
+        if reward:
+            self._accumulate_rewards()
+
+    def clone(self, seed: int | None = None) -> Self:
+        """A copy with fresh dice. A secret choice is forgotten, and its seat is asked again."""
+        twin = super().clone(seed)
+        twin._actions = [0, 0]
+        twin._waiting += [seat for seat in twin._current().asked if seat not in twin._waiting]
+        return twin
+
+    def _ask(self, match: Match) -> None:
+        # A match with no decision at all still has one step, whose action is ignored.
+        self._waiting, self._actions = list(match.asked or (0,)), [0, 0]
+        self.agent_selection = PLAYERS[self._waiting[0]]
+        self.infos = each(info(match, 0), info(match, 1))

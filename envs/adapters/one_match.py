@@ -1,0 +1,87 @@
+"""What the three single-match adapters share: seeding, checks, rewards, rendering and cloning."""
+
+import copy
+from typing import Any, Self
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+
+from dicefootball.envs.engines.match import REWARDS, Match, RandomChance
+from dicefootball.envs.errors import one_of, whole_number
+from dicefootball.envs.game import Game
+from dicefootball.envs.observations import ENCODINGS, observer_of
+from dicefootball.envs.rendering.renderer import Renderer
+from dicefootball.envs.rendering.scene import scene_of
+
+
+class OneMatch:
+    np_random: np.random.Generator
+
+    def __init__(
+        self,
+        game: Game,
+        *,
+        reward: str = "win",
+        observation: str = "vector",
+        render_mode: str | None = None,
+    ) -> None:
+        self.game, self._observer = game, observer_of(game)
+        self._reward = one_of("reward", reward, REWARDS)
+        self._encoding = one_of("observation", observation, ENCODINGS)
+        self.render_mode, self._renderer = render_mode, Renderer(render_mode)
+        self._match: Match | None = None
+        self._ended, self._paid = False, 0
+
+    def clone(self, seed: int | None = None) -> Self:
+        """A copy at the same position with fresh dice, so that a search cannot see the future."""
+        twin = copy.deepcopy(self)
+        twin._seed(seed)
+        twin._current().chance = twin._new_dice()
+        return twin
+
+    def render(self) -> Any:
+        return self._renderer.render(scene_of(self._current()))
+
+    def close(self) -> None:
+        self._renderer.close()
+
+    def _seed(self, seed: int | None) -> None:
+        self.np_random = np.random.default_rng(
+            seed if seed is None else whole_number("seed", seed, 0)
+        )
+
+    def _new_dice(self) -> RandomChance:
+        return RandomChance(self.np_random.bit_generator.random_raw())
+
+    def _kick_off(self) -> Match:
+        self._match = Match(self.game, self._new_dice(), record=self.render_mode is not None)
+        self._ended, self._paid = False, 0
+        return self._match
+
+    def _current(self) -> Match:
+        if self._match is None:
+            raise ResetNeeded("No match has started. Call reset() first.")
+        return self._match
+
+    def _in_play(self) -> Match:
+        if self._ended:
+            raise ResetNeeded("The match has ended. Call reset() before another step().")
+        return self._current()
+
+    def _observe(self, seat: int) -> Any:
+        return self._observer.one(self._encoding, *self._current().seen_from(seat))
+
+    def _collect(self, match: Match) -> int:
+        """Seat 0's reward since the last call. Goals inside reset go with the first step."""
+        paid, self._paid = self._paid, match.earned(self._reward)
+        return self._paid - paid
+
+    def _show(self) -> None:
+        if self.render_mode == "human":
+            self.render()
+
+
+def info(match: Match, seat: int) -> dict[str, Any]:
+    """Flat and numeric, with the same keys at every step."""
+    score = match.score
+    return {"asked": int(seat in match.asked), "scored": score[seat], "conceded": score[1 - seat]}

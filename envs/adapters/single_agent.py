@@ -1,0 +1,58 @@
+"""Gymnasium's environment: one seat against a policy."""
+
+from typing import Any
+
+import gymnasium
+from gymnasium import spaces
+
+from dicefootball.envs.adapters.one_match import OneMatch, info
+from dicefootball.envs.engines.match import Match
+from dicefootball.envs.errors import whole_number
+from dicefootball.envs.game import Game
+from dicefootball.envs.policy import Policy, ask, checked_action, checked_opponent
+from dicefootball.envs.rendering.renderer import METADATA
+
+
+class SoloFootball(OneMatch, gymnasium.Env[Any, Any]):
+    """The caller is player_0. The toss is fair, so the seats are alike."""
+
+    metadata = METADATA
+
+    def __init__(self, game: Game, opponent: Policy, **options: Any) -> None:
+        super().__init__(game, **options)
+        self.metadata = dict(METADATA)  # Gymnasium's vector envs write to it
+        self.observation_space = self._observer.space(self._encoding)
+        self.action_space = spaces.Discrete(2)
+        self.set_opponent(opponent)
+
+    def set_opponent(self, opponent: Policy) -> None:
+        self._opponent = checked_opponent(opponent)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        super().reset(seed=None if seed is None else whole_number("seed", seed, 0))
+        match = self._kick_off()
+        self._wait_for_turn(match)
+        return self._observe(0), info(match, 0)
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        match = self._in_play()
+        match.decide(checked_action(action), self._reply(match))
+        self._wait_for_turn(match)
+        self._ended = match.over
+        return self._observe(0), float(self._collect(match)), match.over, False, info(match, 0)
+
+    def _reply(self, match: Match) -> int:
+        if 1 not in match.asked:
+            return 0
+        (chance,) = ask(self._opponent, self._observer.one("vector", *match.seen_from(1))[None])
+        return match.chance.pick((1 - chance, 1.0))
+
+    def _wait_for_turn(self, match: Match) -> None:
+        while match.asked == (1,):
+            earlier = match.events
+            match.decide(0, self._reply(match))
+            if earlier and match.events is not None:
+                match.events[:0] = earlier  # commentary runs from the caller's last decision
+        self._show()

@@ -1,0 +1,103 @@
+"""The periods of a match, and which follows which.
+
+A shoot-out kick is a period of no rolls that starts with a penalty. The rule that a penalty is
+taken even when time is up then plays it, so no engine needs to know about shoot-outs.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+# How a period starts. The first two are offset by the seat that has the ball.
+KICK_OFF, SPOT_KICK, FINAL_WHISTLE = 0, 2, 4
+KICKS = 5
+WIDE_LEAD = KICKS + 1  # what follows a period is the same for any lead of this size or more
+
+HALVES = ("first half", "second half")
+EXTRA_HALVES = ("extra first half", "extra second half")
+SHOOT_OUT, FULL_TIME = "shoot-out", "full time"
+
+
+class Period(NamedTuple):
+    name: str
+    next_up: int | None = None  # the seat that starts the next period, where that is known
+    kicks: tuple[int, int] = (0, 0)  # shoot-out kicks taken by each seat
+
+    def mirrored(self) -> "Period":
+        next_up = None if self.next_up is None else 1 - self.next_up
+        return Period(self.name, next_up, (self.kicks[1], self.kicks[0]))
+
+
+Start = tuple[Period, int]
+END: Start = (Period(FULL_TIME), FINAL_WHISTLE)
+
+
+def first_half(name: str, toss: int) -> Start:
+    return Period(name, next_up=1 - toss), KICK_OFF + toss
+
+
+def kick(kicker: int, kicks: tuple[int, int]) -> Start:
+    return Period(SHOOT_OUT, 1 - kicker, kicks), SPOT_KICK + kicker
+
+
+def following(period: Period, lead: int, toss: int, tiebreak: bool, extra_time: bool) -> Start:
+    """What comes after `period`, if seat 0 is `lead` goals ahead when it ends."""
+    name, seat, kicks = period
+    if seat is None:
+        return first_half(EXTRA_HALVES[0], toss) if tiebreak and lead == 0 else END
+    if name == HALVES[0]:
+        first_kicker = 1 - seat if tiebreak and not extra_time else None
+        return Period(HALVES[1], first_kicker), KICK_OFF + seat
+    if name == EXTRA_HALVES[0]:
+        return Period(EXTRA_HALVES[1], 1 - seat), KICK_OFF + seat
+    if name != SHOOT_OUT:
+        return kick(seat, (0, 0)) if lead == 0 else END
+
+    taken = (kicks[0] + seat, kicks[1] + 1 - seat)
+    due = max(KICKS, *taken)
+    if lead > due - taken[1] or -lead > due - taken[0]:
+        return END
+    # Every round of sudden death is the same round.
+    return kick(seat, (KICKS, KICKS) if min(taken) > KICKS else taken)
+
+
+class Clock(NamedTuple):
+    """The periods as arrays. They are numbered in playing order, with full time last."""
+
+    length: NDArray[np.int32]  # [period] in rolls
+    in_play: NDArray[np.int32]  # [period] 0 in a shoot-out, whose goals earn no reward
+    mirror: NDArray[np.int32]  # [period] the same period with the seats swapped
+    first: NDArray[np.int32]  # [toss] -> (period, start)
+    after: NDArray[np.int32]  # [period, WIDE_LEAD + clipped lead, toss] -> (period, start)
+
+
+def compile_clock(half_length: int, tiebreak: bool, extra_time: bool) -> tuple[list[Period], Clock]:
+    def successors(period: Period) -> list[list[Start]]:
+        return [
+            [following(period, lead, toss, tiebreak, extra_time) for toss in (0, 1)]
+            for lead in range(-WIDE_LEAD, WIDE_LEAD + 1)
+        ]
+
+    openings = [first_half(HALVES[0], toss) for toss in (0, 1)]
+    periods = [period for period, _ in openings]
+    for period in periods:  # grows as it is walked
+        for tosses in successors(period):
+            for later, _ in tosses:
+                if later not in periods and later.name != FULL_TIME:
+                    periods.append(later)
+    number = {period: i for i, period in enumerate([*periods, END[0]])}
+
+    def numbered(starts: list[Start]) -> list[tuple[int, int]]:
+        return [(number[period], start) for period, start in starts]
+
+    lengths = dict.fromkeys(HALVES, half_length)
+    lengths |= dict.fromkeys(EXTRA_HALVES, math.ceil(half_length / 3))
+    return list(number), Clock(
+        length=np.array([lengths.get(period.name, 0) for period in number], np.int32),
+        in_play=np.array([period.name != SHOOT_OUT for period in number], np.int32),
+        mirror=np.array([number[period.mirrored()] for period in number], np.int32),
+        first=np.array(numbered(openings), np.int32),
+        after=np.array([[numbered(s) for s in successors(p)] for p in periods], np.int32),
+    )

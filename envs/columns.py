@@ -1,0 +1,85 @@
+"""The named fields of an observation, and their columns in the vector encoding.
+
+They depend on the rulebook alone, so one agent can play under any clock and any dice.
+"""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dicefootball.envs.clock import EXTRA_HALVES, FULL_TIME, HALVES, KICKS, SHOOT_OUT
+from dicefootball.envs.game import HALF_LENGTH, MAX_HALF_LENGTH, RULEBOOKS
+
+Vectors = NDArray[np.float32]
+SIDES = ("none", "me", "them")
+
+
+class Number(NamedTuple):
+    low: int
+    high: int
+    unit: int  # the vector holds the number divided by this
+
+
+# Lead and clock come last: the engines fill them in, and look the other columns up.
+NUMBERS = {
+    "my_kicks": Number(0, KICKS + 1, KICKS),
+    "their_kicks": Number(0, KICKS + 1, KICKS),
+    "lead": Number(-2 * MAX_HALF_LENGTH, 2 * MAX_HALF_LENGTH, 4),
+    "clock": Number(0, MAX_HALF_LENGTH, HALF_LENGTH),
+}
+LEAD_UNIT, CLOCK_UNIT = NUMBERS["lead"].unit, NUMBERS["clock"].unit
+
+
+class Columns:
+    """A labelled field has a 0-or-1 column `field=label` for each label but "none"."""
+
+    def __init__(self, rulebook: str) -> None:
+        rules = RULEBOOKS[rulebook]
+        extra_time = EXTRA_HALVES if rules.extra_time else ()
+        self.labels: dict[str, tuple[str, ...]] = {
+            "position": ("none", *rules.positions),
+            "possession": SIDES,
+            "decision": ("none", *rules.decisions),
+            "last_die": ("none", *rules.last_dice),
+            "last_face": ("none", *"123456"),
+            f"my_{rules.holding}": rules.holding_labels,
+            f"their_{rules.holding}": rules.holding_labels,
+            "period": (*HALVES, *extra_time, SHOOT_OUT, FULL_TIME),
+            "next_kick_off": SIDES,
+        }
+        flags = [f"{f}={x}" for f, labels in self.labels.items() for x in labels if x != "none"]
+        self.index = {name: i for i, name in enumerate([*flags, *NUMBERS])}
+        spans = [Number(0, 1, 1)] * len(flags) + list(NUMBERS.values())
+        self.low, self.high, self.unit = np.array(spans, np.float32).T
+
+        # A vector times this matrix gives each labelled field's label number.
+        self._label_numbers = np.zeros((len(self.index), len(self.labels)), np.float32)
+        for f, (name, labels) in enumerate(self.labels.items()):
+            for number, label in enumerate(labels):
+                if label != "none":
+                    self._label_numbers[self.index[f"{name}={label}"], f] = number
+
+    def vector(self, fields: Mapping[str, str | int]) -> Vectors:
+        """The vector with these fields set, and zero elsewhere."""
+        vector = np.zeros(len(self.index), np.float32)
+        for name, value in fields.items():
+            if name in NUMBERS:
+                vector[self.index[name]] = value
+            elif value != "none":
+                vector[self.index[f"{name}={value}"]] = 1
+        vector /= self.unit
+        return vector
+
+    def fields(self, vectors: Vectors) -> dict[str, NDArray[Any]]:
+        """Vectors, with any leading axes, in the dict encoding."""
+        labelled = (vectors @ self._label_numbers).astype(np.int64)
+        fields: dict[str, NDArray[Any]] = {f: labelled[..., i] for i, f in enumerate(self.labels)}
+        for name, number in NUMBERS.items():
+            fields[name] = np.rint(vectors[..., self.index[name], None] * number.unit)
+        return dict(sorted(fields.items()))  # as Gymnasium orders a Dict space
+
+
+columns_of = cache(Columns)

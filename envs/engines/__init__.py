@@ -1,0 +1,1 @@
+"""Engines play the compiled tables: one match in Python, or thousands in Numba."""

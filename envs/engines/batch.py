@@ -1,0 +1,162 @@
+"""Thousands of matches at once, with the caller playing both seats."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from numpy.typing import ArrayLike
+
+from dicefootball.envs.columns import Vectors
+from dicefootball.envs.engines import kernels
+from dicefootball.envs.engines.jumps import compile_jumps
+from dicefootball.envs.engines.kernels import Flags
+from dicefootball.envs.engines.match import REWARDS
+from dicefootball.envs.errors import InputError, one_of, whole_number
+from dicefootball.envs.game import Game
+from dicefootball.envs.grid import Ints
+from dicefootball.envs.observations import ENCODINGS, observer_of
+
+MAX_ENVS, MAX_THREADS = 10_000_000, 256
+NO_TABLE = np.empty((0, 0), np.float32)
+
+
+class Batch:
+    """The matches and their moves. When a finished match restarts is up to each adapter."""
+
+    def __init__(
+        self,
+        game: Game,
+        num_envs: int,
+        *,
+        reward: str = "win",
+        observation: str = "vector",
+        num_threads: int = 1,
+    ) -> None:
+        self.game, self.observer = game, observer_of(game)
+        self.size = whole_number("num_envs", num_envs, 1, MAX_ENVS)
+        self.reward = one_of("reward", reward, REWARDS)
+        self.encoding = one_of("observation", observation, ENCODINGS)
+        self.num_threads = whole_number("num_threads", num_threads, 1, MAX_THREADS)
+        self.matches = np.zeros(self.size, kernels.MATCH)
+        self.everyone = np.arange(self.size)
+        self._started = False
+
+        moves, n_views = game.tables.moves, game.tables.n_views
+        column = np.zeros(len(moves.asks), np.int32)
+        column[:n_views] = moves.mirror * moves.asks[:n_views, 1]
+        self._pitch = kernels.Pitch(
+            chosen=moves.chosen,
+            restart=moves.restart,
+            penalty=moves.penalty,
+            deals=moves.deals,
+            jumps=compile_jumps(game, ()),
+            clock=game.clock,
+            level=game.grid.level,
+            column=column,
+        )
+        self._views = np.arange(len(moves.asks)) < n_views
+        templates = self.observer.templates
+        self._templates = templates, templates[game.clock.mirror].take(moves.mirror, axis=1)
+
+    def reset(self, seed: int | None = None) -> None:
+        """Starts every match. Each one's dice come from the seed and its row, and nothing else."""
+        if seed is not None or not self._started:
+            entropy = None if seed is None else whole_number("seed", seed, 0)
+            streams = np.random.SeedSequence(entropy).generate_state(self.size, np.uint64)
+            self.matches["stream"] = streams
+        self._started = True
+        self.restart(self.everyone)
+
+    def restart(self, rows: Ints) -> None:
+        """Starts new matches, and plays them to their first decision."""
+        self.kick_off(rows)
+        self.play(rows)
+        self.matches["fresh"][rows] = False
+
+    def kick_off(self, rows: Ints) -> None:
+        kernels.kick_off(self.matches, rows, self._pitch)
+
+    def choose(self, actions: ArrayLike) -> None:
+        """Takes the actions, [num_envs, 2], that the next `play` will use."""
+        both = self._checked(actions, (self.size, 2))
+        self._set_actions(both[:, 1].copy())
+        self.matches["answer"] = both[:, 1]
+        self._set_actions(both[:, 0].copy())
+
+    def play(self, rows: Ints) -> None:
+        self._play(rows, self._views, NO_TABLE)
+
+    def settle(self) -> tuple[Vectors, Flags]:
+        """Seat 0's reward since the last call, and which matches are over."""
+        return kernels.settle(self.matches, len(self.game.clock.after), self.reward == "goals")
+
+    def asked(self) -> Flags:
+        return self.game.tables.moves.asks.take(self.matches["node"], axis=0)
+
+    def seen_from(self, seat: int, rows: Ints) -> tuple[Any, Any, Any, Any]:
+        """The period, clock, lead and view of these matches, as if `seat` were seat 0."""
+        period, clock, lead, node = (
+            self.matches[f][rows] for f in ("period", "clock", "lead", "node")
+        )
+        if seat == 0:
+            return period, clock, lead, node
+        return self.game.clock.mirror[period], clock, -lead, self.game.tables.moves.mirror[node]
+
+    def vectors(self, seat: int, rows: Ints) -> Vectors:
+        templates, sign = self._templates[seat], 1 - 2 * seat
+        out = np.empty((len(rows), templates.shape[-1]), np.float32)
+        self._share(
+            len(rows), lambda s: kernels.observe(self.matches, rows[s], templates, sign, out[s])
+        )
+        return out
+
+    def observe(self, seat: int, rows: Ints) -> Any:
+        if self.encoding == "index":
+            return self.observer.index(*self.seen_from(seat, rows))
+        vectors = self.vectors(seat, rows)
+        return vectors if self.encoding == "vector" else self.observer.columns.fields(vectors)
+
+    def _checked(self, actions: ArrayLike, shape: tuple[int, ...]) -> Ints:
+        if not self._started:
+            raise ResetNeeded("Call reset() before step().")
+        array = np.asarray(actions)
+        if array.shape != shape or array.dtype.kind not in "iub":
+            raise InputError(
+                f"Actions must be integers, 0 or 1, in the shape {shape}, "
+                f"not {array.dtype} in the shape {array.shape}."
+            )
+        return np.ascontiguousarray(array, np.int64)
+
+    def _set_actions(self, actions: Ints) -> None:
+        if not kernels.set_actions(self.matches, actions):
+            raise InputError(f"An action must be 0 or 1, not {actions[actions >> 1 != 0][0]}.")
+
+    def _play(self, rows: Ints, stops: Flags, table: Vectors) -> None:
+        self._share(
+            len(rows), lambda s: kernels.play(self.matches, rows[s], self._pitch, stops, table)
+        )
+
+    def _share(self, count: int, work: Callable[[slice], None]) -> None:
+        """Splits the work among the threads, if each would get enough of it."""
+        threads = min(self.num_threads, count // kernels.BLOCK)
+        if threads < 2:
+            work(slice(None))
+            return
+        mine, *rest = (
+            slice(*ends) for ends in pairwise(np.linspace(0, count, threads + 1, dtype=int))
+        )
+        others = [_helpers(os.getpid()).submit(work, part) for part in rest]
+        work(mine)
+        for other in others:
+            other.result()
+
+
+@cache
+def _helpers(process: int) -> ThreadPoolExecutor:
+    """One pool for each process, since threads do not survive a fork."""
+    return ThreadPoolExecutor(MAX_THREADS)

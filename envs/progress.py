@@ -1,0 +1,57 @@
+"""Progress on standard error, for work that turns out to be long."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+T = TypeVar("T")
+PATIENCE = 1.0  # seconds before a bar appears
+
+_hidden = ContextVar("hidden", default=False)
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    token = _hidden.set(True)
+    try:
+        yield
+    finally:
+        _hidden.reset(token)
+
+
+@contextmanager
+def progress(description: str, total: float) -> Iterator[Callable[[float], None]]:
+    """Gives a function to call with the work done so far. Bars inside this one stay hidden."""
+    with ExitStack() as stack:
+        hidden, due = _hidden.get(), time.monotonic() + PATIENCE
+        stack.enter_context(quietly())
+        show = None
+
+        def update(done: float) -> None:
+            nonlocal show
+            if show is None and not hidden and time.monotonic() > due:
+                show = stack.enter_context(_bar(description, total))
+            if show is not None:
+                show(done)
+
+        yield update
+
+
+def track(items: Sequence[T], description: str) -> Iterator[T]:
+    with progress(description, len(items)) as update:
+        for done, item in enumerate(items, 1):
+            yield item
+            update(done)
+
+
+@contextmanager
+def _bar(description: str, total: float) -> Iterator[Callable[[float], None]]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=console.is_terminal, redirect_stdout=False) as bar:
+        task = bar.add_task(description, total=total)
+        yield lambda done: bar.update(task, completed=done)

@@ -1,0 +1,1 @@
+"""A match as text or as a picture."""

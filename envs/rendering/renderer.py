@@ -1,0 +1,56 @@
+"""Shows scenes in an environment's render mode."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from dicefootball.envs.errors import InputError, one_of, require
+from dicefootball.envs.rendering.scene import Scene
+from dicefootball.envs.rendering.text import as_text
+
+if TYPE_CHECKING:
+    from dicefootball.envs.rendering.window import Window
+
+FPS = 4
+METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array", "human"], "render_fps": FPS}
+MAX_FRAMES = 256
+
+
+class Renderer:
+    def __init__(self, mode: str | None) -> None:
+        self.mode = None if mode is None else one_of("render_mode", mode, METADATA["render_modes"])
+        self._window: Window | None = None
+
+    def render(self, scene: Scene) -> Any:
+        if self.mode is None:
+            return None
+        if self.mode == "ansi":
+            return as_text(scene)
+        # Checked here, not sooner: Stable-Baselines3 asks for rgb_array even if it never draws.
+        require("render")
+        from dicefootball.envs.rendering.picture import as_picture
+        from dicefootball.envs.rendering.window import Window
+
+        if self.mode == "rgb_array":
+            return as_picture(scene)
+        self._window = self._window or Window(FPS)
+        self._window.show(as_picture(scene))
+        return None
+
+    def render_all(self, scenes: Iterator[Scene]) -> tuple[Any, ...] | None:
+        """A frame for each match of a batch. A window shows only the first."""
+        if self.mode in (None, "human"):
+            self.render(next(scenes))
+            return None
+        first = list(islice(scenes, MAX_FRAMES + 1))
+        if len(first) > MAX_FRAMES:
+            raise InputError(f"A batch can be rendered only with num_envs up to {MAX_FRAMES}.")
+        return tuple(self.render(scene) for scene in first)
+
+    def close(self) -> None:
+        if self._window is not None:
+            self._window.close()
+            self._window = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Renderer, (self.mode,)  # a copy opens its own window

@@ -1,0 +1,43 @@
+"""A scene as plain text."""
+
+from dicefootball.envs.rendering.scene import Scene
+
+PITCH = (
+    "+-----------------------+-----------------------+",
+    "|                       |                       |",
+    "|-------+               |               +-------|",
+    "[       |               |               |       ]",
+    "[       |               .               |       ]",
+    "[       |               |               |       ]",
+    "|-------+               |               +-------|",
+    "|                       |                       |",
+    "+-----------------------+-----------------------+",
+)
+
+
+def printable(text: str) -> str:
+    """Someone else's text, with control characters spelled out so that none takes effect."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def scoreboard(scene: Scene) -> str:
+    return f"{scene.names[0]} {scene.score} {scene.names[1]} | {scene.time}"
+
+
+def pitch(scene: Scene) -> list[str]:
+    """The ball is an O, with an arrow for the way that it is going."""
+    rows = [list(row) for row in PITCH]
+    along, across = scene.ball
+    x = 2 + round(min(max(along, 0), 1) * (len(PITCH[0]) - 5))
+    y = 1 + round(across * (len(PITCH) - 3))
+    rows[y][x] = "O"
+    rows[y][x - 1 if scene.attacker else x + 1] = "<" if scene.attacker else ">"
+    return ["".join(row) for row in rows]
+
+
+def as_text(scene: Scene) -> str:
+    lines = [*scene.commentary, scoreboard(scene), *pitch(scene)]
+    if scene.holds != ("none", "none"):
+        held = (f"{name} {holds}" for name, holds in zip(scene.names, scene.holds, strict=True))
+        lines.append(f"{scene.holding.capitalize()}: {', '.join(held)}")
+    return "\n".join([*lines, scene.status])

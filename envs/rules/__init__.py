@@ -1,0 +1,1 @@
+"""Each rulebook, written once as pure functions over small immutable states."""

@@ -1,0 +1,113 @@
+"""Torino: an opening roll finds the shooter, the keeper is placed, and a shot roll decides."""
+
+from itertools import product
+from typing import NamedTuple
+
+from dicefootball.envs.dice import TorinoDice
+from dicefootball.envs.rules.rulebook import FACES, Decision, Outcome, Roll, Rulebook
+
+ODDS, EVENS = 0, 1
+ON_TARGET = {
+    "shirt 9": (3, 4, 5, 6),
+    "shirt 7": (3, 6),
+    "shirt 8": (2, 5),
+    "shirt 10": (1, 4),
+    "right corner": (4, 5),
+    "left corner": (1, 6),
+    "penalty spot": FACES,
+}
+
+
+class State(NamedTuple):
+    attacker: int
+    dealt: tuple[int, int]  # each side's shot die
+    ball: str = "centre"
+    keeper: int | None = None
+    aim: int = 0
+
+
+def deals(dice: TorinoDice) -> list[State]:
+    hand = (0, 1) if dice.shot_dice == "dealt" else (0,)
+    return [State(0, (first, second)) for first, second in product(hand, hand)]
+
+
+def give_ball(state: State, side: int, ball: str = "centre") -> State:
+    return State(side, state.dealt, ball)
+
+
+def penalty(state: State, side: int) -> State:
+    return give_ball(state, side, "penalty spot")
+
+
+def turn(state: State, dice: TorinoDice) -> Roll[State] | Decision[State]:
+    if state.ball == "centre":
+        return Roll("opening", opening_roll(state), dice.opening)
+    if state.ball == "shirt 5":
+        shirts = ("shirt 8", "shirt 10")
+        return Decision(lambda choice, _: state._replace(ball=shirts[choice]), attacker="pass")
+    if state.keeper is None:
+        return Decision(
+            lambda aim, keeper: state._replace(aim=aim, keeper=keeper),
+            attacker="aim" if dice.shot_dice == "aimed" else None,
+            defender="keeper",
+        )
+    die = state.aim if dice.shot_dice == "aimed" else state.dealt[state.attacker]
+    return Roll("shot", [shot_roll(state, face) for face in FACES], dice.shots[die])
+
+
+def opening_roll(state: State) -> list[Outcome[State]]:
+    attacker, defender = state.attacker, 1 - state.attacker
+    return [
+        Outcome(give_ball(state, defender), "possession is lost"),
+        Outcome(penalty(state, defender), "a foul, and a penalty to the other side"),
+        Outcome(give_ball(state, attacker, "shirt 9"), "shirt 9 lines up a shot"),
+        Outcome(give_ball(state, attacker, "shirt 7"), "shirt 7 lines up a shot"),
+        Outcome(give_ball(state, attacker, "shirt 5"), "shirt 5 looks for shirt 8 or shirt 10"),
+        Outcome(penalty(state, attacker), "a penalty is won"),
+    ]
+
+
+def shot_roll(state: State, face: int) -> Outcome[State]:
+    restart = give_ball(state, 1 - state.attacker)
+    if face not in ON_TARGET[state.ball]:
+        return Outcome(restart, "off target")
+    if state.keeper != (ODDS if face % 2 else EVENS):
+        return Outcome(restart, "GOAL, the keeper went the wrong way", goal=True)
+    if state.ball == "shirt 9":
+        corner = "right corner" if state.keeper == EVENS else "left corner"
+        return Outcome(give_ball(state, state.attacker, corner), f"saved, out for a {corner}")
+    return Outcome(restart, "saved")
+
+
+def dealt_die(state: State, side: int, dice: TorinoDice) -> str:
+    return f"die {state.dealt[side]}" if dice.shot_dice == "dealt" else "none"
+
+
+TORINO = Rulebook[State, TorinoDice](
+    deals=deals,
+    kick_off=give_ball,
+    shoot_out_kick=penalty,
+    turn=turn,
+    is_penalty=lambda state: state.ball == "penalty spot",
+    extra_time=False,
+    decisions={
+        "keeper": ("odds", "evens"),
+        "pass": ("shirt 8", "shirt 10"),
+        "aim": ("die 0", "die 1"),
+    },
+    positions={
+        "centre": (0.5, 0.5),
+        "shirt 5": (0.6, 0.5),
+        "shirt 7": (0.78, 0.86),
+        "shirt 8": (0.7, 0.68),
+        "shirt 9": (0.79, 0.5),
+        "shirt 10": (0.7, 0.3),
+        "right corner": (0.98, 0.97),
+        "left corner": (0.98, 0.03),
+        "penalty spot": (0.89, 0.5),
+    },
+    last_dice=("opening", "shot"),
+    holding="die",
+    holding_labels=("none", "die 0", "die 1"),
+    holds=dealt_die,
+)

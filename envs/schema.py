@@ -1,0 +1,120 @@
+"""Reads the TOML files that users write, however their editor saved them."""
+
+import codecs
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+
+from dicefootball.envs.errors import InputError, one_of
+
+MAX_BYTES = 1_000_000
+PathLike = str | os.PathLike[str]
+
+# Longest mark first: UTF-32's begins with UTF-16's.
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019\u00a0", "\"\"'' ", "\u200b\ufeff\x1a")
+
+
+def plain(text: str) -> str:
+    """One spelling for a word: lower case, single spaces, British."""
+    return " ".join(text.lower().split()).replace("defense", "defence")
+
+
+def word(kind: str, *choices: str) -> BeforeValidator:
+    """Validates a field that holds one of `choices`, in any letter case."""
+    return BeforeValidator(lambda text: one_of(kind, plain(str(text)), choices))
+
+
+def plain_keys(table: dict[str, Any]) -> dict[str, Any]:
+    tidy: dict[str, Any] = {}
+    for key, value in table.items():
+        name = re.sub(r"[ -]", "_", plain(str(key)))
+        if name in tidy:
+            raise InputError(f"The key {name!r} is given twice.")
+        tidy[name] = value
+    return tidy
+
+
+class Schema(BaseModel):
+    """A table of a user's file. Unknown keys are refused, with the nearest known one."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    item_name: ClassVar[str] = "item"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, table: Any) -> Any:
+        if not isinstance(table, dict):
+            return table
+        return {one_of("key", k, cls.model_fields): v for k, v in plain_keys(table).items()}
+
+    @classmethod
+    def parse(cls, table: object, source: object) -> Self:
+        try:
+            return cls.model_validate(table)
+        except ValidationError as error:
+            first = error.errors()[0]
+            path = [f"{cls.item_name} {p + 1}" if isinstance(p, int) else p for p in first["loc"]]
+            if first["type"] == "value_error":
+                problem = str(first["ctx"]["error"])
+            elif first["type"] == "missing":
+                problem = "This is missing."
+            else:
+                problem = f"{first['msg']}, not {first['input']!r:.80}."
+            raise InputError(f"{', '.join([str(source), *path])}: {problem}") from None
+
+
+def known_version(latest: int) -> BeforeValidator:
+    def check(version: object) -> object:
+        if version not in range(1, latest + 1):
+            raise InputError(
+                f"This release reads versions up to {latest}, not {version!r}. "
+                "Correct the version, or upgrade dicefootball."
+            )
+        return version
+
+    return BeforeValidator(check)
+
+
+def read_toml(path: PathLike) -> dict[str, Any]:
+    try:
+        with Path(path).open("rb") as file:
+            raw = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(raw) > MAX_BYTES:
+        raise InputError(f"{path} is over the limit of 1 MB.")
+    try:
+        return plain_keys(_parse(re.sub("\r+\n?", "\n", _decode(raw))))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
+
+
+def _decode(raw: bytes) -> str:
+    for mark, encoding in _MARKS.items():
+        if raw.startswith(mark):
+            return raw.decode(encoding)
+    if b"\0" in raw[:2]:
+        return raw.decode("utf-16-le" if raw[0] else "utf-16-be")
+    try:
+        return raw.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return raw.decode("cp1252")
+
+
+def _parse(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        # Only a file that fails as it stands is mended, so valid strings are never touched.
+        text = text.translate(_TYPOGRAPHY)
+        return tomllib.loads(re.sub(r"(?i)[=\[,]\s*(true|false)\b", lambda m: m[0].lower(), text))

@@ -1,0 +1,107 @@
+"""Scripted dice, random networks and the command line, for every folder of tests."""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+import dicefootball
+from dicefootball.agents.network import Network
+from dicefootball.envs.catalogue import GAMES
+from dicefootball.envs.engines.match import Match
+from dicefootball.envs.game import load_game
+
+ROOT = Path(__file__).parent.parent
+IDS = {name: listing.id for name, listing in GAMES.items()}
+COMMAND = [sys.executable, "-m", "dicefootball"]
+
+
+class OutOfDiceError(Exception):
+    pass
+
+
+class Script:
+    """Hands out faces (from 1) in order, and notes the odds that each was rolled at."""
+
+    def __init__(self, *faces):
+        self.faces, self.odds = list(faces), []
+
+    def pick(self, cumulative):
+        if not self.faces:
+            raise OutOfDiceError
+        self.odds.append(np.diff([0, *cumulative]))
+        return self.faces.pop(0) - 1
+
+
+class Scripted(Match):
+    """A match that stops wherever its script runs out. Seat 0 kicks off, unless `toss` is 2."""
+
+    def __init__(self, game, *faces, deal=1, toss=1, **options):
+        super().__init__(load_game(game, options), Script(deal, toss, *faces), record=True)
+
+    def _roll_on(self):
+        try:
+            super()._roll_on()
+        except OutOfDiceError:
+            return
+
+    def then(self, action, *faces):
+        """Whoever is asked takes `action`, or each its own of a pair. Then these faces come."""
+        assert self.asked
+        assert not self.chance.faces
+        self.chance.faces += faces
+        self.decide(*(action if isinstance(action, tuple) else (action, action)))
+        return self
+
+    @property
+    def state(self):
+        assert not self.chance.faces, "the script was not used up"
+        return self.game.tables.nodes[self.node].state
+
+    @property
+    def question(self):
+        (seat,) = self.asked
+        return seat, self.game.tables.shown[self.seen_from(seat)[3]]["decision"]
+
+    @property
+    def next_roll(self):
+        return self.state.attacker, self.game.tables.rolls[self.node].die
+
+    @property
+    def time(self):
+        return self.game.periods[self.period].name, self.clock
+
+
+def network(game, seed, width=16, gain=1.0):
+    """A random network in which every column of the observation counts."""
+    rng, sizes = np.random.default_rng(seed), [len(dicefootball.columns(game)), width, width, 2]
+    layers = [
+        (gain * rng.normal(size=(m, n)).astype("f") / n**0.25, rng.normal(size=m).astype("f") / 4)
+        for n, m in zip(sizes, sizes[1:], strict=False)  # noqa: RUF007
+    ]
+    return Network(layers, "tanh")
+
+
+def house_dice(game, **changes):
+    return {**load_game(game, {}).options["dice"], **changes}
+
+
+def assert_frequencies(results, exact, sigmas=4):
+    """The shares of +1, 0 and -1 are within so many standard errors of [win, draw, loss]."""
+    results, exact = np.sign(results), np.array(exact)
+    seen = np.array([np.mean(results == outcome) for outcome in (1, 0, -1)])
+    assert (abs(seen - exact) <= sigmas * np.sqrt(exact * (1 - exact) / len(results))).all(), seen
+
+
+def run(*arguments, **how):
+    command = [*COMMAND, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, **how)
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
