@@ -1,0 +1,154 @@
+"""Runs the backward and forward passes over a whole match.
+
+A policy here is a table: its probability of action 1, [cell, view that asks seat 0].
+"""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from dicefootball.envs.errors import InputError
+from dicefootball.envs.game import Game
+from dicefootball.envs.policy import Floats
+from dicefootball.envs.progress import track
+from dicefootball.solver.backward import back_up_period
+from dicefootball.solver.forward import play_out_period
+
+MAX_HALF_LENGTH = 600
+MAX_STATES = 50_000_000  # only house dice with many more decisions can pass this
+SETTLED = 1e-15  # sudden death is repeated until a round changes less than this
+NOTHING = np.empty((0, 0))
+
+
+class Strategy(NamedTuple):
+    """Seat 0's best play, in the equilibrium or against one opponent."""
+
+    value: float
+    mixes: Floats  # a policy's table
+    # [cell, view, own action, seat 1's action]. The last axis has one entry unless seat 1 is
+    # free to choose at the same time.
+    payoffs: Floats
+
+
+class Result(NamedTuple):
+    win: float
+    draw: float
+    loss: float
+
+
+def solvable(game: Game) -> bool:
+    return game.half_length <= MAX_HALF_LENGTH and math.prod(game.table_shape) <= MAX_STATES
+
+
+def check_solvable(game: Game) -> None:
+    if not solvable(game):
+        raise InputError(
+            f"{game} is too big to solve: the limits are half_length={MAX_HALF_LENGTH} and "
+            f"{MAX_STATES:,} states. Shorten the half, or play matches with match --sample N."
+        )
+
+
+@lru_cache(maxsize=1)
+def equilibrium(game: Game) -> Strategy:
+    return _strategy(game, NOTHING, 2 if game.tables.moves.asks.all(axis=1).any() else 1)
+
+
+def best_strategy(game: Game, opponent: Floats) -> Strategy:
+    return _strategy(game, opponent, 1)
+
+
+def exploitability(game: Game, policy: Floats) -> float:
+    return max(0.0, _back_up(game, policy, np.empty((0, 0, 2, 1)), NOTHING))
+
+
+def result(game: Game, first: Floats, second: Floats) -> Result:
+    leads = _play_out(game, first, second, NOTHING)
+    level = len(leads) // 2
+    return Result(float(leads[level + 1 :].sum()), float(leads[level]), float(leads[:level].sum()))
+
+
+def visits(game: Game, first: Floats, second: Floats) -> Floats:
+    """How often, in an average match, the first policy is asked in each state."""
+    table = np.zeros(game.table_shape)
+    _play_out(game, first, second, table)
+    return table
+
+
+def random_visits(game: Game) -> Floats:
+    """Visits under random play, which are above zero in just the states that can arise."""
+    table = uniform(game)
+    return visits(game, table, table)
+
+
+def uniform(game: Game) -> Floats:
+    check_solvable(game)
+    return np.full(game.table_shape, 0.5)
+
+
+def _strategy(game: Game, opponent: Floats, replies: int) -> Strategy:
+    mixes = uniform(game)
+    payoffs = np.zeros((*game.table_shape, 2, replies))
+    return Strategy(_back_up(game, opponent, payoffs, mixes), mixes, payoffs)
+
+
+def _no_starts(game: Game) -> Floats:
+    check_solvable(game)
+    return np.zeros(
+        (len(game.periods), 2 * game.grid.final_reach.max() + 1, len(game.tables.nodes))
+    )
+
+
+def _openings(game: Game) -> list[tuple[int, int]]:
+    """The equally likely (period, node) at which a match starts."""
+    moves = game.tables.moves
+    return [
+        (p, moves.restart[deal, start]) for deal in moves.deals for p, start in game.clock.first
+    ]
+
+
+def _schedule(game: Game) -> tuple[range, range]:
+    """The periods that come once, and those at the end that can repeat."""
+    following = game.clock.after[..., 0]
+    periods = np.arange(len(following))
+    loop = int(following[following <= periods[:, None, None]].min(initial=len(periods)))
+    return range(loop), range(loop, len(periods))
+
+
+def _back_up(game: Game, opponent: Floats, payoffs: Floats, mixes: Floats) -> float:
+    starts = _no_starts(game)
+    level = starts.shape[1] // 2
+    starts[-1, :level], starts[-1, level + 1 :] = -1, 1
+    arguments = game.tables.moves, game.clock, game.grid, opponent, starts, payoffs, mixes
+
+    once, repeating = _schedule(game)
+    while repeating:
+        before = starts[repeating, level]
+        for period in reversed(repeating):
+            back_up_period(period, *arguments)
+        if abs(starts[repeating, level] - before).max() < SETTLED:
+            break
+    for period in track(once[::-1], "Solving"):
+        back_up_period(period, *arguments)
+    return float(np.mean([starts[period, level, node] for period, node in _openings(game)]))
+
+
+def _play_out(game: Game, first: Floats, second: Floats, visited: Floats) -> Floats:
+    """The chance of each final lead."""
+    starts, openings = _no_starts(game), _openings(game)
+    level = starts.shape[1] // 2
+    for period, node in openings:
+        starts[period, level, node] += 1 / len(openings)
+    arguments = game.tables.moves, game.clock, game.grid, first, second, starts, visited
+
+    once, repeating = _schedule(game)
+    for period in track(once, "Playing out"):
+        play_out_period(period, *arguments)
+    while repeating:
+        for period in repeating:
+            play_out_period(period, *arguments)
+        if starts[repeating, level].sum() < SETTLED:
+            break
+    leads: Floats = starts[-1].sum(axis=1)
+    return leads
