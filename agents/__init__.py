@@ -1,0 +1,1 @@
+"""The policy contract, baselines, loading and saving, and pretrained weights."""
