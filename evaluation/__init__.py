@@ -1,0 +1,1 @@
+"""Grades, matches, tournaments, ratings and reports."""

@@ -1,0 +1,79 @@
+"""A policy laid out by lead and clock, and the optimal one in words that a person can read."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from dicefootball.envs.clock import HALVES
+from dicefootball.envs.game import Game
+from dicefootball.envs.policy import Floats
+from dicefootball.evaluation import words
+from dicefootball.solver import exact
+from dicefootball.solver.backward import TIE
+
+LEADS = np.arange(2, -3, -1)
+CLOCKS = (60, 45, 30, 20, 15, 10, 7, 5, 4, 3, 2, 1)
+
+
+def policy_map(game: Game, table: Floats, visits: Floats, views: list[int], half: str) -> Floats:
+    """[lead, rolls left] the chance of action 1, averaged by visits. NaN where there are none."""
+    period, clock, lead = game.cells
+    in_half = np.array([p.name == half for p in game.periods])[period]
+    cells = np.flatnonzero(in_half & (abs(lead) <= LEADS[0]))
+    weights, where = visits[cells][:, views], (LEADS[0] - lead[cells], clock[cells])
+    played, seen = np.zeros((2, len(LEADS), game.half_length + 1))
+    np.add.at(played, where, (weights * table[cells][:, views]).sum(axis=1))
+    np.add.at(seen, where, weights.sum(axis=1))
+    return np.asarray(played / np.where(seen > 0, seen, np.nan))
+
+
+def describe(game: Game, full: bool = False) -> Iterator[str]:
+    """Lines of text. Unless `full`, only the first map of each kind, place and own holding."""
+    best, visits = exact.equilibrium(game), exact.random_visits(game)
+    maps: dict[str, list[str]] = {}
+    yield "What optimal plays, averaged over the leads and times of a random match:"
+    for situation, views in words.situations(game).items():
+        kind, place = situation[0], words.place(situation)
+        weights, payoffs = visits[:, views], best.payoffs[:, views]
+        weights = weights * (abs(payoffs[..., 1, :] - payoffs[..., 0, :]).max(axis=-1) > TIE)
+        if not weights.any():
+            if visits[:, views].any():
+                yield f"  {place:<58}makes no difference"
+            continue
+        usual = float((weights * best.mixes[:, views]).sum() / weights.sum())
+        yield f"  {place:<58}{words.play(game, kind, usual)}"
+
+        if lines := _map_lines(game, best.mixes, visits, views, kind):
+            maps.setdefault(place if full else place.split(", theirs")[0], [f"\n{place}", *lines])
+    if maps:
+        yield "\nWhere the lead or the clock changes the choice (--full shows every case):"
+        for lines in maps.values():
+            yield from lines
+
+
+def _map_lines(game: Game, mixes: Floats, visits: Floats, views: list[int], kind: str) -> list[str]:
+    clocks = [clock for clock in CLOCKS if clock <= game.half_length]
+    halves = [policy_map(game, mixes, visits, views, half)[:, clocks] for half in HALVES]
+    chances = np.hstack(halves)
+    decided = chances[~np.isnan(chances) & (chances != 0.5)]
+    if not len(decided) or np.ptp(decided) < 0.5:
+        return []
+
+    def line(label: str, sides: list[list[str]]) -> str:
+        first, second = ("".join(f"{entry:>3}" for entry in side) for side in sides)
+        return f"  {label:<11}{first}  |{second}".rstrip()
+
+    def symbol(chance: float) -> str:
+        return "" if np.isnan(chance) else "#" if chance > 0.99 else "." if chance < 0.01 else "~"
+
+    no, yes = game.rules.decisions[kind]
+    return [
+        f"  # {yes}   . {no}   ~ either, or a mix   (first half | second half)",
+        line("rolls left", [[str(clock) for clock in clocks]] * 2),
+        *(
+            line(
+                words.standing(lead), [[symbol(chance) for chance in half[row]] for half in halves]
+            )
+            for row, lead in enumerate(LEADS.tolist())
+        ),
+    ]
