@@ -1,0 +1,1 @@
+"""Learners, self-play, run folders and sweeps."""

@@ -1,0 +1,109 @@
+"""The settings of a training run. Each game's defaults are a file in defaults/."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from dicefootball.agents.network import ACTIVATIONS
+from dicefootball.envs.engines.match import REWARDS
+from dicefootball.envs.errors import InputError, one_of
+from dicefootball.envs.schema import Schema, known_version, plain, plain_keys, read_toml, word
+
+DEFAULTS = Path(__file__).parent / "defaults"
+SELF = "self"
+
+Count = Annotated[int, Field(ge=1, strict=True)]
+Envs = Annotated[Count, Field(le=1_000_000)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Amount = Annotated[float, Field(ge=0)]
+Layers = Annotated[tuple[Annotated[Count, Field(le=4096)], ...], Field(max_length=16)]
+
+
+def _mix(opponent: Any) -> Any:
+    if isinstance(opponent, str | os.PathLike):
+        opponent = {os.fspath(opponent): 1.0}
+    if not opponent or not isinstance(opponent, dict):
+        raise InputError("Give an agent's name, or a mix such as { self = 3, random = 1 }.")
+    return {SELF if str(name).lower() == SELF else name: w for name, w in opponent.items()}
+
+
+class Config(Schema):
+    """Settings that every algorithm has. A `final_` setting is reached in a straight line."""
+
+    version: Annotated[int, known_version(1)] = 1
+    algorithm: str
+    seed: Annotated[int, Field(ge=0, lt=2**63, strict=True)] = 0
+    steps: Count  # the learner's decisions, rounded up to a whole round
+    opponent: Annotated[dict[str, Annotated[float, Field(gt=0)]], BeforeValidator(_mix)]
+    reward: Annotated[str, word("reward", *REWARDS)]
+    observation: str
+    num_envs: Envs = 2048
+    rollout_steps: Annotated[Count, Field(le=4096)] = 16  # of each env in a round
+    gamma: Share = 1.0
+    checkpoints: Annotated[Count, Field(le=10_000)] = 10
+
+    @property
+    def round_steps(self) -> int:
+        return self.num_envs * self.rollout_steps
+
+
+class NetworkConfig(Config):
+    observation: Annotated[str, word("observation for a network", "vector")] = "vector"
+    layers: Layers = (32, 32)
+    activation: Annotated[str, word("activation", *ACTIVATIONS)] = "relu"
+    lead_scale: Amount = 1.0  # these two multiply their columns before the first layer
+    clock_scale: Amount = 1.0
+    batch_size: Annotated[Count, Field(ge=2)] = 4096
+    learning_rate: Annotated[float, Field(gt=0)] = 0.003
+    final_learning_rate: Amount = 0.0
+    threads: Annotated[Count, Field(le=256)] = 1  # torch's; the weights depend on it
+
+
+class PPOConfig(NetworkConfig):
+    epochs: Count = 1
+    gae_lambda: Share = 0.3
+    clip_range: Annotated[float, Field(gt=0)] = 0.2
+    entropy: Amount = 0.0
+    final_entropy: Amount = 0.0
+    anchor: Amount = 0.0  # the weight of the divergence from an earlier policy
+    anchor_rounds: Count = 10  # between moves of the anchor, which also moves at each checkpoint
+    average_from: Share = 1.0  # the agent is the mean of the weights from this point of the run on
+    greedy: bool = False  # the agent plays its likeliest action
+
+
+class DQNConfig(NetworkConfig):
+    steps: Count = 7_000_000
+    num_envs: Envs = 1024
+    batch_size: Annotated[Count, Field(ge=2)] = 1024
+    buffer_size: Annotated[Count, Field(le=10_000_000)] = 200_000
+    target_update: Count = 20_000  # steps between copies to the target network
+    exploration: Share = 1.0
+    final_exploration: Share = 0.1
+
+
+class QConfig(Config):
+    steps: Count = 250_000_000
+    num_envs: Envs = 4096
+    observation: Annotated[str, word("observation for a table", "index")] = "index"
+    step_size_power: Annotated[float, Field(gt=0, le=1)] = 0.8  # the nth update moves n ** -power
+    exploration: Share = 1.0
+    final_exploration: Share = 0.1
+
+
+ALGORITHMS: dict[str, type[Config]] = {"ppo": PPOConfig, "dqn": DQNConfig, "q-learning": QConfig}
+
+
+def load_config(game: str, settings: dict[str, Any], source: object = "settings") -> Config:
+    """The game's defaults, with these settings on top."""
+    defaults, settings = read_toml(DEFAULTS / f"{game}.toml"), plain_keys(settings)
+    name = plain(str(settings.get("algorithm", defaults["algorithm"]))).replace("_", "-")
+    algorithm = one_of("algorithm", name, ALGORITHMS)
+    if algorithm != defaults["algorithm"]:  # the rest of the file is tuned for its own algorithm
+        defaults = {key: defaults[key] for key in ("opponent", "reward")}
+    return ALGORITHMS[algorithm].parse({**defaults, **settings, "algorithm": algorithm}, source)
+
+
+def between(start: float, end: float, done: float) -> float:
+    return start + (end - start) * done

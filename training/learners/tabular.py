@@ -1,0 +1,91 @@
+"""Q-learning, with a table over the index encoding."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dicefootball.agents.tensors import Tensors
+from dicefootball.envs.columns import Vectors
+from dicefootball.envs.engines.kernels import Flags
+from dicefootball.envs.engines.versus import Versus
+from dicefootball.envs.errors import InputError
+from dicefootball.envs.grid import Ints
+from dicefootball.envs.jit import compiled
+from dicefootball.envs.policy import TablePolicy
+from dicefootball.training.config import QConfig, between
+
+MAX_STATES = 50_000_000
+
+
+class QLearner:
+    def __init__(self, engine: Versus, config: QConfig) -> None:
+        self.engine, self.config = engine, config
+        states = engine.game.grid.size * engine.game.tables.n_views
+        if states > MAX_STATES:
+            raise InputError(
+                f"{engine.game} has {states:,} states, and a Q table holds up to {MAX_STATES:,}. "
+                "Shorten the half, or use ppo or dqn."
+            )
+        self.values = np.zeros((states, 2), np.float32)
+        self.counts = np.zeros((states, 2), np.uint32)
+
+    def start(self, seed: int) -> None:
+        self.rng = np.random.default_rng([seed, 1])
+        self.engine.reset(seed)
+
+    def learn(self, done: float) -> None:
+        engine, config = self.engine, self.config
+        exploration = between(config.exploration, config.final_exploration, done)
+        states = engine.observe(0, engine.everyone)
+        for _ in range(config.rollout_steps):
+            actions = _choose(self.values, states, self.rng.random(engine.size), exploration)
+            engine.choose(actions)
+            engine.play(engine.everyone)
+            rewards, ended = engine.settle()
+            engine.restart(ended.nonzero()[0])
+            following = engine.observe(0, engine.everyone)
+            step = states, actions, rewards, ended, following
+            _update(self.values, self.counts, *step, config.gamma, config.step_size_power)
+            states = following
+
+    def current(self) -> TablePolicy:
+        game = self.engine.game
+        values = self.values.reshape(game.grid.size, -1, 2)[:, : game.tables.n_asked]
+        return TablePolicy(game, (1 + np.sign(values[..., 1] - values[..., 0], dtype=float)) / 2)
+
+    agent = current
+
+    def state(self) -> Tensors:
+        return {"values": self.values, "counts": self.counts}
+
+    def restore(self, state: Tensors) -> None:
+        self.values[:], self.counts[:] = state["values"], state["counts"]
+
+
+@compiled
+def _choose(values: Vectors, states: Ints, draws: NDArray[np.float64], exploration: float) -> Ints:
+    actions = np.empty_like(states)
+    for i, state in enumerate(states):
+        if draws[i] < exploration:
+            actions[i] = draws[i] < exploration / 2
+        else:
+            actions[i] = values[state, 1] > values[state, 0]
+    return actions
+
+
+@compiled
+def _update(
+    values: Vectors,
+    counts: NDArray[np.uint32],
+    states: Ints,
+    actions: Ints,
+    rewards: Vectors,
+    ended: Flags,
+    following: Ints,
+    gamma: float,
+    power: float,
+) -> None:
+    for i, state in enumerate(states):
+        action, ahead = actions[i], max(values[following[i], 0], values[following[i], 1])
+        target = rewards[i] + (0 if ended[i] else gamma * ahead)
+        counts[state, action] += 1
+        values[state, action] += (target - values[state, action]) / counts[state, action] ** power

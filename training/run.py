@@ -1,0 +1,98 @@
+"""The training loop: rounds of learning, with a checkpoint and a grade every so often."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from dicefootball.agents.sources import load_policy
+from dicefootball.envs.errors import require
+from dicefootball.envs.game import Game
+from dicefootball.envs.progress import progress
+from dicefootball.training.config import SELF, Config, DQNConfig, PPOConfig, QConfig
+from dicefootball.training.folder import RunFolder, open_run
+from dicefootball.training.history import Row, measures
+from dicefootball.training.learners.learner import Learner
+from dicefootball.training.learners.tabular import QLearner
+from dicefootball.training.opponents import League
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished run. Its folder serves wherever an agent is asked for."""
+
+    folder: Path
+    history: list[Row]  # the rows of progress.csv
+
+    @property
+    def skill(self) -> float | None:
+        """At the last checkpoint. None where no decision matters, or past the solver's limit."""
+        return self.history[-1].get("skill")
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
+
+def train(
+    game: Game, config: Config, out: Path, resume: bool = False, moved: dict[str, str] | None = None
+) -> Run:
+    """`moved` says where opponents' files are, if not where the config names them."""
+    require("train")
+    # A bad opponent is refused before anything is written.
+    names = [name for name in config.opponent if name != SELF]
+    league = League(game, config, {n: load_policy(game, (moved or {}).get(n, n)) for n in names})
+    with _learner(league, config) as learner, open_run(out, game, config, resume) as folder:
+        history = folder.restore(learner)
+        _learn(game, config, league, learner, folder, history)
+        folder.finish(learner, history)
+    return Run(out, history)
+
+
+def _learn(
+    game: Game,
+    config: Config,
+    league: League,
+    learner: Learner,
+    folder: RunFolder,
+    history: list[Row],
+) -> None:
+    rounds = math.ceil(config.steps / config.round_steps)
+    stretches = np.array_split(np.arange(rounds), min(config.checkpoints, rounds))
+    started = time.monotonic() - ((history[-1]["seconds"] or 0) if history else 0)
+    with progress(f"Training {game.name}", rounds) as update:
+        for number in range(len(history), len(stretches)):
+            seed = int(np.random.SeedSequence([config.seed, number]).generate_state(1)[0])
+            for round_ in stretches[number].tolist():
+                if SELF in league.members:
+                    league.members[SELF] = learner.current()
+                if round_ == stretches[number][0]:
+                    learner.start(seed)
+                learner.learn(round_ / rounds)
+                update(round_ + 1)
+            # The grade is only written down. It changes nothing that the learner does.
+            grade = measures(game, learner.agent())
+            steps, seconds = (round_ + 1) * config.round_steps, time.monotonic() - started
+            history.append({"steps": steps, "seconds": round(seconds, 2), **grade})
+            folder.checkpoint(learner, history)
+
+
+@contextmanager
+def _learner(league: League, config: Config) -> Iterator[Learner]:
+    # The matrices are small: more BLAS threads would only fight with torch's and with other runs.
+    with threadpool_limits(1, "blas"):
+        if isinstance(config, QConfig):
+            yield QLearner(league, config)
+            return
+        from dicefootball.training.learners import deep  # imports torch
+
+        assert isinstance(config, PPOConfig | DQNConfig)
+        with deep.borrowed_globals(config.threads):
+            if isinstance(config, PPOConfig):
+                yield deep.PPOLearner(league, config)
+            else:
+                yield deep.DQNLearner(league, config)

@@ -1,0 +1,1 @@
+"""Games × settings × seeds, on Dask distributed."""

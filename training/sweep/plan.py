@@ -1,0 +1,72 @@
+"""Reads a sweep file into the runs that it asks for."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field
+
+from dicefootball.envs.catalogue import GAMES
+from dicefootball.envs.errors import InputError
+from dicefootball.envs.game import Game, load_game
+from dicefootball.envs.schema import Schema, known_version, plain_keys, read_toml, word
+from dicefootball.training.config import Config, load_config
+
+MAX_RUNS = 10_000
+
+Games = Annotated[tuple[Annotated[str, word("game", *GAMES)], ...], Field(min_length=1)]
+Seeds = Annotated[tuple[Annotated[int, Field(ge=0, strict=True)], ...], Field(min_length=1)]
+
+
+class SweepFile(Schema):
+    version: Annotated[int, known_version(1)] = 1
+    games: Games
+    seeds: Seeds = (0,)
+    options: dict[str, Any] = Field(default_factory=dict)
+    settings: dict[str, dict[str, Any]] = Field({"default": {}})
+
+
+class Reach(Schema):
+    """A setting may have games and seeds of its own."""
+
+    games: Games
+    seeds: Seeds
+
+
+class Job(NamedTuple):
+    setting: str
+    game: Game
+    config: Config
+
+    @property
+    def name(self) -> str:
+        return f"{self.game.name}/{self.setting}/seed-{self.config.seed}"
+
+
+def read_plan(path: Path, overrides: dict[str, Any]) -> list[Job]:
+    sweep = SweepFile.parse(read_toml(path), path)
+    options = plain_keys(sweep.options)
+    if isinstance(options.get("dice"), str):
+        options["dice"] = path.parent / options["dice"]
+    if len({name.lower() for name in sweep.settings}) < max(1, len(sweep.settings)):
+        raise InputError(f"{path} needs settings whose names differ by more than letter case.")
+
+    jobs: list[Job] = []
+    for name, table in sweep.settings.items():
+        source, settings = f"{path}, settings.{name}", plain_keys(table)
+        if not re.fullmatch(r"\w[\w.=+-]{0,63}", name):  # it becomes a folder's name
+            raise InputError(f"{source}: A name is up to 64 letters, digits and . = + - _")
+        if "seed" in settings:
+            raise InputError(f"{source}: Give seeds = [...], not seed.")
+        own = {key: settings.pop(key, getattr(sweep, key)) for key in Reach.model_fields}
+        reach = Reach.parse(own, source)
+        if len(jobs) + len(reach.games) * len(reach.seeds) > MAX_RUNS:
+            raise InputError(f"{path} asks for more than the limit of {MAX_RUNS:,} runs.")
+        for game in dict.fromkeys(reach.games):
+            loaded, config = (
+                load_game(game, options | overrides),
+                load_config(game, settings, source),
+            )
+            for seed in dict.fromkeys(reach.seeds):
+                jobs.append(Job(name, loaded, config.model_copy(update={"seed": seed})))
+    return jobs

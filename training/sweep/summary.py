@@ -1,0 +1,125 @@
+"""Runs a sweep, and sums it up with interquartile means and bootstrap intervals."""
+
+import csv
+import io
+from dataclasses import asdict, astuple, dataclass, fields
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from dicefootball.agents.saved import read_run
+from dicefootball.envs import storage
+from dicefootball.envs.errors import require
+from dicefootball.training.sweep.plan import Job
+
+SUMMARY, FORMAT, VERSION = "summary.json", "dicefootball sweep", 1
+
+
+class Estimate(NamedTuple):
+    iqm: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Line:
+    """One setting on one game, at the last checkpoint of each finished run."""
+
+    game: str
+    setting: str
+    runs: int
+    measure: str  # "skill", or "exploitability" where no decision matters
+    iqm: float | None  # these five are None past the solver's limit
+    low: float | None  # of the IQM's 95% interval
+    high: float | None
+    median: float | None
+    worst: float | None
+    seconds: float  # the median run's
+
+
+@dataclass(frozen=True)
+class Sweep:
+    summary: list[Line]
+    failed: dict[str, str]  # run -> reason
+
+
+def sweep(jobs: list[Job], out: Path, scheduler: str | None, workers: int | None) -> Sweep:
+    require("sweep")
+    from dicefootball.training.sweep.cluster import finished, run_jobs
+
+    with storage.claim(out, SUMMARY):
+        missing = [job for job in jobs if not finished(job, out)]
+        if not (out / SUMMARY).exists():
+            _write_json(out, Sweep([], {}))
+        failed = run_jobs(missing, out, scheduler, workers) if missing else {}
+
+        results: dict[tuple[str, str], list[dict[str, Any]]] = {}
+        for job in jobs:
+            if job.name not in failed:
+                result = read_run(out / job.name)["result"]
+                results.setdefault((job.game.name, job.setting), []).append(result)
+        outcome = Sweep([_line(*key, runs) for key, runs in results.items()], failed)
+        _write_json(out, outcome)
+        _write_csv(out / "summary.csv", outcome.summary)
+        _write_plot(out / "summary.png", outcome.summary)
+    return outcome
+
+
+def interquartile_mean(scores: list[float]) -> Estimate:
+    """The mean of the middle half, with a 95% percentile bootstrap interval."""
+
+    def iqm(sample: Any, axis: int = -1) -> Any:
+        return stats.trim_mean(sample, 0.25, axis=axis)
+
+    if len(set(scores)) == 1:
+        return Estimate(scores[0], scores[0], scores[0])
+    resampled = stats.bootstrap(
+        (sorted(scores),), iqm, method="percentile", rng=np.random.default_rng(0)
+    )
+    return Estimate(float(iqm(scores)), *map(float, resampled.confidence_interval))
+
+
+def _line(game: str, setting: str, runs: list[dict[str, Any]]) -> Line:
+    measure = "exploitability" if runs[0].get("skill", 0) is None else "skill"
+    seconds = float(np.median([run["seconds"] for run in runs]))
+    if measure not in runs[0]:
+        return Line(game, setting, len(runs), measure, None, None, None, None, None, seconds)
+    scores = [run[measure] for run in runs]
+    median, worst = float(np.median(scores)), (min if measure == "skill" else max)(scores)
+    return Line(
+        game, setting, len(runs), measure, *interquartile_mean(scores), median, worst, seconds
+    )
+
+
+def _write_json(out: Path, outcome: Sweep) -> None:
+    storage.write_json(out / SUMMARY, {"format": FORMAT, "version": VERSION, **asdict(outcome)})
+
+
+def _write_csv(path: Path, lines: list[Line]) -> None:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerows([[field.name for field in fields(Line)], *map(astuple, lines)])
+    storage.write(path, text.getvalue())
+
+
+def _write_plot(path: Path, lines: list[Line]) -> None:
+    from matplotlib.figure import Figure
+
+    skilled = [line for line in lines if line.measure == "skill" and line.iqm is not None]
+    skilled.sort(key=lambda line: line.game)
+    figure = Figure(figsize=(7.5, 1.3 + 0.3 * len(skilled)), layout="constrained")
+    axes, settings = figure.subplots(), [line.setting for line in lines]
+    for row, line in enumerate(skilled):
+        colour = f"C{list(dict.fromkeys(settings)).index(line.setting)}"
+        axes.plot(np.array([line.low, line.high]), [row, row], "|-", color=colour)
+        axes.plot(np.array([line.iqm]), [row], "o", color=colour, markersize=4)
+    axes.set_yticks(range(len(skilled)), [f"{line.game}: {line.setting}" for line in skilled])
+    axes.set(xlabel="skill: interquartile mean and 95% interval")
+    axes.axvline(1, color="grey", linewidth=0.8)
+    axes.grid(axis="x", alpha=0.3)
+    axes.invert_yaxis()
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png", dpi=120)
+    storage.write(path, picture.getvalue())
