@@ -1,0 +1,1 @@
+"""Tournaments: entrants, their pairs, ratings and the report."""

@@ -1,0 +1,112 @@
+"""The report's figures, as SVG."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.figure import Figure
+
+from dicefootball.envs.clock import HALVES
+from dicefootball.envs.game import Game
+from dicefootball.envs.policy import Floats
+from dicefootball.envs.rendering.text import printable
+from dicefootball.evaluation import words
+from dicefootball.evaluation.grading import Grade
+from dicefootball.evaluation.strategy import LEADS, policy_map
+from dicefootball.evaluation.tournament.standings import Standings
+from dicefootball.solver import exact
+
+MAPS, LABEL_WIDTH = 4, 32
+NUMBERED = 14  # the largest field whose heat map has room for numbers
+
+
+@contextmanager
+def style() -> Iterator[None]:
+    """Labels are never read as mathematics, and are left as text for the browser's fonts."""
+    with mpl.rc_context(), warnings.catch_warnings():
+        mpl.rc("text", parse_math=False, usetex=False)
+        mpl.rc("svg", fonttype="none", hashsalt="0")
+        mpl.rc("font", size=9)
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+def head_to_head(standings: Standings) -> str:
+    order = [standings.agents.index(label) for label in standings.ranking]
+    value, labels = np.array(standings.value)[np.ix_(order, order)], _short(standings.ranking)
+    side = max(2.6, len(order) * (0.58 if len(order) <= NUMBERED else 0.22))
+    figure = Figure(figsize=(side * 1.25 / 0.78, side * 0.8 / 0.77))
+    axes, limit = figure.subplots(), max(abs(value).max(), 1e-3)
+    mesh = axes.pcolormesh(value, cmap="RdBu", vmin=-limit, vmax=limit, edgecolors="white", lw=0.5)
+    ticks = np.arange(len(order)) + 0.5
+    axes.set_xticks(ticks, labels, rotation=40, ha="right", rotation_mode="anchor")
+    axes.set_yticks(ticks, labels)
+    axes.invert_yaxis()
+    for (i, j), entry in np.ndenumerate(value):
+        if i != j and len(order) <= NUMBERED:
+            ink = "white" if abs(entry) > 0.6 * limit else "black"
+            axes.text(j + 0.5, i + 0.5, f"{entry:+z.3f}", ha="center", va="center", color=ink)
+    figure.colorbar(mesh, label="P(win) − P(loss), row against column")
+    return _svg(figure)
+
+
+def regret(game: Game, grades: dict[str, Grade]) -> str:
+    figure = Figure(figsize=(6.5, 0.9 + 0.3 * len(grades)))
+    axes, left = figure.subplots(), np.zeros(len(grades))
+    for kind in game.kinds:
+        parts = np.array([grade.regret[kind] for grade in grades.values()])
+        axes.barh(range(len(grades)), parts, left=left, label=kind)
+        left = left + parts
+    axes.set_yticks(range(len(grades)), _short(list(grades)))
+    axes.set(xlabel="regret in a match", xlim=(0, max(1.05 * left.max(), 1e-3)))
+    axes.invert_yaxis()
+    if game.kinds:
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    return _svg(figure)
+
+
+def policy_maps(game: Game, visits: Floats, table: Floats, grade: Grade) -> str:
+    """The agent beside optimal in the second half: where it loses most, then where it most is."""
+    costs = {mistake.situation: mistake.cost for mistake in grade.mistakes}
+    situations = sorted(
+        words.situations(game).items(),
+        key=lambda item: (-costs.get(words.place(item[0]), 0), -visits[:, item[1]].sum()),
+    )[:MAPS]
+    figure = Figure(figsize=(11, 3.3))
+    grid = figure.subplots(2, MAPS, sharex=True, sharey=True, gridspec_kw={"wspace": 0.08})
+    extent = (-0.5, game.half_length + 0.5, LEADS[-1] - 0.5, LEADS[0] + 0.5)
+    colours = mpl.colormaps["PuOr"].with_extremes(bad="#bbbbbb")
+    for column, ((kind, position, held), views) in zip(grid.T, situations, strict=False):
+        for axes, policy in zip(column, (table, exact.equilibrium(game).mixes), strict=True):
+            chances = policy_map(game, policy, visits, views, HALVES[1])
+            axes.imshow(
+                chances,
+                colours,
+                vmin=-0.15,
+                vmax=1.15,
+                extent=extent,
+                aspect="auto",
+                interpolation="none",
+            )
+        no, yes = game.rules.decisions[kind]
+        column[0].set_title(f"{kind} at {position}\n{held}".strip(), fontsize=9)
+        column[1].set_xlabel(f"rolls left\norange: {no}, purple: {yes}")
+    for axes, name in zip(grid[:, 0], ("this agent", "optimal"), strict=True):
+        axes.set(ylabel=f"{name}\nlead", yticks=LEADS, xlim=extent[1::-1])
+    figure.subplots_adjust(left=0.065, right=0.99, top=0.87, bottom=0.19)
+    return _svg(figure, crop=False)
+
+
+def _short(labels: list[str]) -> list[str]:
+    texts = map(printable, labels)
+    return [t if len(t) <= LABEL_WIDTH else f"{t[:12]}…{t[13 - LABEL_WIDTH :]}" for t in texts]
+
+
+def _svg(figure: Figure, crop: bool = True) -> str:
+    text = io.StringIO()
+    metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+    figure.savefig(text, format="svg", bbox_inches="tight" if crop else None, metadata=metadata)
+    return text.getvalue()

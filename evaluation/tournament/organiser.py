@@ -1,0 +1,175 @@
+"""Runs a tournament: loads the field, plays the pairs that are missing, and ranks the rest."""
+
+import hashlib
+import json
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, dataclass, replace
+from itertools import combinations
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from dicefootball.envs import storage
+from dicefootball.envs.errors import InputError, whole_number
+from dicefootball.envs.game import Game, load_game
+from dicefootball.envs.progress import quietly, track
+from dicefootball.evaluation.grading import grade_table
+from dicefootball.evaluation.matches import MAX_MATCHES, MatchResult, match
+from dicefootball.evaluation.tournament import report
+from dicefootball.evaluation.tournament.entrants import Entrant, EntrantError, field
+from dicefootball.evaluation.tournament.standings import Pairs, Standings, matrices, rate
+from dicefootball.solver.exact import check_solvable
+
+MARKER, FORMAT, PAIR_FORMAT = "tournament.json", "dicefootball tournament", "dicefootball pair"
+VERSION = 1
+LOADERS = 2  # entrants whose processes start at once
+
+
+@dataclass(frozen=True)
+class Format:
+    game: Game
+    sample: int | None
+    matches: int
+    seed: int
+    timeout: float
+    trust: bool
+
+    def __post_init__(self) -> None:
+        if self.sample is None:
+            check_solvable(self.game)
+        else:
+            whole_number("sample", self.sample, 2, MAX_MATCHES)
+        whole_number("matches", self.matches, 2, MAX_MATCHES)
+        whole_number("seed", self.seed, 0)
+        if not (isinstance(self.timeout, Real) and self.timeout > 0):
+            raise InputError(f"timeout must be a number of seconds above 0, not {self.timeout!r}.")
+
+
+def tournament(
+    rules: Format, agents: Iterable[Any] | Mapping[str, Any], out: Path | None
+) -> Standings:
+    sources, game, failed = field(agents), rules.game, dict[str, str]()
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        folder = stack.enter_context(_claim(out or scratch / "out", game))
+        entrants = {label: Entrant(label) for label in sources}
+        _load(rules, entrants, sources, failed, scratch, stack)
+        pairs, computed = _play_pairs(rules, entrants, failed, folder / "pairs")
+
+        ranked = {label: e.table for label, e in entrants.items() if label not in failed}
+        if len(ranked) < 2:
+            reasons = " ".join(f"{label!r} failed: {why}" for label, why in failed.items())
+            raise InputError(f"Fewer than two agents are left to rank. {reasons}")
+        grades = {
+            label: None if table is None else grade_table(game, table)
+            for label, table in track(list(ranked.items()), "Grading")
+        }
+        ratings, (value, stderr) = rate(grades, pairs), matrices(list(ranked), pairs)
+        standings = Standings(
+            agents=list(ranked),
+            value=value.tolist(),
+            stderr=stderr.tolist(),
+            ranking=[rating.label for rating in ratings],
+            ratings=ratings,
+            pairs=[{"a": a, "b": b, **asdict(result)} for (a, b), result in pairs.items()],
+            failed={label: failed[label] for label in sources if label in failed},
+            computed=computed,
+        )
+        if out is None:
+            return standings
+        return replace(
+            standings, report=report.write(out, game, rules.seed, standings, ranked, grades)
+        )
+
+
+@contextmanager
+def _claim(folder: Path, game: Game) -> Iterator[Path]:
+    with storage.claim(folder, MARKER):
+        if (folder / MARKER).exists():
+            marker = storage.read_json(folder / MARKER, FORMAT, VERSION)
+            earlier = load_game(marker["game"], marker["options"])
+            if (earlier.name, earlier) != (game.name, game):
+                raise InputError(
+                    f"{folder} holds a tournament of {earlier}, whose game, options or dice are "
+                    f"not those of {game}. Choose a new folder."
+                )
+        else:
+            marker = {
+                "format": FORMAT,
+                "version": VERSION,
+                "game": game.name,
+                "options": game.options,
+            }
+            storage.write_json(folder / MARKER, marker)
+        yield folder
+
+
+def _load(
+    rules: Format,
+    entrants: dict[str, Entrant],
+    sources: dict[str, Any],
+    failed: dict[str, str],
+    scratch: Path,
+    stack: ExitStack,
+) -> None:
+    def load(number: int, label: str) -> None:
+        try:
+            with quietly():
+                spill = scratch / f"{number}.npy"
+                entrants[label].load(rules.game, sources[label], rules.timeout, rules.trust, spill)
+        except EntrantError as error:
+            failed[label] = error.why
+
+    pool = ThreadPoolExecutor(LOADERS)
+    stack.callback(pool.shutdown, wait=False, cancel_futures=True)
+    for entrant in entrants.values():
+        stack.callback(entrant.close)
+    # The caller's own objects may not be safe in threads, so they load in this one.
+    named = {n: x for n, x in enumerate(sources) if isinstance(sources[x], str | Path)}
+    waiting = {n: pool.submit(load, n, label) for n, label in named.items()}
+    for number, label in track(list(enumerate(sources)), "Loading entrants"):
+        if number in waiting:
+            waiting[number].result()
+        else:
+            load(number, label)
+
+
+def _play_pairs(
+    rules: Format, entrants: dict[str, Entrant], failed: dict[str, str], store: Path
+) -> tuple[Pairs, int]:
+    """The pairs between those that never failed, and how many had to be computed."""
+    store.mkdir(exist_ok=True)
+    pairs, computed = Pairs(), 0
+    for a, b in track(list(combinations(sorted(entrants), 2)), "Playing pairs"):
+        if a in failed or b in failed:
+            continue
+        first, second = entrants[a], entrants[b]
+        exact = first.table is not None and second.table is not None
+        sample = rules.sample or (None if exact else rules.matches)
+        seed = int(_hash(int(rules.seed), a, b), 16)  # each pair has dice of its own
+        key = _hash(first.fingerprint, second.fingerprint, sample and [int(sample), seed])
+        if (result := _recall(store / f"{key}.json")) is None:
+            try:
+                result = match(rules.game, first.agent, second.agent, sample, seed)
+            except EntrantError as error:
+                failed[error.label] = error.why
+                continue
+            document = {"format": PAIR_FORMAT, "version": VERSION, "result": asdict(result)}
+            storage.write_json(store / f"{key}.json", document)
+            computed += 1
+        pairs[a, b] = result
+    return {pair: result for pair, result in pairs.items() if not failed.keys() & pair}, computed
+
+
+def _recall(path: Path) -> MatchResult | None:
+    try:
+        return MatchResult(**storage.read_json(path, PAIR_FORMAT, VERSION)["result"])
+    except (InputError, KeyError, TypeError):  # missing or damaged: it can be played again
+        return None
+
+
+def _hash(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]

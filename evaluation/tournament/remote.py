@@ -1,0 +1,92 @@
+"""An agent in a worker process, behind the same interface as one in ours."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+
+import numpy as np
+
+from dicefootball.envs.columns import Vectors
+from dicefootball.envs.errors import InputError
+from dicefootball.envs.game import Game
+from dicefootball.envs.policy import Floats, two_actions
+from dicefootball.evaluation.tournament import worker
+from dicefootball.evaluation.tournament.worker import Message
+
+STARTING = 120  # seconds for Python itself to start, which is not the entrant's time
+
+
+class Remote:
+    def __init__(self, timeout: float) -> None:
+        self._timeout, self._deadline, self._hung = timeout, float("inf"), False
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", worker.__name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **os.environ},
+            start_new_session=True,  # so that whatever it starts can be ended with it
+        )
+        self._closed = threading.Event()
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def load(self, game: Game, agent: str, trust: bool) -> Message:
+        self._exchange(None, b"", STARTING)
+        request = {"game": game.name, "options": game.options, "agent": agent, "trust": trust}
+        return self._exchange({**request, "path": sys.path}, b"", self._timeout)[0]
+
+    def policy(self, observations: Vectors) -> Floats:
+        request = {"call": "policy", "rows": len(observations)}
+        _, data = self._exchange(request, observations.tobytes(), self._timeout)
+        return two_actions(np.frombuffer(data))
+
+    def reset(self) -> None:
+        self._exchange({"call": "reset"}, b"", self._timeout)
+
+    def act(self, observation: Vectors) -> int:
+        return self._exchange({"call": "act"}, observation.tobytes(), self._timeout)[1][0]
+
+    def close(self) -> None:
+        if not self._closed.is_set():
+            self._closed.set()
+            self._kill()
+            with suppress(OSError), self._process:  # closes the pipes, and waits
+                pass
+
+    def _exchange(
+        self, request: Message | None, data: bytes, timeout: float
+    ) -> tuple[Message, bytes]:
+        assert self._process.stdin
+        assert self._process.stdout
+        self._deadline = time.monotonic() + timeout
+        try:
+            if request is not None:
+                worker.send(self._process.stdin, request, data)
+            reply, data = worker.receive(self._process.stdout)
+        except (EOFError, OSError):
+            status = self._process.wait()
+            if self._hung:
+                raise InputError(
+                    f"Timed out: no answer within {timeout:g} s (--timeout)."
+                ) from None
+            raise InputError(f"Its process exited with status {status}.") from None
+        finally:
+            self._deadline = float("inf")
+        if "error" in reply:
+            raise InputError(reply["error"])
+        return reply, data
+
+    def _watch(self) -> None:
+        while not self._closed.wait(0.05):
+            if time.monotonic() > self._deadline:
+                self._hung = True
+                self._kill()
+
+    def _kill(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            if hasattr(os, "killpg"):
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.kill()

@@ -1,0 +1,106 @@
+"""Ranks a field, and says how sure the ranking is."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dicefootball.envs.policy import Floats
+from dicefootball.evaluation.grading import Grade
+from dicefootball.evaluation.matches import MatchResult
+from dicefootball.evaluation.tournament.ratings import elo, nash_averages
+
+REDRAWS = 400
+Interval = tuple[float, float]
+Pairs = dict[tuple[str, str], MatchResult]
+
+
+@dataclass(frozen=True)
+class Rating:
+    label: str
+    rank: int  # shared by agents that cannot be told apart
+    tied: bool
+    nash_average: float
+    nash_interval: Interval | None  # 95%, if any pair was sampled
+    elo: float
+    elo_interval: Interval | None
+    exploitability: float | None  # these three need a policy, and a game that can be solved
+    skill: float | None
+    regret: dict[str, float] | None
+
+
+@dataclass(frozen=True)
+class Standings:
+    agents: list[str]  # the labels of those that were ranked, as they were entered
+    value: list[list[float]]  # row against column, in that order
+    stderr: list[list[float]]
+    ranking: list[str]  # best first
+    ratings: list[Rating]  # best first
+    pairs: list[dict[str, Any]]  # each a MatchResult, with the labels "a" and "b"
+    failed: dict[str, str]  # label -> reason
+    computed: int = 0  # the pairs that were not already in the folder
+    report: Path | None = None
+
+
+def matrices(labels: list[str], pairs: Pairs) -> tuple[Floats, Floats]:
+    value, stderr = np.zeros((2, len(labels), len(labels)))
+    for (a, b), result in pairs.items():
+        i, j = labels.index(a), labels.index(b)
+        value[i, j], value[j, i] = result.value, 0 - result.value
+        stderr[i, j] = stderr[j, i] = result.stderr
+    return value, stderr
+
+
+def rate(grades: dict[str, Grade | None], pairs: Pairs) -> list[Rating]:
+    labels = sorted(grades)  # so that the order of entry cannot matter, even in the last digit
+    value, stderr = matrices(labels, pairs)
+    nash, elos = nash_averages(value), elo(value)
+    sampled = any(result.method == "sampled" for result in pairs.values())
+    nash_draws, elo_draws = _redraw(value, stderr) if stderr.any() else (nash[None], elos[None])
+    exploitability = [round(g.exploitability, 9) if (g := grades[x]) else np.inf for x in labels]
+
+    def alike(i: int, j: int) -> bool:
+        low, high = _interval(nash_draws[:, i] - nash_draws[:, j])
+        if low == high == 0 and np.isfinite(exploitability[i] + exploitability[j]):
+            return exploitability[i] == exploitability[j]
+        return low <= 0 <= high
+
+    groups: list[list[int]] = []
+    for i in sorted(range(len(labels)), key=lambda i: (-nash[i], exploitability[i], labels[i])):
+        if groups and alike(groups[-1][0], i):
+            groups[-1].append(i)
+        else:
+            groups.append([i])
+
+    ratings: list[Rating] = []
+    for group in groups:
+        rank = len(ratings) + 1
+        for i in group:
+            grade = grades[labels[i]]
+            rating = Rating(
+                label=labels[i],
+                rank=rank,
+                tied=len(group) > 1,
+                nash_average=float(nash[i]),
+                nash_interval=_interval(nash_draws[:, i]) if sampled else None,
+                elo=float(elos[i]),
+                elo_interval=_interval(elo_draws[:, i]) if sampled else None,
+                exploitability=grade.exploitability if grade else None,
+                skill=grade.skill if grade else None,
+                regret=grade.regret if grade else None,
+            )
+            ratings.append(rating)
+    return ratings
+
+
+def _redraw(value: Floats, stderr: Floats) -> tuple[Floats, Floats]:
+    """A parametric bootstrap: the ratings again, with each value moved by its sampling error."""
+    noise = np.triu(np.random.default_rng(0).normal(size=(REDRAWS, *value.shape)) * stderr, 1)
+    draws = (value + noise - noise.transpose(0, 2, 1)).clip(-1, 1)
+    return np.array([nash_averages(draw) for draw in draws]), np.array([elo(d) for d in draws])
+
+
+def _interval(draws: Floats) -> Interval:
+    low, high = np.percentile(draws, [2.5, 97.5]).tolist()
+    return low, high

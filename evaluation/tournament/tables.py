@@ -1,0 +1,87 @@
+"""The ranking as rows of text, and as CSV, Markdown and LaTeX in which labels stay text."""
+
+import csv
+import html
+import io
+import re
+
+from dicefootball.envs.rendering.text import printable
+from dicefootball.evaluation.tournament.standings import Interval, Rating, Standings
+
+HEADER = ("Rank", "Agent", "Nash average", "Exploitability", "Skill", "Elo")
+LATEX = {
+    **{character: "\\" + character for character in "&%$#_{}"},
+    **{character: f"{{{character}}}" for character in "[]*-`'"},  # no ligatures, no options to \\
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+}
+
+
+def figure(value: float | None, places: int = 4, interval: Interval | None = None) -> str:
+    if value is None:
+        return "n/a"
+    span = f" [{interval[0]:z.{places}f}, {interval[1]:z.{places}f}]" if interval else ""
+    return f"{value:z.{places}f}{span}"
+
+
+def row(rating: Rating) -> list[str]:
+    return [
+        f"{rating.rank}{'=' * rating.tied}",
+        printable(rating.label),
+        figure(rating.nash_average, 4, rating.nash_interval),
+        figure(rating.exploitability),
+        figure(rating.skill, 3),
+        figure(rating.elo, 0, rating.elo_interval),
+    ]
+
+
+def method(standings: Standings) -> str:
+    """How the results were reached, in a sentence or two."""
+    sampled = [pair for pair in standings.pairs if pair["method"] == "sampled"]
+    tied = " A rank with = is shared." if any(rating.tied for rating in standings.ratings) else ""
+    if not sampled:
+        return f"Every pair is exact.{tied}"
+    luck = "with the luck adjustment"
+    if not sampled[0]["luck_adjusted"]:
+        luck = "without the luck adjustment, as the game is too long to solve"
+    return (
+        f"{len(sampled)} of {len(standings.pairs)} pairs are sampled, {sampled[0]['matches']:,} "
+        f"matches each, {luck}. Brackets are 95% intervals.{tied}"
+    )
+
+
+def as_csv(standings: Standings, kinds: list[str]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    ratings = ("nash_average", "nash_low", "nash_high", "elo", "elo_low", "elo_high")
+    regrets = [f"regret_{kind}" for kind in kinds]
+    writer.writerow(["rank", "label", "tied", *ratings, "exploitability", "skill", *regrets])
+    for r in standings.ratings:
+        label = printable(r.label)
+        guard = "'" * label.lstrip().startswith(tuple("=+-@"))  # or a spreadsheet would run it
+        nash = r.nash_average, *(r.nash_interval or ("", ""))
+        elo = r.elo, *(r.elo_interval or ("", ""))
+        grade = r.exploitability, r.skill, *((r.regret or {}).get(kind) for kind in kinds)
+        writer.writerow([r.rank, guard + label, r.tied, *nash, *elo, *grade])
+    return text.getvalue()
+
+
+def as_markdown(standings: Standings) -> str:
+    lines = [list(HEADER), ["---:", "---", *["---:"] * 4]]
+    for rank, label, *figures in map(row, standings.ratings):
+        text = re.sub(r"([\\`*_\[\]|~!#$@:])", r"\\\1", html.escape(label, quote=False))
+        lines.append([rank, text, *figures])
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines) + f"\n{method(standings)}\n"
+
+
+def as_latex(standings: Standings) -> str:
+    lines = [r"% Needs \usepackage{booktabs}", f"% {method(standings)}"]
+    lines += [r"\begin{tabular}{rlrrrr}", r"\toprule", " & ".join(HEADER) + r" \\", r"\midrule"]
+    for rank, label, *figures in map(row, standings.ratings):
+        numbers = [text if text == "n/a" else f"${text}$" for text in figures]
+        lines.append(" & ".join([rank, label.translate(str.maketrans(LATEX)), *numbers]) + r" \\")
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])

@@ -1,0 +1,110 @@
+"""The process in which one entrant's code runs, so that it can take nothing else down with it.
+
+Each message is a line of JSON and then `size` raw bytes. Nothing is pickled.
+"""
+
+import hashlib
+import json
+import os
+import sys
+import sysconfig
+import threading
+import time
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from dicefootball.agents.contract import Agent, MemoryAgent
+from dicefootball.agents.sources import load_agent
+from dicefootball.envs.errors import InputError
+from dicefootball.envs.game import load_game
+from dicefootball.envs.policy import ask, checked_action
+
+Message = dict[str, Any]
+
+
+def send(pipe: IO[bytes], message: Message, data: bytes = b"") -> None:
+    pipe.write(json.dumps({**message, "size": len(data)}).encode() + b"\n" + data)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> tuple[Message, bytes]:
+    line = pipe.readline()
+    if not line.endswith(b"\n"):
+        raise EOFError
+    message = json.loads(line)
+    if len(data := pipe.read(message["size"])) < message["size"]:
+        raise EOFError
+    return message, data
+
+
+def reason(error: BaseException) -> str:
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+
+
+def _load(request: Message) -> tuple[Agent, str]:
+    """The agent, and a hash of the user's files that it imported or read as it loaded."""
+    sys.path[:] = request["path"]
+    game, known, opened = load_game(request["game"], request["options"]), set(sys.modules), set()
+
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and isinstance(arguments[0], str) and arguments[1] in ("r", "rb"):
+            opened.add(arguments[0])
+
+    sys.addaudithook(note)
+    agent = load_agent(game, request["agent"], trust=request["trust"])
+    imported = [
+        vars(m).get("__file__")
+        for n, m in sys.modules.copy().items()
+        if n not in known and hasattr(m, "__dict__")
+    ]
+    ignored = (
+        *(sysconfig.get_path(name) for name in ("stdlib", "purelib")),
+        "/proc",
+        "/sys",
+        "/dev",
+    )
+    digests = set()
+    for path in {Path(name).absolute() for name in [*opened, *imported] if name}:
+        if path.suffix != ".pyc" and not any(map(path.is_relative_to, ignored)) and path.is_file():
+            with path.open("rb") as file:
+                digests.add(hashlib.file_digest(file, "sha256").hexdigest())
+    return agent, " ".join([request["agent"].rpartition(":")[2], *sorted(digests)])
+
+
+def _answer(agent: Agent, request: Message, data: bytes) -> bytes:
+    observations = np.frombuffer(data, np.float32).copy()
+    if not isinstance(agent, MemoryAgent):
+        return ask(agent, observations.reshape(request["rows"], -1)).tobytes()
+    if request["call"] == "act":
+        return bytes([checked_action(agent.act(observations))])
+    agent.reset()
+    return b""
+
+
+def _leave_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def main() -> None:
+    # Keep the pipes for ourselves: the entrant prints to standard error, and reads nothing.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    sys.stdout = sys.stderr
+    threading.Thread(target=_leave_with, args=(os.getppid(),), daemon=True).start()
+    send(replies, {})
+    try:
+        agent, files = _load(receive(requests)[0])
+        send(replies, {"memory": isinstance(agent, MemoryAgent), "files": files})
+        while True:
+            send(replies, {}, _answer(agent, *receive(requests)))
+    except Exception as error:
+        send(replies, {"error": reason(error)})
+
+
+if __name__ == "__main__":
+    main()
