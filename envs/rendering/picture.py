@@ -1,0 +1,119 @@
+"""A scene as an RGB picture. It is drawn on a plain surface, so it needs no display."""
+
+import numpy as np
+import pygame
+from numpy.typing import NDArray
+from pygame import draw
+
+from dicefootball.envs.rendering.scene import Die, Scene
+
+Picture = NDArray[np.uint8]
+Colour = tuple[int, int, int]
+
+SIZE, FIELD = (560, 464), pygame.Rect(30, 76, 500, 280)
+NIGHT, CHALK, MIST = (22, 30, 38), (240, 244, 238), (160, 174, 182)
+GRASS, MOWN, YELLOW = (46, 125, 79), (52, 136, 87), (250, 208, 44)
+KITS = ((86, 180, 233), (240, 140, 40))
+# Where the pips sit on a three-by-three grid, read row by row.
+PIPS = ((4,), (0, 8), (0, 4, 8), (0, 2, 6, 8), (0, 2, 4, 6, 8), (0, 2, 3, 5, 6, 8))
+MAX_DICE = 8
+KEEPER_SIDES = {None: 0.5, 0: 0.45, 1: 0.55}
+
+
+def as_picture(scene: Scene) -> Picture:
+    """[height, width, 3]"""
+    canvas = pygame.Surface(SIZE)
+    canvas.fill(NIGHT)
+    _scoreboard(canvas, scene)
+    _pitch(canvas)
+    _players(canvas, scene)
+    shown = scene.dice[-MAX_DICE:]
+    for i, die in enumerate(shown):
+        _die(canvas, die, round(SIZE[0] / 2 + 64 * (i - (len(shown) - 1) / 2)))
+    lines = [line for line in (*scene.commentary[-1:], scene.status) if line]
+    for i, line in enumerate(lines):
+        _text(canvas, line, 19, CHALK, 540, center=(SIZE[0] // 2, 434 + 18 * i))
+    pixels = np.frombuffer(pygame.image.tobytes(canvas, "RGB"), np.uint8)
+    return pixels.reshape(SIZE[1], SIZE[0], 3).copy()
+
+
+def _scoreboard(canvas: pygame.Surface, scene: Scene) -> None:
+    middle = SIZE[0] // 2
+    _text(canvas, scene.score, 40, CHALK, 210, center=(middle, 26))
+    _text(canvas, scene.time, 20, MIST, 220, center=(middle, 54))
+    for seat, (edge, side) in enumerate([(FIELD.left, "midleft"), (FIELD.right, "midright")]):
+        _text(canvas, scene.names[seat], 26, KITS[seat], 140, **{side: (edge, 24)})
+        holds = scene.holds[seat]
+        if scene.holding == "cards":
+            for card in range(("none", "one", "two").index(holds)):
+                x = edge - 12 - 17 * card if seat else edge + 17 * card
+                draw.rect(canvas, YELLOW, (x, 42, 12, 18), border_radius=2)
+        elif holds != "none":
+            _text(canvas, f"shoots with {holds}", 18, MIST, 140, **{side: (edge, 52)})
+
+
+def _pitch(canvas: pygame.Surface) -> None:
+    canvas.fill(GRASS, FIELD.inflate(60, 16))
+    for x in range(FIELD.left, FIELD.right, 100):
+        canvas.fill(MOWN, (x, FIELD.top, 50, FIELD.height))
+    draw.rect(canvas, CHALK, FIELD, 2)
+    draw.line(canvas, CHALK, FIELD.midtop, FIELD.midbottom, 2)
+    draw.aacircle(canvas, CHALK, FIELD.center, 40, 2)
+    for near, far, along in (("midleft", "midright", 0.11), ("midright", "midleft", 0.89)):
+        for size, side in (((80, 160), near), ((28, 84), near), ((18, 56), far)):  # far: the net
+            box = pygame.Rect((0, 0), size)
+            setattr(box, side, getattr(FIELD, near))
+            draw.rect(canvas, CHALK, box, 2)
+        draw.aacircle(canvas, CHALK, _spot(along, 0.5), 2)
+
+
+def _players(canvas: pygame.Surface, scene: Scene) -> None:
+    for seat in (0, 1):
+        placed = None if seat == scene.attacker else scene.keeper
+        across = KEEPER_SIDES[placed] if seat else 1 - KEEPER_SIDES[placed]
+        gloves = pygame.Rect(0, 0, 10, 26)
+        gloves.center = _spot((0.02, 0.98)[seat], across)
+        draw.rect(canvas, KITS[seat], gloves, border_radius=5)
+        if placed is not None:
+            label = (
+                {"midright": gloves.move(-24, 0).midleft}
+                if seat
+                else {"midleft": gloves.move(24, 0).midright}
+            )
+            _text(canvas, ("odds", "evens")[placed], 18, KITS[seat], 60, **label)
+
+    x, y = _spot(*scene.ball)
+    if 0 <= scene.ball[0] <= 1:  # otherwise it is in the net
+        player = (x + (14 if scene.attacker else -14), y)
+        draw.aacircle(canvas, NIGHT, player, 12)
+        draw.aacircle(canvas, KITS[scene.attacker], player, 10)
+    draw.aacircle(canvas, NIGHT, (x, y), 7)
+    draw.aacircle(canvas, CHALK, (x, y), 6)
+    draw.aacircle(canvas, NIGHT, (x, y), 2)
+
+
+def _die(canvas: pygame.Surface, die: Die, x: int) -> None:
+    draw.rect(canvas, CHALK, (x - 17, 372, 34, 34), border_radius=6)
+    for pip in PIPS[die.face - 1]:
+        draw.aacircle(canvas, NIGHT, (x - 9 + 9 * (pip % 3), 380 + 9 * (pip // 3)), 3)
+    _text(canvas, die.name, 16, MIST, 62, center=(x, 415))
+
+
+def _spot(along: float, across: float) -> tuple[int, int]:
+    return round(FIELD.left + along * FIELD.width), round(FIELD.top + across * FIELD.height)
+
+
+def _text(
+    canvas: pygame.Surface,
+    text: str,
+    size: int,
+    colour: Colour,
+    room: int,
+    **anchor: tuple[int, int],
+) -> None:
+    """Shrinks the text until it fits in `room` pixels."""
+    pygame.font.init()
+    while size > 10 and pygame.Font(None, size).size(text)[0] > room:
+        size -= 1
+    image = pygame.Font(None, size).render(text, True, colour)
+    canvas.blit(image, image.get_rect(**anchor))

@@ -1,0 +1,109 @@
+"""A person plays an agent in the terminal, and then learns what was skill and what was luck."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dicefootball.agents.contract import MemoryAgent
+from dicefootball.agents.sources import load_agent
+from dicefootball.envs.engines.match import Match
+from dicefootball.envs.game import Game
+from dicefootball.envs.rendering.scene import Names, scene_of
+from dicefootball.envs.rendering.text import as_text, printable
+from dicefootball.evaluation import words
+from dicefootball.evaluation.records import choice
+from dicefootball.evaluation.tournament.entrants import labelled
+from dicefootball.evaluation.watching import generators, move
+from dicefootball.solver import exact
+from dicefootball.solver.luck import Advantages
+
+PERSON = "Player"
+
+
+@dataclass(frozen=True)
+class Review:
+    """In units of P(win) - P(loss). The result is `own + opponent + luck`."""
+
+    result: int
+    mistakes: list[tuple[float, str]]  # each with its cost, costliest first
+    own: float  # what the person's choices moved the value by
+    opponent: float
+    luck: float  # the dice, and the guesses where both choose at once
+
+
+def play(game: Game, against: Any, seed: int | None, trust: bool) -> Review | None:
+    advantages = Advantages(game)  # refuses a game that could not be reviewed before it starts
+    label, source = labelled(against)
+    agent, names = load_agent(game, source, trust=trust), (PERSON, printable(label))
+    if isinstance(agent, MemoryAgent):
+        agent.reset()
+    dice, rng = generators(seed)
+    match, mistakes, moved = Match(game, dice, record=True), [], [0.0, 0.0]
+    print(f"{game}: you are {PERSON}, and attack to the right. Type q to leave.\n")
+    try:
+        while not match.over:
+            actions = [_prompt(match, names), move(agent, match, 1, rng)]
+            for seat in match.asked:
+                print(choice(match, names, seat, actions[seat]))
+                moved[seat] += (gain := _gain(advantages, match, seat, actions[seat]))
+                if seat == 0 and gain < 0:
+                    mistakes.append((-gain, _in_words(match, actions[0])))
+            match.decide(*actions)
+    except (KeyboardInterrupt, EOFError):
+        print("\nYou left the match.")
+        return None
+    print(as_text(scene_of(match, names)))
+    result = match.earned("win")
+    own, opponent = moved[0], 0 - moved[1]
+    review = Review(result, sorted(mistakes, reverse=True), own, opponent, result - own - opponent)
+    _print_review(review)
+    return review
+
+
+def _prompt(match: Match, names: Names) -> int:
+    scene = scene_of(match, names)
+    if 0 not in match.asked:
+        print("".join(f"{line}\n" for line in scene.commentary), end="")
+        return 0
+    print(as_text(scene))
+    kind = match.game.tables.shown[match.node]["decision"]
+    first, second = match.game.rules.decisions[kind]
+    keys = {"0": 0, "1": 1, first: 0, second: 1}
+    while (key := input(f"{kind}: 0 = {first}, 1 = {second}? ").strip().lower()) not in keys:
+        if key in ("q", "quit"):
+            raise EOFError
+        print("Type 0 or 1, or q to leave.")
+    print()
+    return keys[key]
+
+
+def _gain(advantages: Advantages, match: Match, seat: int, action: int) -> float:
+    """What an action moves that seat's value by, if the other seat plays the equilibrium."""
+    game, state = match.game, [np.array([part] * 2) for part in match.seen_from(seat)]
+    after_0, after_1 = advantages(state, np.array([[action, 0], [action, 1]]))
+    reply = 0.0
+    if 1 - seat in match.asked:
+        period, clock, lead, view = match.seen_from(1 - seat)
+        reply = exact.equilibrium(game).mixes[game.grid.level[period, clock] + lead, view]
+    gain = float(after_0 + reply * (after_1 - after_0))
+    return gain if gain < -1e-9 else 0.0
+
+
+def _in_words(match: Match, action: int) -> str:
+    game = match.game
+    situation = words.situation_of(game, match.node)
+    when = words.moment(game, game.grid.level[match.period, match.clock] + match.lead)
+    options = game.rules.decisions[situation[0]]
+    return f"{words.place(situation)}, {when}: '{options[1 - action]}' beats '{options[action]}'."
+
+
+def _print_review(review: Review) -> None:
+    print(f"\nYou {('drew', 'won', 'lost')[review.result]}.")
+    print("What each mistake cost, in P(win) - P(loss):" if review.mistakes else "No mistakes.")
+    for cost, mistake in review.mistakes:
+        print(f"  {cost:.4f}  {mistake}")
+    print(
+        f"Result {review.result:+d} = your choices {review.own:+.4f}, "
+        f"your opponent's {review.opponent:+.4f}, luck {review.luck:+.4f}."
+    )

@@ -1,0 +1,113 @@
+"""One match as a record, and as a JSON Lines file that replays to the same match.
+
+The first line is the header. Each other line is a draw of chance or a pair of actions, and the
+last is the score. Replaying feeds the draws and actions back through the rules.
+"""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dicefootball.envs import storage
+from dicefootball.envs.engines.match import Chance, Match
+from dicefootball.envs.errors import InputError, whole_number
+from dicefootball.envs.game import Game, load_game
+from dicefootball.envs.policy import checked_action
+from dicefootball.envs.rendering.scene import Names, Scene, scene_of, scene_of_roll
+from dicefootball.envs.rendering.text import printable
+
+FORMAT, VERSION = "dicefootball match", 1
+MAX_BYTES = 10_000_000
+Line = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Record:
+    game: Game
+    names: Names
+    lines: list[Line]
+    scenes: list[Scene]  # one for each roll, and one for the end
+    score: tuple[int, int]  # goals in play
+    result: int  # +1, 0 or -1 for the first agent
+
+
+class _Taped:
+    def __init__(self, chance: Chance, lines: list[Line]) -> None:
+        self._chance, self._lines = chance, lines
+
+    def pick(self, cumulative: Sequence[float]) -> int:
+        outcome = self._chance.pick(cumulative)
+        self._lines.append({"chance": outcome + 1})
+        return outcome
+
+
+class _Replayed:
+    def __init__(self, lines: Iterator[Line]) -> None:
+        self._lines = lines
+
+    def pick(self, cumulative: Sequence[float]) -> int:
+        outcome = whole_number("chance", next(self._lines)["chance"], 1, len(cumulative))
+        if cumulative[outcome - 1] == (0, *cumulative)[outcome - 1]:
+            raise InputError(f"these dice cannot roll a {outcome}")
+        return outcome - 1
+
+
+def record(
+    game: Game, names: Names, chance: Chance, choose: Callable[[Match], list[int]]
+) -> Record:
+    lines: list[Line] = []
+    match = Match(game, _Taped(chance, lines), record=True)
+    scenes, choices = [], list[str]()
+    while True:
+        for event in match.events or ():
+            scene = scene_of_roll(game, event, names)
+            scenes.append(scene._replace(commentary=[*choices, *scene.commentary]))
+            choices = []
+        if match.over:
+            break
+        actions = choose(match)
+        lines.append({"actions": actions})
+        choices += [choice(match, names, seat, actions[seat]) for seat in match.asked]
+        match.decide(*actions)
+    scenes.append(scene_of(match, names)._replace(commentary=[], dice=[]))
+    lines.append({"score": match.score, "penalties": match.kicks})
+    return Record(game, names, lines, scenes, (match.score[0], match.score[1]), match.earned("win"))
+
+
+def choice(match: Match, names: Names, seat: int, action: int) -> str:
+    kind = match.game.tables.shown[match.seen_from(seat)[3]]["decision"]
+    return f"{names[seat]} chooses {match.game.rules.decisions[kind][action]} ({kind})."
+
+
+def as_json_lines(match: Record) -> str:
+    header = {"format": FORMAT, "version": VERSION, "game": match.game.name}
+    rest = {"options": match.game.options, "names": match.names}
+    return "".join(json.dumps(line) + "\n" for line in [{**header, **rest}, *match.lines])
+
+
+def replay(path: Path) -> Record:
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is over the limit of 10 MB.")
+    try:
+        text = path.read_text("utf-8-sig")
+        header, *lines = [json.loads(line) for line in text.splitlines() if line.strip()]
+    except ValueError as error:
+        raise InputError(f"{path} is not a match in JSON Lines: {error}") from None
+    storage.versioned(header, path, FORMAT, VERSION)
+    tape = iter(lines)
+
+    def choose(_: Match) -> list[int]:
+        first, second = map(checked_action, next(tape)["actions"])
+        return [first, second]
+
+    try:
+        first, second = map(printable, header["names"])
+        game = load_game(header["game"], header["options"])
+        again = record(game, (first, second), _Replayed(tape), choose)
+    except (KeyError, TypeError, ValueError, StopIteration) as error:
+        raise InputError(f"{path} is damaged or cut short: {error!r}") from None
+    if again.lines != lines:
+        raise InputError(f"{path} is damaged: it does not replay to the score that it gives.")
+    return again
