@@ -1,0 +1,95 @@
+"""Two-player dice football environments whose agents can be graded exactly.
+
+Importing this registers every id with Gymnasium and PettingZoo. The names below load on first use.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+import pettingzoo
+
+from dicefootball.envs.catalogue import GAMES
+from dicefootball.envs.errors import InputError, require
+
+if TYPE_CHECKING:
+    from dicefootball.commands import (
+        best_response,
+        dice,
+        games,
+        grade,
+        load_agent,
+        match,
+        play,
+        solve,
+        sweep,
+        tournament,
+        train,
+        watch,
+    )
+    from dicefootball.environments import (
+        batch_env,
+        columns,
+        env,
+        openspiel_game,
+        parallel_env,
+        sb3_vec_env,
+    )
+    from dicefootball.training.callback import GradeCallback as GradeCallback
+
+__version__ = "0.1.0"
+# GradeCallback is public too, but is left out so that `import *` does not need torch.
+__all__ = [
+    "InputError",
+    "batch_env",
+    "best_response",
+    "columns",
+    "dice",
+    "env",
+    "games",
+    "grade",
+    "load_agent",
+    "match",
+    "openspiel_game",
+    "parallel_env",
+    "play",
+    "sb3_vec_env",
+    "solve",
+    "sweep",
+    "tournament",
+    "train",
+    "watch",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "GradeCallback":
+        require("train")
+        return import_module("dicefootball.training.callback").GradeCallback
+    if name in __all__:
+        environments = import_module("dicefootball.environments")
+        home = (
+            environments if hasattr(environments, name) else import_module("dicefootball.commands")
+        )
+        return getattr(home, name)
+    raise AttributeError(f"module 'dicefootball' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
+
+
+def _register() -> None:
+    home = "dicefootball.environments"
+    for game, listing in GAMES.items():
+        pettingzoo.register("aec", listing.id, f"{home}:env", kwargs={"game": game})
+        pettingzoo.register("parallel", listing.id, f"{home}:parallel_env", kwargs={"game": game})
+        gymnasium.register(
+            listing.id,
+            f"{home}:SoloEnv",
+            vector_entry_point=f"{home}:vector_env",
+            kwargs={"game": game},
+        )
+
+
+_register()

@@ -1,0 +1,213 @@
+"""The Python function behind each command.
+
+`options` are the game's: `half_length`, `tiebreak` and `dice`. An agent is a built-in name, a run
+folder, "file.py:name", "module:name", a policy function, a torch module, a Stable-Baselines3 model,
+an [n, 2] table over the index encoding, or an object with `reset` and `act`. `trust` allows a
+Stable-Baselines3 .zip, which is a pickle. A mistake in any argument raises `InputError`.
+"""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from dicefootball.agents import sources
+from dicefootball.agents.contract import Agent
+from dicefootball.agents.saved import RUN, read_run
+from dicefootball.envs import storage
+from dicefootball.envs.catalogue import GAMES
+from dicefootball.envs.dice import VARIANTS
+from dicefootball.envs.errors import one_of
+from dicefootball.envs.game import load_game
+from dicefootball.envs.policy import Policy
+from dicefootball.envs.schema import PathLike, read_toml
+from dicefootball.evaluation import grading, matches, playing, watching
+from dicefootball.evaluation.grading import Grade
+from dicefootball.evaluation.matches import MatchResult
+from dicefootball.evaluation.tournament import organiser
+from dicefootball.evaluation.tournament.standings import Standings
+from dicefootball.solver.solution import Solution
+from dicefootball.training import run
+from dicefootball.training.config import load_config
+from dicefootball.training.sweep import plan, summary
+
+
+def games() -> dict[str, dict[str, Any]]:
+    """Each game's registry id, a line about it, its kinds of decision and its built-in agents."""
+    listed = {}
+    for name, listing in GAMES.items():
+        game = load_game(name, {})
+        agents = sources.built_in_names(game)
+        listed[name] = {**listing._asdict(), "decisions": game.kinds, "agents": agents}
+    return listed
+
+
+def dice(game: str, out: PathLike | None = None) -> str:
+    """The game's dice as a commented file to edit, also written to `out` if that is given."""
+    text = (VARIANTS / f"{one_of('game', game, GAMES)}.toml").read_text("utf-8")
+    if out is not None:
+        storage.write_new(Path(out), text)
+    return text
+
+
+def load_agent(
+    game: str, agent: Any, *, trust: bool = False, observation: str = "vector", **options: Any
+) -> Agent:
+    """Any agent as a policy over vector observations, or as an object with `reset` and `act`.
+
+    `observation="dict"` says that the function or torch module given takes the dict encoding.
+    """
+    return sources.load_agent(load_game(game, options), agent, trust=trust, observation=observation)
+
+
+def solve(game: str, **options: Any) -> Solution:
+    """The equilibrium: values, action values and probabilities, beside their observations."""
+    return Solution(load_game(game, options))
+
+
+def best_response(game: str, policy: Any, **options: Any) -> Policy:
+    """The policy that does best against this one, under these options."""
+    loaded = load_game(game, options)
+    return sources.best_response(loaded, sources.load_policy(loaded, policy))
+
+
+def grade(
+    game: str,
+    agent: Any,
+    *,
+    against: Any = None,
+    observation: str = "vector",
+    trust: bool = False,
+    **options: Any,
+) -> Grade:
+    """A policy's exploitability, skill, regret and costliest mistakes, and its greedy version's.
+
+    With `against`, regret is measured from the best response to that agent.
+    """
+    loaded = load_game(game, options)
+    policy = sources.load_policy(loaded, agent, trust=trust, observation=observation)
+    rival = None if against is None else sources.load_policy(loaded, against, trust=trust)
+    return grading.grade(loaded, policy, rival)
+
+
+def match(
+    game: str,
+    a: Any,
+    b: Any,
+    *,
+    sample: int | None = None,
+    seed: int = 0,
+    trust: bool = False,
+    **options: Any,
+) -> MatchResult:
+    """How `a` does against `b`: exactly, unless `sample` is given or an agent has memory."""
+    loaded = load_game(game, options)
+    first, second = (sources.load_agent(loaded, agent, trust=trust) for agent in (a, b))
+    return matches.match(loaded, first, second, sample, seed)
+
+
+def tournament(
+    game: str,
+    agents: Iterable[Any] | Mapping[str, Any],
+    out: PathLike | None = None,
+    *,
+    sample: int | None = None,
+    matches: int = matches.MATCHES,
+    seed: int = 0,
+    timeout: float = 60,
+    trust: bool = False,
+    **options: Any,
+) -> Standings:
+    """Plays every pair, ranks the agents, and writes results and a report to `out`.
+
+    `agents` is a list, in which a word may be "LABEL=AGENT", or a dict from labels to agents. A
+    pair that cannot be exact plays `matches` matches, and `sample` makes every pair play so many.
+    An agent named by its code runs in a process of its own, with `timeout` seconds for each call.
+    """
+    rules = organiser.Format(load_game(game, options), sample, matches, seed, timeout, trust)
+    return organiser.tournament(rules, agents, None if out is None else Path(out))
+
+
+def train(
+    game: str,
+    out: PathLike,
+    *,
+    config: PathLike | Mapping[str, Any] | None = None,
+    algorithm: str | None = None,
+    opponent: str | PathLike | dict[str, float] | None = None,
+    seed: int | None = None,
+    steps: int | None = None,
+    resume: bool = False,
+    **options: Any,
+) -> run.Run:
+    """Trains an agent into the run folder `out`.
+
+    Arguments go before `config`, a TOML file or a dict, and that before the game's defaults.
+    With `resume`, the folder's own settings and options stand in for the defaults.
+    """
+    folder, settings = Path(out), dict[str, Any]()
+    if resume and (folder / RUN).exists():
+        earlier = read_run(folder)
+        if earlier["game"] == game:
+            settings, options = earlier["settings"], earlier["options"] | options
+    loaded = load_game(game, options)
+    if config is not None:
+        settings |= config if isinstance(config, Mapping) else read_toml(config)
+    flags = {"algorithm": algorithm, "opponent": opponent, "seed": seed, "steps": steps}
+    settings |= {name: value for name, value in flags.items() if value is not None}
+    source = "settings" if config is None or isinstance(config, Mapping) else config
+    return run.train(loaded, load_config(game, settings, source), folder, resume)
+
+
+def sweep(
+    file: PathLike,
+    out: PathLike,
+    *,
+    scheduler: str | None = None,
+    workers: int | None = None,
+    **options: Any,
+) -> summary.Sweep:
+    """Trains the games × settings × seeds of a sweep file, skipping runs that `out` has.
+
+    It uses the Dask `scheduler` if given, and otherwise starts `workers` local processes.
+    """
+    return summary.sweep(plan.read_plan(Path(file), options), Path(out), scheduler, workers)
+
+
+def watch(
+    game: str,
+    a: Any = None,
+    b: Any = None,
+    *,
+    out: PathLike | None = None,
+    replay: PathLike | None = None,
+    seed: int | None = None,
+    delay: float = 0,
+    trust: bool = False,
+    **options: Any,
+) -> watching.Record:
+    """Prints one match roll by roll, `delay` seconds apart, and saves it as a .gif or a .jsonl.
+
+    With `replay`, a saved .jsonl takes the place of the agents.
+    """
+    loaded = load_game(game, options)
+    path = None if out is None else watching.checked_out(Path(out))
+    if replay is None:
+        record = watching.new_match(loaded, a, b, seed, trust)
+    else:
+        record = watching.saved_match(Path(replay), game, others=(a, b, seed, *options))
+    if path is not None:
+        watching.save(record, path)
+    watching.show(record, delay)
+    return record
+
+
+def play(
+    game: str,
+    against: Any = "heuristic",
+    *,
+    seed: int | None = None,
+    trust: bool = False,
+    **options: Any,
+) -> playing.Review | None:
+    """Lets a person play a match in the terminal, then reviews it. None if they leave early."""
+    return playing.play(load_game(game, options), against, seed, trust)

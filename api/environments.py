@@ -1,0 +1,99 @@
+"""Makes environments from a game's name and options. The registries point here.
+
+Each takes `half_length`, `tiebreak`, `dice`, `reward` and `observation`. Those that need Numba,
+torch or OpenSpiel import them when called.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from dicefootball.agents.sources import load_policy
+from dicefootball.envs.adapters.multi_agent import AECFootball, ParallelFootball
+from dicefootball.envs.adapters.single_agent import SoloFootball
+from dicefootball.envs.columns import columns_of
+from dicefootball.envs.errors import require
+from dicefootball.envs.game import Game, load_game
+
+if TYPE_CHECKING:
+    from dicefootball.envs.adapters.both_seats import BatchFootball
+    from dicefootball.envs.adapters.sb3 import SB3Football
+    from dicefootball.envs.adapters.vector import VectorFootball
+    from dicefootball.envs.engines.versus import Versus
+
+
+def env(game: str, **options: Any) -> AECFootball:
+    """A PettingZoo AEC environment. It also takes `render_mode` and `max_cycles`."""
+    loaded, settings = _split(game, options, "render_mode", "max_cycles")
+    return AECFootball(loaded, **settings)
+
+
+def parallel_env(game: str, **options: Any) -> ParallelFootball:
+    """A PettingZoo Parallel environment. It also takes `render_mode` and `max_cycles`."""
+    loaded, settings = _split(game, options, "render_mode", "max_cycles")
+    return ParallelFootball(loaded, **settings)
+
+
+class SoloEnv(SoloFootball):
+    """What `gymnasium.make` gives. A class, since Gymnasium reads its render modes beforehand."""
+
+    def __init__(self, game: str, **options: Any) -> None:
+        loaded, settings = _split(game, options, "opponent", "render_mode")
+        super().__init__(
+            loaded, load_policy(loaded, settings.pop("opponent", "random")), **settings
+        )
+
+
+def vector_env(game: str, num_envs: int = 1, **options: Any) -> "VectorFootball":
+    """What `gymnasium.make_vec` gives."""
+    from dicefootball.envs.adapters.vector import VectorFootball
+
+    engine, settings = _versus(game, num_envs, options, "render_mode", "autoreset_mode")
+    return VectorFootball(engine, **settings)
+
+
+def sb3_vec_env(game: str, num_envs: int = 512, **options: Any) -> "SB3Football":
+    """A Stable-Baselines3 VecEnv. It also takes `opponent`, `num_threads` and `render_mode`."""
+    require("train")
+    from dicefootball.envs.adapters.sb3 import SB3Football
+
+    engine, settings = _versus(game, num_envs, options, "render_mode")
+    return SB3Football(engine, **settings)
+
+
+def batch_env(game: str, num_envs: int = 512, **options: Any) -> "BatchFootball":
+    """Many matches in which the caller plays both seats. It also takes `num_threads`."""
+    from dicefootball.envs.adapters.both_seats import BatchFootball
+    from dicefootball.envs.engines.batch import Batch
+
+    loaded, settings = _split(game, options, "num_threads")
+    return BatchFootball(Batch(loaded, num_envs, **settings))
+
+
+def openspiel_game(game: str, **options: Any) -> Any:
+    """A turn-based OpenSpiel game. It takes only `half_length`, `tiebreak` and `dice`."""
+    require("openspiel")
+    from dicefootball.envs.adapters.openspiel import spiel_game
+
+    return spiel_game(load_game(game, options))
+
+
+def columns(game: str) -> dict[str, int]:
+    """The place of each named column in the game's vector observation."""
+    return dict(columns_of(load_game(game, {}).dice.rulebook).index)
+
+
+def _split(game: str, options: dict[str, Any], *own: str) -> tuple[Game, dict[str, Any]]:
+    """The game, and the options that are not the game's."""
+    others = ("reward", "observation", *own)
+    return load_game(game, options, others), {k: v for k, v in options.items() if k in others}
+
+
+def _versus(
+    game: str, num_envs: int, options: dict[str, Any], *own: str
+) -> tuple["Versus", dict[str, Any]]:
+    """The engine, and the adapter's `own` options."""
+    from dicefootball.envs.engines.versus import Versus
+
+    loaded, settings = _split(game, options, "opponent", "num_threads", *own)
+    adapters = {name: settings.pop(name) for name in own if name in settings}
+    opponent = load_policy(loaded, settings.pop("opponent", "random"))
+    return Versus(loaded, num_envs, opponent, **settings), adapters
