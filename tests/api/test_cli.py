@@ -1,0 +1,78 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from dicefootball.cli import main
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def call(line):
+        main(line.split())
+        return capsys.readouterr().out
+
+    return call
+
+
+@pytest.mark.parametrize(
+    ("line", "keys"),
+    [
+        ("games", "torino torino_loaded torino_aimed pocket pocket_strict"),
+        ("solve pocket --half-length 5 --tiebreak", "value states"),
+        ("grade torino odds --against evens", "exploitability skill regret greedy"),
+        ("match pocket random heuristic", "win draw loss value stderr method"),
+        ("match pocket random heuristic --sample 9 --seed 1", "win draw loss value stderr method"),
+        ("tournament torino odds evens --out out --half-length 2", "agents value ranking failed"),
+        ("train pocket --out run --algorithm q-learning --steps 1 --half-length 5", "folder skill"),
+    ],
+)
+def test_json_and_text(cli, line, keys):
+    assert set(keys.split()) <= json.loads(cli(f"{line} --json")).keys()
+    assert len(cli(line.replace("--out run", "--out other")).split()) > 8
+
+
+def test_solve_reads_as_advice(cli):
+    text = cli("solve pocket_strict")
+    assert "area at area (my cards: none, theirs: none)" in text
+    assert "# tackle   . play on" in text
+    assert "makes no difference" in cli("solve torino")
+
+
+def test_an_agents_printing_stays_out_of_json(cli, tmp_path):
+    (tmp_path / "loud.py").write_text(
+        "def policy(seen):\n print('hi')\n return [[1, 0]] * len(seen)"
+    )
+    assert json.loads(cli("grade torino loud.py:policy --half-length 2 --json"))["skill"] is None
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("solve chess", "Choose from: torino"),
+        ("solve pocket --half-length 2.5", "whole number from 1 to 10,000"),
+        ("solve pocket --half-length 601", "--sample"),
+        ("solve pocket --dice absent.toml", "Cannot read absent.toml"),
+        ("solve pocket --tiebrake", "--tiebreak"),
+        ("grade pocket", "AGENT"),
+        ("match pocket random odds", "never-tackle"),
+        ("match pocket random random --sample 0", "sample must be"),
+        ("match pocket random random --sample 5 --seed -1", "seed must be"),
+        ("tournament pocket random --out out", "2 to 200"),
+        ("watch pocket random random --out a.avi", ".gif, .jsonl"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_status_2(cli, capsys, line, message):
+    with pytest.raises(SystemExit) as stop:
+        cli(line)
+    printed = capsys.readouterr()
+    assert (stop.value.code, printed.out, printed.err.count("\n")) == (2, "", 1)
+    assert message in printed.err
+
+
+def test_importing_is_light():
+    code = "import dicefootball, sys; assert not {'torch', 'numba', 'pydantic'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)

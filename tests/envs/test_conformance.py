@@ -1,0 +1,59 @@
+"""The libraries' own checks, for every id, encoding and reward."""
+
+import warnings
+
+import gymnasium
+import numpy as np
+import pettingzoo
+import pytest
+from gymnasium.utils.env_checker import check_env
+from pettingzoo import test as zoo
+from stable_baselines3.common.env_checker import check_env as sb3_check_env
+from support import IDS
+
+import dicefootball
+
+pytestmark = [
+    pytest.mark.parametrize("game", IDS),
+    pytest.mark.parametrize("observation", ["vector", "dict", "index"]),
+    pytest.mark.parametrize("reward", ["win", "goals"]),
+]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")  # advice about other kinds of space
+def test_pettingzoo(game, observation, reward):
+    def make(kind, **more):
+        return pettingzoo.make(kind, IDS[game], observation=observation, reward=reward, **more)
+
+    for options in ({}, {"half_length": 2, "tiebreak": True}, {"max_cycles": 3}):
+        zoo.api_test(make("aec", **options), num_cycles=100)
+        zoo.parallel_api_test(make("parallel", **options), num_cycles=200)
+    zoo.seed_test(lambda: make("aec"), num_cycles=100)
+    zoo.parallel_seed_test(lambda: make("parallel"), num_cycles=100)
+
+
+def test_gymnasium_and_stable_baselines(game, observation, reward):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", UserWarning)
+        env = gymnasium.make(IDS[game], observation=observation, reward=reward)
+        check_env(env.unwrapped, skip_render_check=(observation, reward) != ("vector", "win"))
+        sb3_check_env(env)
+
+
+def test_batches_stay_in_their_spaces(game, observation, reward):
+    options = {"num_envs": 16, "observation": observation, "reward": reward, "half_length": 4}
+    vector = gymnasium.make_vec(IDS[game], tiebreak=True, **options)
+    assert vector.reset(seed=0)[0] in vector.observation_space
+    vector.action_space.seed(0)
+    sb3, both = dicefootball.sb3_vec_env(game, **options), dicefootball.batch_env(game, **options)
+    sb3.seed(0), sb3.reset(), both.reset(0)
+    finals = []
+    for _ in range(20):
+        assert vector.step(vector.action_space.sample())[0] in vector.observation_space
+        _, _, dones, infos = sb3.step(np.ones(16, int))
+        finals += [infos[i]["terminal_observation"] for i in np.flatnonzero(dones)]
+        seen = both.step(np.ones((16, 2), int)).observations
+        last = {k: v[-1, 1] for k, v in seen.items()} if observation == "dict" else seen[-1, 1]
+        assert last in both.single_observation_space
+    assert finals
+    assert all(final in sb3.observation_space for final in finals)

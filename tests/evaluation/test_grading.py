@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+from support import IDS, network
+
+import dicefootball
+from dicefootball.envs.game import load_game
+from dicefootball.envs.policy import TablePolicy, tabulate
+from dicefootball.solver import exact
+from dicefootball.solver.regret import punisher
+
+
+@pytest.mark.parametrize(
+    ("game", "total"), [("torino_aimed", 0.480969), ("pocket_strict", 0.077481)]
+)
+def test_the_regret_of_random(game, total):
+    grade = dicefootball.grade(game, "random")
+    assert sum(grade.regret.values()) == pytest.approx(total, abs=5e-7)
+    assert grade.skill == 0
+
+
+@pytest.mark.parametrize("name", IDS)
+@pytest.mark.parametrize("tiebreak", [False, True])
+def test_regrets_add_up_to_what_is_lost(name, tiebreak):
+    options = {"half_length": 9, "tiebreak": tiebreak}
+    game, policy = load_game(name, options), network(name, 0)
+    opponent = "optimal"
+    if name == "torino_aimed":
+        opponent = TablePolicy(
+            game, punisher(game, exact.equilibrium(game), tabulate(game, policy))
+        )
+    regret = dicefootball.grade(name, policy, **options).regret
+    assert min(regret.values()) >= 0
+    lost = dicefootball.match(name, opponent, policy, **options).value
+    assert sum(regret.values()) == pytest.approx(lost, abs=1e-10)
+
+
+def test_regret_falls_on_the_decision_that_is_wrong():
+    optimal, column = dicefootball.load_agent("pocket", "optimal"), dicefootball.columns("pocket")
+
+    def never_shoots(seen):
+        return np.where(seen[:, [column["decision=free_kick"]]], [1, 0], optimal(seen))
+
+    grade = dicefootball.grade("pocket", never_shoots)
+    assert grade.regret["tackle"] == grade.regret["area"] == 0 < grade.regret["free_kick"]
+    assert "free_kick at forward" in str(grade.mistakes[0])
+    assert "plays 'highlights' where 'shoot' is best" in str(grade.mistakes[0])
+
+
+def test_skill():
+    assert dicefootball.grade("torino", "odds").skill is None
+    assert dicefootball.grade("pocket", "always-tackle").skill == pytest.approx(0.982, abs=5e-4)
+
+
+def test_the_greedy_version_can_be_far_worse():
+    grade = dicefootball.grade("torino_aimed", lambda seen: [[0.49, 0.51]] * len(seen))
+    assert grade.exploitability < 0.6
+    assert grade.greedy.exploitability == pytest.approx(0.996278625013)
+
+
+def test_an_agent_with_memory_is_refused():
+    class Remembers:
+        def reset(self): ...
+        def act(self, seen): ...
+
+    with pytest.raises(dicefootball.InputError, match="has memory"):
+        dicefootball.grade("pocket", Remembers())

@@ -1,0 +1,189 @@
+import json
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from stable_baselines3 import PPO
+from support import COMMAND, run, wait_until
+
+import dicefootball
+from dicefootball import InputError
+from dicefootball.agents.saved import PRETRAINED
+
+SHORT = {"half_length": 5}
+ENTRANTS = """
+import os, time
+import numpy as np
+print("loading")
+
+def chatty(seen):
+    print("{not json"); os.write(1, b"nor this")
+    return np.tile([0.3, 0.7], (len(seen), 1))
+
+def raises(seen): raise RuntimeError("own goal")
+def nonsense(seen): return "penalty!"
+def exits(seen): os._exit(3)
+def quits(seen): raise SystemExit
+def hangs(seen): time.sleep(600)
+
+class Evens:
+    def reset(self): pass
+    def act(self, seen): return 1
+
+class Tires(Evens):
+    matches = 0
+    def reset(self): self.matches += 1
+    def act(self, seen): return 1 if self.matches < 70 else 2
+
+class Freezes(Evens):
+    def act(self, seen): time.sleep(600)
+"""
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "field.py").write_text(ENTRANTS)
+
+
+def test_nash_averaging_ranks_where_elo_misleads():
+    agents = ["random", "odds", "evens", "optimal"]
+    standings = dicefootball.tournament("torino_aimed", agents)
+    elo = {rating.label: rating.elo for rating in standings.ratings}
+    assert standings.ranking[0] == "optimal"
+    assert elo["evens"] > elo["optimal"]
+    assert standings.value[2][0] == pytest.approx(0.669372921812 - 0.243682783528)
+    assert np.array_equal(standings.value, -np.transpose(standings.value))
+
+
+def test_the_order_of_entry_changes_nothing():
+    agents = ["random", "heuristic", "field.py:Evens", "optimal"]
+    there, back = (
+        dicefootball.tournament("torino_aimed", a, matches=50, **SHORT)
+        for a in (agents, agents[::-1])
+    )
+    assert there.ratings == back.ratings
+    assert all(rating.nash_interval and rating.elo_interval for rating in there.ratings)
+
+
+def test_agents_that_cannot_be_told_apart_are_tied():
+    assert {
+        r.rank for r in dicefootball.tournament("torino", ["odds", "evens", "random"]).ratings
+    } == {1}
+    agents = ["a=always-tackle", "b=always-tackle", "never-tackle", "random"]
+    ratings = dicefootball.tournament("pocket", agents, sample=2000).ratings
+    assert [(r.rank, r.tied) for r in ratings] == [(1, True), (1, True), (3, False), (4, False)]
+
+
+def test_broken_entrants_are_listed_and_the_rest_ranked(tmp_path):
+    (tmp_path / "syntax.py").write_text("def")
+    (tmp_path / "slow.py").write_text("import time; time.sleep(600)")
+    (tmp_path / "model.zip").write_bytes(b"")
+    reasons = {
+        "field.py:raises": "RuntimeError: own goal",
+        "field.py:nonsense": "returned a str",
+        "field.py:exits": "exited with status 3",
+        "field.py:quits": "exited with status 0",
+        "field.py:hangs": "Timed out",
+        "field.py:Freezes": "Timed out",
+        "field.py:Tires": "0 or 1, not 2",
+        "field.py:absent": "no attribute",
+        "syntax.py:x": "SyntaxError",
+        "slow.py:x": "Timed out",
+        "model.zip": "--trust",
+        "nobody": "Choose from: random",
+    }
+    good = ["random", "field.py:chatty", "memory=field:Evens"]
+    flags = ["--out", "out", "--json", "--timeout", 3, "--half-length", 5, "--matches", 50]
+    done = run("tournament", "torino_aimed", *good, *reasons, *flags)
+    assert done.returncode == 0, done.stderr
+    results = json.loads(done.stdout)
+    assert results["agents"] == ["random", "field.py:chatty", "memory"]
+    assert np.shape(results["value"]) == (3, 3)
+    assert len(results["pairs"]) == 3
+    assert results["failed"].keys() == reasons.keys()
+    assert all(reason in results["failed"][label] for label, reason in reasons.items()), results[
+        "failed"
+    ]
+
+
+def test_fewer_than_two_left():
+    with pytest.raises(InputError, match=r"Fewer than two.*division by zero"):
+        dicefootball.tournament(
+            "pocket", {"random": "random", "broken": lambda seen: 1 / 0}, **SHORT
+        )
+
+
+def test_a_trusted_zip_and_a_run_folder_can_enter():
+    PPO("MlpPolicy", dicefootball.sb3_vec_env("pocket", 1), seed=0).save("model.zip")
+    shutil.copytree(PRETRAINED / "pocket", "lr=0.1")
+    standings = dicefootball.tournament(
+        "pocket", ["model.zip", "lr=0.1", "mine=lr=0.1"], trust=True
+    )
+    assert (standings.ranking, standings.failed) == (["lr=0.1", "mine", "model.zip"], {})
+
+
+def test_a_rerun_computes_only_what_is_missing(tmp_path):
+    def computed(*more):
+        agents = ["random", "odds", "habit.py:Habit", "run", *more]
+        return dicefootball.tournament(
+            "torino_aimed", agents, "out", matches=20, half_length=2
+        ).computed
+
+    habit = "class Habit:\n  side = int(open('side.txt').read())\n  def reset(s): pass\n"
+    habit += "  def act(s, seen): return s.side\n"
+    (tmp_path / "habit.py").write_text(habit)
+    (tmp_path / "side.txt").write_text("0")
+    shutil.copytree(PRETRAINED / "torino_aimed", "run")
+    assert [computed(), computed(), computed("evens")] == [6, 0, 4]
+    (tmp_path / "habit.py").write_text(habit + "# edited")
+    assert computed() == 3
+    (tmp_path / "side.txt").write_text("1")
+    assert computed() == 3
+    shutil.copy(PRETRAINED / "torino_loaded" / "weights.safetensors", "run")
+    assert computed() == 3
+
+
+def test_a_rerun_after_a_kill(tmp_path):
+    arguments = [
+        "tournament",
+        "torino",
+        "odds",
+        "evens",
+        "random",
+        "z=field.py:Evens",
+        "--out",
+        "out",
+    ]
+    arguments += ["--matches", "100", "--json"]
+    with subprocess.Popen([*COMMAND, *arguments]) as process:
+        wait_until(lambda: len(list(tmp_path.glob("out/pairs/*.json"))) >= 2)
+        process.kill()
+    saved = len(list(tmp_path.glob("out/pairs/*.json")))
+    assert json.loads(run(*arguments).stdout)["computed"] == 6 - saved > 0
+
+
+def test_folders_and_labels_that_are_refused(tmp_path):
+    agents = ["random", "heuristic"]
+    dicefootball.tournament("pocket", agents, "out", **SHORT)
+    before = (tmp_path / "out/results.json").read_bytes()
+    for game, options in [
+        ("pocket_strict", SHORT),
+        ("pocket", {}),
+        ("pocket", {**SHORT, "tiebreak": True}),
+    ]:
+        with pytest.raises(InputError, match="holds a tournament of pocket"):
+            dicefootball.tournament(game, agents, "out", **options)
+    assert (tmp_path / "out/results.json").read_bytes() == before
+    with pytest.raises(InputError, match="other files"):
+        dicefootball.tournament("pocket", agents, tmp_path)
+    with pytest.raises(InputError, match="Duplicate label 'random'"):
+        dicefootball.tournament("pocket", ["random", "random=heuristic"])
+
+
+def test_past_the_solvers_limit_it_says_so(tmp_path):
+    agents = ["random", "field.py:chatty"]
+    standings = dicefootball.tournament("pocket", agents, "out", sample=20, half_length=700)
+    assert standings.ratings[0].exploitability is None
+    assert "without the luck adjustment" in standings.report.read_text()

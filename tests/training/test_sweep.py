@@ -1,0 +1,116 @@
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import pytest
+from distributed import Client, Scheduler, SpecCluster
+from support import wait_until
+
+import dicefootball
+from dicefootball import InputError
+from dicefootball.training.sweep.summary import interquartile_mean
+
+SWEEP = """
+games = ["torino_loaded"]
+seeds = [0, 1]
+options = { half_length = 3 }
+
+[settings.table]
+algorithm = "q-learning"
+steps = 1
+num_envs = 64
+"""
+# An opponent that says which process is training, and waits there until it is let go.
+GATE = """
+import os, pathlib, time
+folder = pathlib.Path({folder!r})
+(folder / f"pid-{{os.getpid()}}").touch()
+while not (folder / "go").exists():
+    time.sleep(0.05)
+def policy(seen): return [[0.5, 0.5]] * len(seen)
+"""
+
+
+def test_interquartile_mean():
+    estimate = interquartile_mean([-100, 1, 2, 3, 4, 5, 6, 100])
+    assert estimate.low < estimate.iqm == 3.5 < estimate.high
+
+
+def test_a_local_sweep_goes_past_a_failure_and_skips_what_is_done(tmp_path):
+    file, out = tmp_path / "sweep.toml", tmp_path / "out"
+    file.write_bytes(
+        (SWEEP + '[settings.broken]\nopponent = "nobody"\nseeds = [7]').encode("utf-16")
+    )
+    first = dicefootball.sweep(file, out, workers=1)
+    assert "Unknown torino_loaded agent" in first.failed["torino_loaded/broken/seed-7"]
+    assert [(line.setting, line.runs) for line in first.summary] == [("table", 2)]
+    assert (out / "summary.png").stat().st_size > 1000
+
+    file.write_text(SWEEP)  # nothing is left to do, so no scheduler is needed
+    assert dicefootball.sweep(file, out, scheduler="no such address").summary == first.summary
+    file.write_text(SWEEP.replace("64", "65"))
+    with pytest.raises(InputError, match="another num_envs"):
+        dicefootball.sweep(file, out)
+
+
+def test_a_real_scheduler_with_a_worker_killed_in_mid_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "gate.py").write_text(GATE.format(folder=str(tmp_path)))
+    (tmp_path / "sweep.toml").write_text(
+        SWEEP.replace("[0, 1]", "[0, 1, 2]") + 'opponent = "gate.py:policy"'
+    )
+    (elsewhere := tmp_path / "elsewhere").mkdir()  # where the workers cannot see gate.py
+    local = {"host": "127.0.0.1", "port": 0, "dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with ExitStack() as stack:
+        cluster = stack.enter_context(SpecCluster(scheduler={"cls": Scheduler, "options": local}))
+        address, workers = cluster.scheduler_address, {}
+        command = [
+            sys.executable,
+            "-m",
+            "distributed.cli.dask_worker",
+            address,
+            "--host",
+            "127.0.0.1",
+        ]
+        command += [
+            "--nthreads",
+            "1",
+            "--no-nanny",
+            "--no-dashboard",
+            "--dashboard-address",
+            "127.0.0.1:0",
+        ]
+        pool = stack.enter_context(ThreadPoolExecutor(1))
+        for _ in range(2):
+            worker = stack.enter_context(subprocess.Popen(command, cwd=elsewhere))
+            stack.callback(worker.kill)
+            workers[worker.pid] = worker
+        with Client(address, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
+
+        sweeping = pool.submit(dicefootball.sweep, "sweep.toml", "out", scheduler=address)
+        wait_until(lambda: any(tmp_path.glob("pid-*")) or sweeping.done())
+        workers[int(next(tmp_path.glob("pid-*")).name[4:])].kill()
+        (tmp_path / "go").touch()
+        result = sweeping.result(timeout=240)
+    assert (result.failed, result.summary[0].runs) == ({}, 3)
+    assert (
+        json.loads((tmp_path / "out/torino_loaded/table/seed-2/run.json").read_text())["seed"] == 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("seeds", "seedz", "Did you mean 'seeds'"),
+        ("torino_loaded", "chess", "games, item 1: Unknown game"),
+        ("steps", "stepz", "settings.table: Unknown key"),
+        ("settings.table", 'settings."../up"', "A name is up to 64"),
+    ],
+)
+def test_bad_sweep_files(old, new, message, tmp_path):
+    (tmp_path / "sweep.toml").write_text(SWEEP.replace(old, new))
+    with pytest.raises(InputError, match=message):
+        dicefootball.sweep(tmp_path / "sweep.toml", tmp_path / "out")

@@ -1,0 +1,214 @@
+import csv
+import json
+import random
+import resource
+import signal
+import subprocess
+
+import numpy as np
+import pytest
+import torch
+from stable_baselines3 import PPO
+from support import COMMAND, run, wait_until
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import dicefootball
+from dicefootball import InputError
+from dicefootball.agents.baselines import first_action, second_action
+from dicefootball.envs.game import load_game
+from dicefootball.training.config import load_config
+from dicefootball.training.opponents import League
+
+TINY = {"num_envs": 64, "rollout_steps": 8, "steps": 6 * 512, "checkpoints": 3}
+SETTINGS = {
+    "ppo": {**TINY, "batch_size": 256, "average_from": 0.1, "anchor": 0.1},
+    "dqn": {**TINY, "batch_size": 32, "target_update": 200},
+    "q-learning": TINY,
+}
+
+
+def tiny(out, algorithm="ppo", **more):
+    config = {**SETTINGS[algorithm], "opponent": {"self": 1, "random": 1}}
+    return dicefootball.train(
+        "torino_aimed", out, algorithm=algorithm, config=config, half_length=5, **more
+    )
+
+
+def weights(folder):
+    return (folder / "weights.safetensors").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "steps", "least"),
+    [("ppo", 1_000_000, 0.9), ("dqn", 600_000, 0.6), ("q-learning", 8_000_000, 0.8)],
+)
+def test_it_learns(algorithm, steps, least, tmp_path):
+    trained = dicefootball.train(
+        "torino_loaded", tmp_path, algorithm=algorithm, steps=steps, half_length=8
+    )
+    assert trained.skill > least
+    assert dicefootball.grade("torino_loaded", trained, half_length=8).skill == pytest.approx(
+        trained.skill
+    )
+
+
+def test_the_run_folder_explains_itself(tmp_path):
+    trained = tiny(tmp_path, seed=5)
+    facts = json.loads((tmp_path / "run.json").read_text())
+    assert (facts["version"], facts["game"], facts["seed"]) == (1, "torino_aimed", 5)
+    assert facts["versions"]["torch"] == torch.__version__
+    rows = list(csv.DictReader((tmp_path / "progress.csv").read_text().splitlines()))
+    assert [row["steps"] for row in rows] == ["1024", "2048", "3072"]
+    assert float(rows[-1]["regret_aim"]) == trained.history[-1]["regret_aim"]
+    logged = EventAccumulator(str(tmp_path / "tensorboard")).Reload().Scalars("grade/skill")
+    assert [event.value for event in logged] == pytest.approx([float(row["skill"]) for row in rows])
+    assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")
+    again = dicefootball.train(
+        "torino_aimed", tmp_path / "again", config=tmp_path / "config.toml", half_length=5
+    )
+    assert weights(again.folder) == weights(tmp_path)
+
+
+@pytest.mark.parametrize("algorithm", SETTINGS)
+def test_a_seed_fixes_the_weights_through_a_resume(algorithm, tmp_path, monkeypatch):
+    def generators():
+        return random.getstate(), np.random.get_state(), torch.get_rng_state().numpy()  # noqa: NPY002
+
+    before = generators()
+    whole, other = tiny(tmp_path / "whole", algorithm), tiny(tmp_path / "other", algorithm, seed=1)
+    np.testing.assert_equal(before, generators())
+    with monkeypatch.context() as patch:
+        patch.setattr("dicefootball.training.folder.write_csv", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            tiny(tmp_path / "broken", algorithm)
+    resumed = dicefootball.train("torino_aimed", tmp_path / "broken", resume=True)
+    assert weights(resumed.folder) == weights(whole.folder) != weights(other.folder)
+
+
+def test_the_solver_does_not_feed_the_learner(tmp_path, monkeypatch):
+    graded = tiny(tmp_path / "graded")
+    monkeypatch.setattr("dicefootball.training.run.measures", lambda *_: {})
+    assert weights(tiny(tmp_path / "blind").folder) == weights(graded.folder)
+
+
+def test_ctrl_c_then_kill_then_a_full_disk(tmp_path):
+    (tmp_path / "slow.toml").write_text("num_envs = 256\nsteps = 200_000\ncheckpoints = 40")
+    arguments = [
+        "train",
+        "torino_loaded",
+        "--config",
+        tmp_path / "slow.toml",
+        "--half-length",
+        "5",
+        "--out",
+    ]
+    folder, resume = (
+        tmp_path / "run",
+        ["train", "torino_loaded", "--resume", "--out", tmp_path / "run"],
+    )
+
+    def rows():
+        return (
+            (folder / "progress.csv").read_text().count("\n")
+            if (folder / "progress.csv").exists()
+            else 0
+        )
+
+    def interruptible():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a test run in the background ignores it
+
+    for command, stop in (([*arguments, folder], signal.SIGINT), (resume, signal.SIGKILL)):
+        saved = rows()
+        with subprocess.Popen(
+            [*COMMAND, *command], stderr=subprocess.PIPE, preexec_fn=interruptible
+        ) as process:
+            wait_until(lambda saved=saved: rows() > saved + 1)
+            with pytest.raises(InputError, match="Another process"):
+                dicefootball.train("torino_loaded", folder, resume=True)
+            process.send_signal(stop)
+            assert b"Traceback" not in process.communicate()[1]
+        assert process.returncode in (130, -signal.SIGKILL)
+
+    # To the writer, a limit on the size of files is a full disk.
+    checkpoint = (folder / "checkpoint.safetensors").read_bytes()
+    full = run(
+        *resume, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+    )
+    assert (full.returncode, "--resume" in full.stderr, "Traceback" in full.stderr) == (
+        2,
+        True,
+        False,
+    )
+    assert (folder / "checkpoint.safetensors").read_bytes() == checkpoint
+
+    assert run(*resume).returncode == 0
+    whole = dicefootball.train(
+        "torino_loaded", tmp_path / "whole", config=tmp_path / "slow.toml", half_length=5
+    )
+    assert weights(folder) == weights(whole.folder)
+    assert rows() == len(whole.history) + 1
+
+
+def test_nothing_is_overwritten(tmp_path):
+    before = weights(tiny(tmp_path / "run").folder)
+    with pytest.raises(InputError, match="never overwritten"):
+        tiny(tmp_path / "run")
+    with pytest.raises(InputError, match="another seed"):
+        tiny(tmp_path / "run", resume=True, seed=1)
+    with pytest.raises(InputError, match="other files"):
+        tiny(tmp_path, resume=True)
+    assert weights(tmp_path / "run") == before
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            "learning_rat = 0.1",
+            "mine.toml: Unknown key 'learning_rat'. Did you mean 'learning_rate'",
+        ),
+        ("steps = 0", "steps: Input should be greater"),
+        ('observation = "index"', "Choose from: vector"),
+        ('algorithm = "a2c"', "ppo, dqn, q-learning"),
+        ("opponent = { random = -1 }", "opponent, random"),
+        ('opponent = "nobody"', "Unknown pocket agent"),
+    ],
+)
+def test_bad_configs_leave_no_folder(text, message, tmp_path):
+    (tmp_path / "mine.toml").write_text(text)
+    with pytest.raises(InputError, match=message):
+        dicefootball.train("pocket", tmp_path / "run", config=tmp_path / "mine.toml")
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_config_as_people_save_it(tmp_path):
+    text = 'Algorithm = "Q-Learning"\r\nReward = "Goals"\r\nOpponent = "Random"\r\n'
+    text += "Num-Envs = 8\r\nSTEPS = 1\r\n"
+    (tmp_path / "mine.toml").write_bytes(text.encode("utf-16"))
+    trained = dicefootball.train(
+        "pocket", tmp_path / "run", config=tmp_path / "mine.toml", half_length=3
+    )
+    assert trained.history[-1]["steps"] == 8 * 16
+    with pytest.raises(InputError, match=r"is a table for pocket \(half_length=3\)"):
+        dicefootball.grade("pocket", trained)
+
+
+def test_one_member_of_a_mix_is_drawn_for_each_match():
+    config = load_config("torino", {"num_envs": 4000, "opponent": {"odds": 3, "evens": 1}})
+    league = League(load_game("torino", {}), config, {"odds": first_action, "evens": second_action})
+    league.reset(0)
+    drawn, asked = league.drawn.copy(), 0
+    for _ in range(10):
+        league.choose(np.zeros(4000, int))
+        league.play(league.everyone)
+        asked += league.matches["answer"]
+    assert drawn.mean() == pytest.approx(0.25, abs=0.025)
+    assert np.array_equal(asked > 0, drawn)
+
+
+def test_the_callback_logs_exact_grades():
+    model = PPO("MlpPolicy", dicefootball.sb3_vec_env("pocket", 8), n_steps=16, n_epochs=1, seed=0)
+    callback = dicefootball.GradeCallback("pocket", every=100, half_length=5)
+    model.learn(256, callback)
+    assert [row["steps"] for row in callback.history] == [104, 208, 256]
+    assert callback.history[-1]["skill"] == dicefootball.grade("pocket", model, half_length=5).skill
