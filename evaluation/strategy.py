@@ -12,7 +12,8 @@ from dicefootball.solver import exact
 from dicefootball.solver.backward import TIE
 
 LEADS = np.arange(2, -3, -1)
-CLOCKS = (60, 45, 30, 20, 15, 10, 7, 5, 4, 3, 2, 1)
+CLOCKS = (55, 40, 30, 20, 15, 10, 7, 5, 4, 3, 2, 1)
+RARE = 0.01
 
 
 def policy_map(game: Game, table: Floats, visits: Floats, views: list[int], half: str) -> Floats:
@@ -52,11 +53,10 @@ def describe(game: Game, full: bool = False) -> Iterator[str]:
 
 
 def _map_lines(game: Game, mixes: Floats, visits: Floats, views: list[int], kind: str) -> list[str]:
-    clocks = [clock for clock in CLOCKS if clock <= game.half_length]
+    clocks = [clock for clock in CLOCKS if clock < game.half_length]
     halves = [policy_map(game, mixes, visits, views, half)[:, clocks] for half in HALVES]
     chances = np.hstack(halves)
-    decided = chances[~np.isnan(chances) & (chances != 0.5)]
-    if not len(decided) or np.ptp(decided) < 0.5:
+    if not ((chances < RARE).any() and (chances > 1 - RARE).any()):
         return []
 
     def line(label: str, sides: list[list[str]]) -> str:
@@ -64,7 +64,9 @@ def _map_lines(game: Game, mixes: Floats, visits: Floats, views: list[int], kind
         return f"  {label:<11}{first}  |{second}".rstrip()
 
     def symbol(chance: float) -> str:
-        return "" if np.isnan(chance) else "#" if chance > 0.99 else "." if chance < 0.01 else "~"
+        if np.isnan(chance):
+            return ""
+        return "#" if chance > 1 - RARE else "." if chance < RARE else "~"
 
     no, yes = game.rules.decisions[kind]
     return [

@@ -1,5 +1,8 @@
 """Ratings from a matrix of values, in which value[i, j] is what agent i makes against agent j."""
 
+from itertools import product
+from typing import Literal
+
 import numpy as np
 from scipy import linalg, optimize, special
 
@@ -7,6 +10,7 @@ from dicefootball.envs.policy import Floats
 
 ROUNDING = 1e-9  # smaller values are a draw
 ELO_PER_LOGIT, MEAN_ELO = 400 / np.log(10), 1500
+METHODS: tuple[Literal["highs-ds", "highs-ipm"], ...] = ("highs-ds", "highs-ipm")
 SUREST = 1e-4  # no score is taken as nearer to 0 or 1 than this, which keeps ratings finite
 
 
@@ -18,42 +22,59 @@ def nash_averages(value: Floats) -> Floats:
 
 def nash_mix(value: Floats) -> Floats:
     """Of the mixes that no agent beats, the most even. Copies of an agent share its weight."""
-    n, scale = len(value), abs(value).max(axis=1, keepdims=True)
+    scale = abs(value).max(axis=1, keepdims=True)
     beats = value / np.where(scale > 0, scale, 1)
+    mix = _widest_equilibrium(beats)
+    evenest = _even_out(mix, beats)
+    # Margins near the solvers' own precision can mislead the second step. The first still holds.
+    return evenest if (value @ evenest).max() <= max(ROUNDING, (value @ mix).max()) else mix
 
-    # Each agent is either in some equilibrium, or loses to one (Tucker's theorem). Making the
-    # least of (weight + loss) as large as it can be finds an equilibrium with the widest support.
-    solution = optimize.linprog(
-        c=[*np.zeros(n), -1],
-        A_ub=np.block([[beats, np.zeros((n, 1))], [beats - np.eye(n), np.ones((n, 1))]]),
-        b_ub=np.zeros(2 * n),
-        A_eq=[[*np.ones(n), 0]],
-        b_eq=[1],
-        options={"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10},
-    )
-    mix = np.asarray(solution.x)[:n].clip(min=0)
-    support = mix > -beats @ mix
 
-    # The other equilibria lie along the directions that keep every agent in the support level.
-    directions = linalg.null_space(np.vstack([beats[support], np.ones(n)])[:, support], 1e-10)
-    if directions.shape[1]:
-        start = mix[support]
-        limits = np.vstack([np.eye(len(start)), -beats[~support][:, support]])
+def _widest_equilibrium(beats: Floats) -> Floats:
+    """Each agent is either in some equilibrium, or loses to one (Tucker's theorem).
 
-        def unevenness(step: Floats) -> tuple[float, Floats]:
-            weights = (start + directions @ step).clip(min=1e-16)
-            return weights @ np.log(weights), directions.T @ np.log(weights)
-
-        evenest = optimize.minimize(
-            unevenness,
-            np.zeros(directions.shape[1]),
-            jac=True,
-            constraints=optimize.LinearConstraint(limits @ directions, lb=-limits @ start),
-            method="SLSQP",
-            options={"ftol": 1e-16, "maxiter": 500},
+    So the mix that makes the least of (weight + loss) largest has every agent that can be in one.
+    """
+    n = len(beats)
+    for tolerance, method in product((1e-10, 1e-8, 1e-6), METHODS):
+        solution = optimize.linprog(
+            c=[*np.zeros(n), -1],
+            A_ub=np.block([[beats, np.zeros((n, 1))], [beats - np.eye(n), np.ones((n, 1))]]),
+            b_ub=np.zeros(2 * n),
+            A_eq=[[*np.ones(n), 0]],
+            b_eq=[1],
+            method=method,
+            options={"primal_feasibility_tolerance": tolerance, "maxiter": 100 * n},
         )
-        mix[support] = (start + directions @ evenest.x).clip(min=0)
-    return np.asarray(mix / mix.sum())
+        if solution.success:
+            return np.asarray(solution.x)[:n].clip(min=0)
+    raise ArithmeticError(f"No Nash mix was found: {solution.message}")
+
+
+def _even_out(mix: Floats, beats: Floats) -> Floats:
+    """Moves along the directions that keep every agent in the mix level, to the most entropy."""
+    support = mix > -beats @ mix
+    level = np.vstack([beats[support], np.ones(len(mix))])[:, support]
+    start, directions = mix[support], linalg.null_space(level, 1e-10)
+    if not directions.size:
+        return mix
+
+    def unevenness(step: Floats) -> tuple[float, Floats]:
+        weights = (start + directions @ step).clip(min=1e-16)
+        return weights @ np.log(weights), directions.T @ np.log(weights)
+
+    limits = np.vstack([np.eye(len(start)), -beats[~support][:, support]])
+    best = optimize.minimize(
+        unevenness,
+        np.zeros(directions.shape[1]),
+        jac=True,
+        constraints=optimize.LinearConstraint(limits @ directions, lb=-limits @ start),
+        method="SLSQP",
+        options={"ftol": 1e-16, "maxiter": 500},
+    )
+    evenest = np.zeros(len(mix))
+    evenest[support] = (start + directions @ best.x).clip(min=0)
+    return np.asarray(evenest / evenest.sum())
 
 
 def elo(value: Floats) -> Floats:

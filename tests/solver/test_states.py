@@ -1,5 +1,7 @@
 """Observations and solver states match one to one."""
 
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from support import IDS, OutOfDiceError, Script
@@ -45,10 +47,8 @@ def reachable(game):
         for actions, faces in moves:
             match.period, match.clock, match.lead, match.node = state
             match.chance, match.over = Faces(*faces), False
-            try:
+            with suppress(OutOfDiceError):
                 match.decide(*actions) if actions else match._roll_on()
-            except OutOfDiceError:
-                pass
             waiting.append((match.period, match.clock, match.lead, match.node))
     return seen
 

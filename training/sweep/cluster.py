@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+import dask.config
 from distributed import Client, LocalCluster, as_completed
 
 from dicefootball.agents.saved import RUN, WEIGHTS
@@ -20,6 +21,12 @@ from dicefootball.training.run import train
 from dicefootball.training.sweep.plan import Job
 
 Files = dict[str, bytes]  # by path within a folder
+# By default a worker gives freed memory back at once and samples its stack, and both slow training.
+UNHINDERED = {
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.system-monitor.gil.enabled": False,
+}
 
 
 def finished(job: Job, out: Path) -> bool:
@@ -54,6 +61,7 @@ def _cores() -> int:
 @contextmanager
 def _client(scheduler: str | None, workers: int) -> Iterator[Client]:
     with ExitStack() as stack:
+        stack.enter_context(dask.config.set(UNHINDERED))
         cluster = scheduler or stack.enter_context(
             LocalCluster(
                 n_workers=workers,

@@ -1,0 +1,27 @@
+"""A tournament of 30 networks in run folders, with its report."""
+
+import tempfile
+from pathlib import Path
+
+from measure import GAMES, in_a_process, network, table
+
+from dicefootball.agents.saved import RUN, RUN_FORMAT, RUN_VERSION, save_agent
+from dicefootball.envs.game import load_game
+from dicefootball.envs.storage import write_json
+
+
+def row(game: str) -> list[str]:
+    with tempfile.TemporaryDirectory() as scratch:
+        folders = [Path(scratch, str(seed)) for seed in range(30)]
+        for seed, folder in enumerate(folders):
+            folder.mkdir()
+            write_json(folder / RUN, {"format": RUN_FORMAT, "version": RUN_VERSION})
+            save_agent(folder, load_game(game, {}), network(game, seed))
+        call = f"tournament({game!r}, {list(map(str, folders))}, {scratch + '/out'!r})"
+        seconds, peak = in_a_process(
+            f"import dicefootball; assert dicefootball.{call}.computed == 435"
+        )
+    return [game, f"{seconds:.0f} s, {peak:.2f} GB"]
+
+
+table(["Game", "30 networks, 435 pairs"], map(row, GAMES))

@@ -1,0 +1,34 @@
+"""Solving and grading, beside OpenSpiel's value iteration on Pig."""
+
+import time
+
+import pyspiel
+from measure import GAMES, in_a_process, table
+from open_spiel.python.algorithms.value_iteration import value_iteration
+
+import dicefootball
+from dicefootball.solver import exact
+
+GRADE = "import dicefootball, measure; dicefootball.grade({!r}, {}, half_length={})"
+
+
+def row(game: str) -> list[str]:
+    exact.equilibrium.cache_clear()
+    start = time.perf_counter()
+    states = dicefootball.solve(game).states
+    seconds = time.perf_counter() - start
+    network = in_a_process(GRADE.format(game, f"measure.network({game!r})", 60))
+    long = in_a_process(GRADE.format(game, "'random'", 600))
+    grades = (f"{took:.1f} s, {peak:.2f} GB" for took, peak in (network, long))
+    return [game, f"{states:,}", f"{seconds:.3f} s", f"{states / seconds / pig:,.0f}", *grades]
+
+
+start = time.perf_counter()
+values = value_iteration(pyspiel.load_game("pig", {"winscore": 20}), -1, threshold=1e-9)
+pig = len(values) / (time.perf_counter() - start)
+print(f"OpenSpiel on Pig to 20: {pig:,.0f} states a second\n")
+
+for name in GAMES:
+    dicefootball.solve(name)  # compiles the rules and the kernels
+header = ["Game", "States", "Solve", "× OpenSpiel", "Grade a 64×64 network", "Grade at 600 rolls"]
+table(header, map(row, GAMES))

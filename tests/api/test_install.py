@@ -1,0 +1,72 @@
+"""The package works outside the checkout, from a wheel and from a git URL."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+
+import pytest
+from support import ROOT
+
+PARTS = "api envs solver agents evaluation training pyproject.toml README.md LICENSE"
+MAKE = """
+import gymnasium
+env = gymnasium.make_vec("dicefootball:dicefootball/PocketStrict-v0", 2, opponent="pretrained")
+env.reset(seed=0)
+import dicefootball
+print(dicefootball.__file__)
+"""
+
+
+def call(*command, **how):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **how).stdout
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_package_trains_and_holds_a_tournament(source, tmp_path):
+    (project := tmp_path / "project").mkdir()
+    for part in PARTS.split():
+        (shutil.copytree if (ROOT / part).is_dir() else shutil.copy)(ROOT / part, project / part)
+    if source == "wheel":
+        call(sys.executable, "-m", "build", "--no-isolation", project)
+        (package,) = project.glob("dist/*.whl")
+    else:
+        author = "-c", "user.name=test", "-c", "user.email=test@example.com"
+        for command in (["init"], ["add", "."], ["commit", "-m", "All"]):
+            call("git", *author, *command, cwd=project)
+        package = f"git+{project.as_uri()}"
+    site = tmp_path / "site"
+    flags = "--no-deps", "--no-build-isolation", "--target", site
+    call(sys.executable, "-m", "pip", "install", *flags, package)
+    shutil.rmtree(project)
+    assert {path.name for path in site.iterdir()} == {
+        "bin",
+        "dicefootball",
+        "dicefootball-0.1.0.dist-info",
+    }
+
+    # With -S the libraries are on the path, but not the .pth file that leads to the checkout.
+    path = os.pathsep.join([str(site), sysconfig.get_path("purelib")])
+    how = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": path}}
+    command = sys.executable, "-S", site / "bin/dicefootball"
+    assert call(sys.executable, "-S", "-c", MAKE, **how).startswith(str(site))
+    call(*command, "train", "pocket", "--out", "run", "--steps", "1", **how)
+    printed = call(
+        *command, "tournament", "pocket", "run", "optimal", "--out", "cup", "--json", **how
+    )
+    assert json.loads(printed)["ranking"] == ["optimal", "run"]
+    assert list(site.rglob("kernels.play*.nbi")), "compiled code is kept for the next run"
+
+
+def test_code_still_compiles_where_nothing_can_be_cached(tmp_path):
+    # A file in the place of each cache folder stops even root from writing there.
+    (tmp_path / "__pycache__").touch()
+    (tmp_path / "kernel.py").write_text(
+        "from dicefootball.envs.jit import compiled\n@compiled\ndef one(): return 1\nprint(one())"
+    )
+    nowhere = dict.fromkeys(
+        ["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(tmp_path / "__pycache__")
+    )
+    assert call(sys.executable, tmp_path / "kernel.py", env={**os.environ, **nowhere}) == "1\n"
