@@ -1,12 +1,11 @@
 """The two kinds of agent: policies, and agents with memory."""
 
-from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from dicefootball.envs.columns import Vectors
-from dicefootball.envs.policy import Floats, Policy, ask, two_actions
+from dicefootball.envs.policy import Floats, Policy
 
 
 @runtime_checkable
@@ -26,11 +25,3 @@ Agent = Policy | MemoryAgent
 def likeliest(chance: Floats) -> Floats:
     """The chance of action 1 under the greedy policy. A tie goes to action 0, as with argmax."""
     return (chance > 0.5).astype(np.float64)
-
-
-@dataclass(frozen=True)
-class Greedy:
-    policy: Policy
-
-    def __call__(self, observations: Vectors) -> Floats:
-        return two_actions(likeliest(ask(self.policy, observations)))

@@ -18,9 +18,9 @@ from dicefootball.envs.policy import Floats, Policy, TablePolicy, ask, checked, 
 def as_agent(game: Game, agent: Any, observation: str = "vector") -> Agent:
     """`observation` is the encoding that a function or a torch module takes."""
     if _is_a(agent, "stable_baselines3.common.base_class", "BaseAlgorithm"):
-        agent = agent.policy
+        return _from_sb3(game, agent.policy, agent.get_vec_normalize_env())
     if _is_a(agent, "stable_baselines3.common.policies", "BasePolicy"):
-        return _from_sb3(game, agent)
+        return _from_sb3(game, agent, None)
     if isinstance(agent, np.ndarray | list) or _is_a(agent, "torch", "Tensor"):
         return _from_index_table(game, agent.detach().cpu() if hasattr(agent, "detach") else agent)
     if isinstance(agent, type):
@@ -78,15 +78,22 @@ class TorchPolicy:
                 f"The torch module returned a {type(output).__name__}, not [n, 2] logits or "
                 "probabilities. Pass its actor, or wrap it in a function."
             )
+        rounding = 4 * torch.finfo(output.dtype).eps if output.is_floating_point() else 0
         output = output.cpu().double()
-        return np.asarray(output.softmax(-1) if self.logits else output)
+        if self.logits:
+            return np.asarray(output.softmax(-1))
+        total = output.sum(-1, keepdim=True)  # in half precision, only roughly 1
+        return np.asarray(torch.where((total - 1).abs() <= rounding, output / total, output))
 
 
 @dataclass(frozen=True)
 class SB3Policy:
     policy: Any
+    normalizer: Any  # the model's VecNormalize, if it has one
 
     def __call__(self, observations: Any) -> Floats:
+        if self.normalizer is not None:
+            observations = self.normalizer.normalize_obs(observations)
         tensors, _ = _run(self.policy, self.policy.obs_to_tensor, observations)
         if hasattr(self.policy, "get_distribution"):
             answer = _run(self.policy, self.policy.get_distribution, tensors)
@@ -114,7 +121,7 @@ def _from_torch(game: Game, module: Any, observation: str) -> Policy:
         return OnFields(game.dice.rulebook, plain) if observation == "dict" else plain
 
     # The outputs are probabilities if they look so on a sample, and otherwise logits.
-    sample = observer_of(game).templates[0]
+    sample = observer_of(game).templates[0].copy()
     try:
         ask(policy(logits=False), sample)
     except InputError:
@@ -126,14 +133,14 @@ def _from_torch(game: Game, module: Any, observation: str) -> Policy:
     return policy(logits=False)
 
 
-def _from_sb3(game: Game, policy: Any) -> Policy:
+def _from_sb3(game: Game, policy: Any, normalizer: Any) -> Policy:
     if hasattr(policy, "lstm_actor"):
         raise InputError("A recurrent model has memory. Wrap it in an object with reset and act.")
     space, observer = policy.observation_space, observer_of(game)
     if isinstance(space, spaces.Dict) and space == observer.space("dict"):
-        return OnFields(game.dice.rulebook, SB3Policy(policy))
+        return OnFields(game.dice.rulebook, SB3Policy(policy, normalizer))
     if isinstance(space, spaces.Box) and space.shape == observer.space("vector").shape:
-        return SB3Policy(policy)
+        return SB3Policy(policy, normalizer)
     raise InputError(
         f"The model was trained on observations other than {game.name}'s vector or dict encoding."
     )

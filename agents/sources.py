@@ -1,20 +1,17 @@
 """Finds the agent that a word names: a built-in, a run folder, `file.py:name` or `module:name`."""
 
-import hashlib
-import importlib.util
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from operator import attrgetter
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from dicefootball.agents.baselines import BASELINES
 from dicefootball.agents.contract import Agent, MemoryAgent
 from dicefootball.agents.foreign import as_agent
 from dicefootball.agents.heuristics import HEURISTICS
+from dicefootball.agents.importing import import_source
 from dicefootball.agents.saved import PRETRAINED, load_saved
 from dicefootball.envs.errors import InputError, one_of, require, unknown
 from dicefootball.envs.game import Game
@@ -52,7 +49,7 @@ def load_agent(
     if ":" in agent:
         source, _, name = agent.rpartition(":")
         with _blaming(agent):
-            return as_agent(game, attrgetter(name)(_import(source)), observation)
+            return as_agent(game, attrgetter(name)(import_source(source)), observation)
     others = ["a run folder", "file.py:name", "module:name", f"{BEST_RESPONSE}AGENT"]
     raise unknown(f"{game.name} agent", agent, [*built_in_names(game), *others])
 
@@ -92,7 +89,8 @@ def _from_path(game: Game, path: Path, trust: bool) -> Agent:
         return load_saved(path, game)
     if not trust:
         raise InputError(
-            f"{path} is a pickle, and loading it can run any code. If you trust it, pass --trust."
+            f"{path} is a pickle, and loading it can run any code. If you trust it, pass "
+            "--trust, or in Python use load_agent(game, path, trust=True)."
         )
     require("train")
     from stable_baselines3.common.save_util import load_from_zip_file
@@ -114,22 +112,3 @@ def _blaming(agent: str) -> Iterator[None]:
         yield
     except Exception as error:
         raise InputError(f"Cannot load {agent}: {type(error).__name__}: {error}") from error
-
-
-def _import(source: str) -> ModuleType:
-    """Imports as `python file.py` or `python -m module` would find it, neighbours included."""
-    is_file = source.endswith(".py")
-    path = Path(source).resolve()
-    folder = str(path.parent if is_file else Path.cwd())
-    if folder not in sys.path:
-        sys.path.append(folder)
-    if not is_file:
-        return importlib.import_module(source)
-
-    code = path.read_bytes()
-    name = f"dicefootball_agent_{hashlib.sha256(bytes(path) + code).hexdigest()[:16]}"
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__ = str(path)
-    # From the source, not from cached bytecode, which misses an edit within the same second.
-    exec(compile(code, path, "exec"), vars(module))
-    return module

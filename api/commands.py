@@ -6,6 +6,7 @@ an [n, 2] table over the index encoding, or an object with `reset` and `act`. `t
 Stable-Baselines3 .zip, which is a pickle. A mistake in any argument raises `InputError`.
 """
 
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -20,10 +21,11 @@ from dicefootball.envs.errors import one_of
 from dicefootball.envs.game import load_game
 from dicefootball.envs.policy import Policy
 from dicefootball.envs.schema import PathLike, read_toml
-from dicefootball.evaluation import grading, matches, playing, watching
+from dicefootball.evaluation import grading, playing, watching
 from dicefootball.evaluation.grading import Grade
-from dicefootball.evaluation.matches import MatchResult
+from dicefootball.evaluation.matches import MATCHES, MatchResult, head_to_head
 from dicefootball.evaluation.tournament import organiser
+from dicefootball.evaluation.tournament.entrants import labelled
 from dicefootball.evaluation.tournament.standings import Standings
 from dicefootball.solver.solution import Solution
 from dicefootball.training import run
@@ -64,10 +66,10 @@ def solve(game: str, **options: Any) -> Solution:
     return Solution(load_game(game, options))
 
 
-def best_response(game: str, policy: Any, **options: Any) -> Policy:
+def best_response(game: str, policy: Any, *, trust: bool = False, **options: Any) -> Policy:
     """The policy that does best against this one, under these options."""
     loaded = load_game(game, options)
-    return sources.best_response(loaded, sources.load_policy(loaded, policy))
+    return sources.best_response(loaded, sources.load_policy(loaded, policy, trust=trust))
 
 
 def grade(
@@ -102,7 +104,7 @@ def match(
     """How `a` does against `b`: exactly, unless `sample` is given or an agent has memory."""
     loaded = load_game(game, options)
     first, second = (sources.load_agent(loaded, agent, trust=trust) for agent in (a, b))
-    return matches.match(loaded, first, second, sample, seed)
+    return head_to_head(loaded, first, second, sample, seed)
 
 
 def tournament(
@@ -111,7 +113,7 @@ def tournament(
     out: PathLike | None = None,
     *,
     sample: int | None = None,
-    matches: int = matches.MATCHES,
+    matches: int = MATCHES,
     seed: int = 0,
     timeout: float = 60,
     trust: bool = False,
@@ -123,8 +125,8 @@ def tournament(
     pair that cannot be exact plays `matches` matches, and `sample` makes every pair play so many.
     An agent named by its code runs in a process of its own, with `timeout` seconds for each call.
     """
-    rules = organiser.Format(load_game(game, options), sample, matches, seed, timeout, trust)
-    return organiser.tournament(rules, agents, None if out is None else Path(out))
+    terms = organiser.Terms(load_game(game, options), sample, matches, seed, timeout, trust)
+    return organiser.tournament(terms, agents, None if out is None else Path(out))
 
 
 def train(
@@ -133,16 +135,18 @@ def train(
     *,
     config: PathLike | Mapping[str, Any] | None = None,
     algorithm: str | None = None,
-    opponent: str | PathLike | dict[str, float] | None = None,
+    opponent: Any = None,
     seed: int | None = None,
     steps: int | None = None,
     resume: bool = False,
+    trust: bool = False,
     **options: Any,
 ) -> run.Run:
     """Trains an agent into the run folder `out`.
 
     Arguments go before `config`, a TOML file or a dict, and that before the game's defaults.
     With `resume`, the folder's own settings and options stand in for the defaults.
+    `opponent` is a policy, "self", or a dict from names to weights.
     """
     folder, settings = Path(out), dict[str, Any]()
     if resume and (folder / RUN).exists():
@@ -152,10 +156,15 @@ def train(
     loaded = load_game(game, options)
     if config is not None:
         settings |= config if isinstance(config, Mapping) else read_toml(config)
+    objects = {}
+    if not isinstance(opponent, str | os.PathLike | dict | None):
+        name = f"<Python object {labelled(opponent)[0]}>"  # to resume, pass it again
+        objects[name], opponent = opponent, name
     flags = {"algorithm": algorithm, "opponent": opponent, "seed": seed, "steps": steps}
     settings |= {name: value for name, value in flags.items() if value is not None}
     source = "settings" if config is None or isinstance(config, Mapping) else config
-    return run.train(loaded, load_config(game, settings, source), folder, resume)
+    checked = load_config(game, settings, source)
+    return run.train(loaded, checked, folder, objects, resume=resume, trust=trust)
 
 
 def sweep(

@@ -11,7 +11,7 @@ ENVS = 4096
 
 
 def pgx_work(name: str, choosing: bool) -> Work:
-    """Under jit and vmap, with auto-reset. Unless `choosing`, its actions are ready, as ours are."""
+    """Under jit and vmap, with auto-reset. Unless `choosing`, actions are ready, as ours are."""
     env, keys = pgx.make(name), jax.random.split(jax.random.key(0), (16, ENVS))
     advance = jax.vmap(auto_reset(env.step, env.init))
     state = jax.jit(jax.vmap(env.init))(keys[0])

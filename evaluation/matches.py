@@ -37,7 +37,9 @@ class MatchResult:
     loss_stderr: float = 0.0
 
 
-def match(game: Game, first: Agent, second: Agent, sample: int | None, seed: int) -> MatchResult:
+def head_to_head(
+    game: Game, first: Agent, second: Agent, sample: int | None, seed: int
+) -> MatchResult:
     if sample is not None or isinstance(first, MemoryAgent) or isinstance(second, MemoryAgent):
         return sampled(game, first, second, MATCHES if sample is None else sample, seed)
     exact.check_solvable(game)
@@ -50,7 +52,7 @@ def sampled(game: Game, first: Agent, second: Agent, matches: int, seed: int) ->
     remembers = isinstance(first, MemoryAgent) or isinstance(second, MemoryAgent)
     agents, width = seated(first, second), 1 if remembers else min(matches, WIDTH)
     batch, advantages = Batch(game, width), Advantages(game) if exact.solvable(game) else None
-    batch.reset(seed)
+    batch.reset(whole_number("seed", seed, 0))
     rng = np.random.default_rng([seed, 1])
 
     counts, total, squares = np.zeros(3), 0.0, 0.0

@@ -88,8 +88,8 @@ def as_json_lines(match: Record) -> str:
 
 
 def replay(path: Path) -> Record:
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is over the limit of 10 MB.")
+    if not path.is_file() or path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is missing, or over the limit of 10 MB.")
     try:
         text = path.read_text("utf-8-sig")
         header, *lines = [json.loads(line) for line in text.splitlines() if line.strip()]

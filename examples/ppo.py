@@ -6,7 +6,7 @@ from torch.distributions import Categorical
 
 import dicefootball
 
-GAME, ENVS, STEPS, ROUNDS = "torino_loaded", 512, 32, 60
+GAME, ENVS, STEPS, ROUNDS = "torino_loaded", 512, 32, 100
 LAMBDA, CLIP, BATCH, RATE = 0.3, 0.2, 4096, 0.01
 
 torch.manual_seed(0)

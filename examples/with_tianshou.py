@@ -1,5 +1,7 @@
 """Tianshou's DQN against its random agent, through its own PettingZoo wrapper."""
 
+import logging
+
 import numpy as np
 import torch
 from tianshou.algorithm import DQN
@@ -24,6 +26,7 @@ def make() -> PettingZooEnv:
 np.random.seed(0)  # noqa: NPY002 (Tianshou draws from it)
 torch.manual_seed(0)
 torch.set_num_threads(1)
+logging.getLogger("tianshou").setLevel(logging.ERROR)  # it warns of returns for two agents
 env, envs = make(), DummyVectorEnv([make] * ENVS)
 envs.seed(0)
 

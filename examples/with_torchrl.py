@@ -9,7 +9,7 @@ from torchrl.objectives import ClipPPOLoss
 
 import dicefootball
 
-GAME, ROUNDS, STEPS = "torino_loaded", 25, 1000
+GAME, ROUNDS, STEPS = "torino_loaded", 40, 1000
 SEEN, ACTION, ADVANTAGE = ("player", "observation"), ("player", "action"), ("player", "advantage")
 
 torch.manual_seed(0)
@@ -35,7 +35,14 @@ for _ in range(ROUNDS):
         rollout = env.rollout(STEPS, actor, break_when_any_done=False)
     # A shot is settled within its step, so that step's reward will do for an advantage.
     asked = rollout["player", "info", "asked"].unsqueeze(-1)
-    rollout[ADVANTAGE] = rollout["next", "player", "reward"] * asked
+    reward = rollout["next", "player", "reward"]
+    rollout[ADVANTAGE] = (reward - reward[asked > 0].mean()) * asked
+    print(
+        asked.shape,
+        asked.float().mean(),
+        reward[asked > 0].mean(),
+        dicefootball.grade(GAME, network).skill,
+    )
     for _ in range(6):
         optimizer.zero_grad()
         ppo(rollout)["loss_objective"].backward()

@@ -2,17 +2,18 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from dicefootball.agents.network import ACTIVATIONS
 from dicefootball.envs.engines.match import REWARDS
-from dicefootball.envs.errors import InputError, one_of
+from dicefootball.envs.errors import InputError, one_of, whole_number
 from dicefootball.envs.schema import Schema, known_version, plain, plain_keys, read_toml, word
 
 DEFAULTS = Path(__file__).parent / "defaults"
 SELF = "self"
+MAX_ROUND = 10_000_000  # steps, which a network learner holds in memory
 
 Count = Annotated[int, Field(ge=1, strict=True)]
 Envs = Annotated[Count, Field(le=1_000_000)]
@@ -48,6 +49,11 @@ class Config(Schema):
     def round_steps(self) -> int:
         return self.num_envs * self.rollout_steps
 
+    @model_validator(mode="after")
+    def _round_fits(self) -> Self:
+        whole_number("num_envs × rollout_steps", self.round_steps, 2, MAX_ROUND)
+        return self
+
 
 class NetworkConfig(Config):
     observation: Annotated[str, word("observation for a network", "vector")] = "vector"
@@ -56,8 +62,8 @@ class NetworkConfig(Config):
     lead_scale: Amount = 1.0  # these two multiply their columns before the first layer
     clock_scale: Amount = 1.0
     batch_size: Annotated[Count, Field(ge=2)] = 4096
-    learning_rate: Annotated[float, Field(gt=0)] = 0.003
-    final_learning_rate: Amount = 0.0
+    learning_rate: Annotated[float, Field(gt=0, le=1)] = 0.003
+    final_learning_rate: Share = 0.0
     threads: Annotated[Count, Field(le=256)] = 1  # torch's; the weights depend on it
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -39,13 +40,13 @@ class Run:
 
 
 def train(
-    game: Game, config: Config, out: Path, resume: bool = False, moved: dict[str, str] | None = None
+    game: Game, config: Config, out: Path, sources: dict[str, Any], *, resume: bool, trust: bool
 ) -> Run:
-    """`moved` says where opponents' files are, if not where the config names them."""
+    """`sources` has the agent for any of the config's opponents that its name would not find."""
     require("train")
     # A bad opponent is refused before anything is written.
-    names = [name for name in config.opponent if name != SELF]
-    league = League(game, config, {n: load_policy(game, (moved or {}).get(n, n)) for n in names})
+    rivals = {name: sources.get(name, name) for name in config.opponent if name != SELF}
+    league = League(game, config, {n: load_policy(game, a, trust=trust) for n, a in rivals.items()})
     with _learner(league, config) as learner, open_run(out, game, config, resume) as folder:
         history = folder.restore(learner)
         _learn(game, config, league, learner, folder, history)

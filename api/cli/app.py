@@ -59,6 +59,7 @@ def train(
     steps: Annotated[int | None, Option(metavar="N", help="Decisions to learn from.")] = None,
     config: Annotated[Path | None, Option(metavar="FILE", help="Settings in TOML.")] = None,
     resume: Annotated[bool, Option("--resume", help="Go on from the last checkpoint.")] = False,
+    trust: Trust = False,
     half_length: HalfLength = None,
     tiebreak: Tiebreak = False,
     dice: Dice = None,
@@ -75,6 +76,7 @@ def train(
             seed=seed,
             steps=steps,
             resume=resume,
+            trust=trust,
             **options(half_length, tiebreak, dice),
         )
     output.json({"folder": run.folder, **run.history[-1]}) if json else output.run(run)

@@ -74,6 +74,8 @@ class ParallelFootball(TwoSeats, ParallelEnv[str, Any, Any]):
         self, actions: dict[str, Any]
     ) -> tuple[dict[str, Any], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
         match, chosen = self._in_play(), [0, 0]
+        if not hasattr(actions, "items"):
+            raise InputError(f"Actions are a dict from agent to 0 or 1, not {actions!r}.")
         for player, action in actions.items():
             if player not in SEATS:
                 raise unknown("agent", player, PLAYERS)

@@ -84,7 +84,7 @@ class Batch:
     def choose(self, actions: ArrayLike) -> None:
         """Takes the actions, [num_envs, 2], that the next `play` will use."""
         both = self._checked(actions, (self.size, 2))
-        self._set_actions(both[:, 1].copy())
+        self._set_actions(both[:, 1].copy())  # only to check them: seat 0's come next
         self.matches["answer"] = both[:, 1]
         self._set_actions(both[:, 0].copy())
 

@@ -48,9 +48,9 @@ class Versus(Batch):
 
     def play(self, rows: Ints) -> None:
         steady = len(self._replies) > 0
-        if not steady and self._table is NO_TABLE and self._worth_tabulating():
+        if not steady and not len(self._table) and self._worth_tabulating():
             self._table = tabulate(self.game, self._opponent).astype(np.float32)
-        if steady or self._table is not NO_TABLE:
+        if steady or len(self._table):
             self._play(rows, self._mine, self._table)
             return
         nodes = self.matches["node"]

@@ -1,5 +1,6 @@
 """Labels the agents of a tournament, loads them, and knows whose fault a failure is."""
 
+import copy
 import hashlib
 import os
 import secrets
@@ -58,7 +59,11 @@ def field(agents: Iterable[Any] | Mapping[str, Any]) -> dict[str, Any]:
             raise InputError(f"A label is text of 1 to {MAX_LABEL} characters, not {label!r:.60}.")
         if labels.count(label) > 1:
             raise InputError(f"Duplicate label {label!r}. Name each agent with LABEL=AGENT.")
-    return dict(entries)
+    entered = dict[str, Any]()
+    for label, agent in entries:  # an object entered twice needs two memories
+        again = isinstance(agent, MemoryAgent) and any(agent is other for other in entered.values())
+        entered[label] = copy.deepcopy(agent) if again else agent
+    return entered
 
 
 class Entrant:

@@ -17,7 +17,7 @@ from dicefootball.envs.errors import InputError, whole_number
 from dicefootball.envs.game import Game, load_game
 from dicefootball.envs.progress import quietly, track
 from dicefootball.evaluation.grading import grade_table
-from dicefootball.evaluation.matches import MAX_MATCHES, MatchResult, match
+from dicefootball.evaluation.matches import MAX_MATCHES, MatchResult, head_to_head
 from dicefootball.evaluation.tournament import report
 from dicefootball.evaluation.tournament.entrants import Entrant, EntrantError, field
 from dicefootball.evaluation.tournament.standings import Pairs, Standings, matrices, rate
@@ -29,7 +29,9 @@ LOADERS = 2  # entrants whose processes start at once
 
 
 @dataclass(frozen=True)
-class Format:
+class Terms:
+    """How a tournament is played."""
+
     game: Game
     sample: int | None
     matches: int
@@ -49,15 +51,15 @@ class Format:
 
 
 def tournament(
-    rules: Format, agents: Iterable[Any] | Mapping[str, Any], out: Path | None
+    terms: Terms, agents: Iterable[Any] | Mapping[str, Any], out: Path | None
 ) -> Standings:
-    sources, game, failed = field(agents), rules.game, dict[str, str]()
+    sources, game, failed = field(agents), terms.game, dict[str, str]()
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         folder = stack.enter_context(_claim(out or scratch / "out", game))
         entrants = {label: Entrant(label) for label in sources}
-        _load(rules, entrants, sources, failed, scratch, stack)
-        pairs, computed = _play_pairs(rules, entrants, failed, folder / "pairs")
+        _load(terms, entrants, sources, failed, scratch, stack)
+        pairs, computed = _play_pairs(terms, entrants, failed, folder / "pairs")
 
         ranked = {label: e.table for label, e in entrants.items() if label not in failed}
         if len(ranked) < 2:
@@ -81,7 +83,7 @@ def tournament(
         if out is None:
             return standings
         return replace(
-            standings, report=report.write(out, game, rules.seed, standings, ranked, grades)
+            standings, report=report.write(out, game, terms.seed, standings, ranked, grades)
         )
 
 
@@ -108,7 +110,7 @@ def _claim(folder: Path, game: Game) -> Iterator[Path]:
 
 
 def _load(
-    rules: Format,
+    terms: Terms,
     entrants: dict[str, Entrant],
     sources: dict[str, Any],
     failed: dict[str, str],
@@ -119,7 +121,7 @@ def _load(
         try:
             with quietly():
                 spill = scratch / f"{number}.npy"
-                entrants[label].load(rules.game, sources[label], rules.timeout, rules.trust, spill)
+                entrants[label].load(terms.game, sources[label], terms.timeout, terms.trust, spill)
         except EntrantError as error:
             failed[label] = error.why
 
@@ -138,7 +140,7 @@ def _load(
 
 
 def _play_pairs(
-    rules: Format, entrants: dict[str, Entrant], failed: dict[str, str], store: Path
+    terms: Terms, entrants: dict[str, Entrant], failed: dict[str, str], store: Path
 ) -> tuple[Pairs, int]:
     """The pairs between those that never failed, and how many had to be computed."""
     store.mkdir(exist_ok=True)
@@ -148,12 +150,12 @@ def _play_pairs(
             continue
         first, second = entrants[a], entrants[b]
         exact = first.table is not None and second.table is not None
-        sample = rules.sample or (None if exact else rules.matches)
-        seed = int(_hash(int(rules.seed), a, b), 16)  # each pair has dice of its own
+        sample = terms.sample or (None if exact else terms.matches)
+        seed = int(_hash(int(terms.seed), a, b), 16)  # each pair has dice of its own
         key = _hash(first.fingerprint, second.fingerprint, sample and [int(sample), seed])
         if (result := _recall(store / f"{key}.json")) is None:
             try:
-                result = match(rules.game, first.agent, second.agent, sample, seed)
+                result = head_to_head(terms.game, first.agent, second.agent, sample, seed)
             except EntrantError as error:
                 failed[error.label] = error.why
                 continue

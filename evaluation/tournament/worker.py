@@ -3,14 +3,11 @@
 Each message is a line of JSON and then `size` raw bytes. Nothing is pickled.
 """
 
-import hashlib
 import json
 import os
 import sys
-import sysconfig
 import threading
 import time
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -20,6 +17,7 @@ from dicefootball.agents.sources import load_agent
 from dicefootball.envs.errors import InputError
 from dicefootball.envs.game import load_game
 from dicefootball.envs.policy import ask, checked_action
+from dicefootball.evaluation.tournament.provenance import digests, watching_files
 
 Message = dict[str, Any]
 
@@ -44,33 +42,13 @@ def reason(error: BaseException) -> str:
 
 
 def _load(request: Message) -> tuple[Agent, str]:
-    """The agent, and a hash of the user's files that it imported or read as it loaded."""
+    """The agent, and what stands for the files that it came from."""
     sys.path[:] = request["path"]
-    game, known, opened = load_game(request["game"], request["options"]), set(sys.modules), set()
-
-    def note(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and isinstance(arguments[0], str) and arguments[1] in ("r", "rb"):
-            opened.add(arguments[0])
-
-    sys.addaudithook(note)
-    agent = load_agent(game, request["agent"], trust=request["trust"])
-    imported = [
-        vars(m).get("__file__")
-        for n, m in sys.modules.copy().items()
-        if n not in known and hasattr(m, "__dict__")
-    ]
-    ignored = (
-        *(sysconfig.get_path(name) for name in ("stdlib", "purelib")),
-        "/proc",
-        "/sys",
-        "/dev",
-    )
-    digests = set()
-    for path in {Path(name).absolute() for name in [*opened, *imported] if name}:
-        if path.suffix != ".pyc" and not any(map(path.is_relative_to, ignored)) and path.is_file():
-            with path.open("rb") as file:
-                digests.add(hashlib.file_digest(file, "sha256").hexdigest())
-    return agent, " ".join([request["agent"].rpartition(":")[2], *sorted(digests)])
+    game, word = load_game(request["game"], request["options"]), request["agent"]
+    with watching_files() as files:
+        agent = load_agent(game, word, trust=request["trust"])
+    source, _, name = word.rpartition(":")
+    return agent, " ".join([name, *digests(files, sys.modules.get(source))])
 
 
 def _answer(agent: Agent, request: Message, data: bytes) -> bytes:

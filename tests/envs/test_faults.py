@@ -114,7 +114,7 @@ def test_a_copy_goes_on_from_the_same_position(duplicate):
     assert play_aec(duplicate(env)) == play_aec(env)
     for other, action in [
         (gymnasium.make(IDS["torino"], opponent="optimal"), 1),
-        (gymnasium.make_vec(IDS["torino"], 3, opponent="heuristic"), [0, 1, 1]),
+        (gymnasium.make_vec(IDS["torino_loaded"], 60, opponent="heuristic"), [0, 1, 1] * 20),
     ]:
         other.reset(seed=0), other.step(action)
         twin = duplicate(other)

@@ -41,7 +41,7 @@ def test_a_hundred_times_fewer_matches(game):
 
 def test_past_the_solvers_limit_there_is_no_adjustment():
     result = dicefootball.match(
-        "pocket", "always-tackle", "never-tackle", sample=300, half_length=700
+        "pocket", "always-tackle", "never-tackle", sample=4000, half_length=700
     )
     assert not result.luck_adjusted
     assert result.value == pytest.approx(result.win - result.loss)

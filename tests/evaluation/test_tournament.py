@@ -132,7 +132,7 @@ def test_a_rerun_computes_only_what_is_missing(tmp_path):
         ).computed
 
     habit = "class Habit:\n  side = int(open('side.txt').read())\n  def reset(s): pass\n"
-    habit += "  def act(s, seen): return s.side\n"
+    habit += "  def act(s, seen): return s.side\n  later = 'lazy.safetensors'\n"
     (tmp_path / "habit.py").write_text(habit)
     (tmp_path / "side.txt").write_text("0")
     shutil.copytree(PRETRAINED / "torino_aimed", "run")
@@ -140,6 +140,8 @@ def test_a_rerun_computes_only_what_is_missing(tmp_path):
     (tmp_path / "habit.py").write_text(habit + "# edited")
     assert computed() == 3
     (tmp_path / "side.txt").write_text("1")
+    assert computed() == 3
+    (tmp_path / "lazy.safetensors").write_text("weights that it names, but has not opened")
     assert computed() == 3
     shutil.copy(PRETRAINED / "torino_loaded" / "weights.safetensors", "run")
     assert computed() == 3

@@ -212,3 +212,12 @@ def test_the_callback_logs_exact_grades():
     model.learn(256, callback)
     assert [row["steps"] for row in callback.history] == [104, 208, 256]
     assert callback.history[-1]["skill"] == dicefootball.grade("pocket", model, half_length=5).skill
+
+
+def test_any_policy_can_be_the_opponent(tmp_path):
+    def train(folder, opponent):
+        settings = {"config": TINY, "algorithm": "q-learning", "half_length": 5}
+        return dicefootball.train("pocket", tmp_path / folder, opponent=opponent, **settings)
+
+    heuristic = dicefootball.load_agent("pocket", "heuristic")
+    assert weights(train("object", heuristic).folder) == weights(train("name", "heuristic").folder)

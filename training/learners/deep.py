@@ -38,7 +38,7 @@ def borrowed_globals(threads: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
-class Terse(SB3Football):
+class WithoutInfos(SB3Football):
     """No match is truncated, so our learners read nothing in the infos, and none are made."""
 
     def _infos(self, finished: Ints) -> list[dict[str, Any]]:
@@ -67,7 +67,7 @@ def _arguments(engine: Versus, config: NetworkConfig) -> dict[str, Any]:
         "features_extractor_kwargs": {"scale": scale},
     }
     return {
-        "env": Terse(engine),
+        "env": WithoutInfos(engine),
         "batch_size": config.batch_size,
         "gamma": config.gamma,
         "policy_kwargs": network,

@@ -4,6 +4,7 @@ import logging
 import os
 import shutil
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -27,6 +28,8 @@ UNHINDERED = {
     "distributed.worker.profile.enabled": False,
     "distributed.admin.system-monitor.gil.enabled": False,
 }
+PATIENCE = 600  # seconds for a cluster's first worker to arrive
+_ONE_RUN = threading.Lock()  # runs in one process would share torch's generator
 
 
 def finished(job: Job, out: Path) -> bool:
@@ -40,7 +43,7 @@ def run_jobs(
     """Puts each run's folder in `out`, and gives the reason for each that failed."""
     failed = {}
     with _client(scheduler, min(len(jobs), workers or _cores())) as client:
-        futures = {client.submit(_work, j, _luggage(j), pure=False): j for j in jobs}
+        futures = {client.submit(_work, j, _opponent_files(j), pure=False): j for j in jobs}
         with progress("Sweeping", len(jobs)) as update:
             for done, future in enumerate(as_completed(list(futures)), 1):
                 job = futures.pop(future)  # once it is dropped, the cluster forgets its result
@@ -76,36 +79,35 @@ def _client(scheduler: str | None, workers: int) -> Iterator[Client]:
             client = stack.enter_context(Client(cluster, timeout=15))
         except (OSError, ValueError) as error:
             raise InputError(f"Cannot reach a Dask scheduler at {scheduler}: {error}") from None
-        if any(threads > 1 for threads in client.nthreads().values()):
-            raise InputError(
-                "Start each Dask worker with --nthreads 1: runs in one process would share "
-                "torch's generator, and not be reproducible."
-            )
+        try:
+            client.wait_for_workers(1, PATIENCE)
+        except TimeoutError:
+            raise InputError(f"No Dask worker joined {scheduler} within {PATIENCE} s.") from None
         yield client
 
 
-def _luggage(job: Job) -> dict[str, Files]:
+def _opponent_files(job: Job) -> dict[str, Files]:
     """For each opponent that is a run folder or a Python file, its files."""
-    luggage = {}
+    found = {}
     for name in job.config.opponent:
         source = name.removeprefix(BEST_RESPONSE)
         folder, script = Path(source), Path(source.rpartition(":")[0])
         if (folder / RUN).is_file() and (folder / WEIGHTS).is_file():
-            luggage[name] = {file: (folder / file).read_bytes() for file in (RUN, WEIGHTS)}
+            found[name] = {file: (folder / file).read_bytes() for file in (RUN, WEIGHTS)}
         elif script.suffix == ".py" and script.is_file():
-            luggage[name] = {script.name: script.read_bytes()}
-    return luggage
+            found[name] = {script.name: script.read_bytes()}
+    return found
 
 
-def _work(job: Job, luggage: dict[str, Files]) -> Files:
-    with tempfile.TemporaryDirectory() as scratch, quietly():
-        moved = {}
-        for number, (name, files) in enumerate(luggage.items()):
-            here = Path(scratch, str(number))
-            _land(files, here)
-            source = here if RUN in files else here / Path(name.removeprefix(BEST_RESPONSE)).name
-            moved[name] = f"{BEST_RESPONSE * name.startswith(BEST_RESPONSE)}{source}"
-        folder = train(job.game, job.config, Path(scratch, "run"), moved=moved).folder
+def _work(job: Job, opponent_files: dict[str, Files]) -> Files:
+    with _ONE_RUN, tempfile.TemporaryDirectory() as scratch, quietly():
+        sources, folder = {}, Path(scratch, "run")
+        for number, (name, files) in enumerate(opponent_files.items()):
+            _land(files, here := Path(scratch, str(number)))
+            prefix = BEST_RESPONSE if name.startswith(BEST_RESPONSE) else ""
+            source = here if RUN in files else here / Path(name.removeprefix(prefix)).name
+            sources[name] = f"{prefix}{source}"
+        train(job.game, job.config, folder, sources, resume=False, trust=False)
         paths = (path for path in folder.rglob("[!.]*") if path.is_file())
         return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 

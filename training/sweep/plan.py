@@ -26,7 +26,7 @@ class SweepFile(Schema):
     settings: dict[str, dict[str, Any]] = Field({"default": {}})
 
 
-class Reach(Schema):
+class Coverage(Schema):
     """A setting may have games and seeds of its own."""
 
     games: Games
@@ -58,15 +58,15 @@ def read_plan(path: Path, overrides: dict[str, Any]) -> list[Job]:
             raise InputError(f"{source}: A name is up to 64 letters, digits and . = + - _")
         if "seed" in settings:
             raise InputError(f"{source}: Give seeds = [...], not seed.")
-        own = {key: settings.pop(key, getattr(sweep, key)) for key in Reach.model_fields}
-        reach = Reach.parse(own, source)
-        if len(jobs) + len(reach.games) * len(reach.seeds) > MAX_RUNS:
+        own = {key: settings.pop(key, getattr(sweep, key)) for key in Coverage.model_fields}
+        coverage = Coverage.parse(own, source)
+        if len(jobs) + len(coverage.games) * len(coverage.seeds) > MAX_RUNS:
             raise InputError(f"{path} asks for more than the limit of {MAX_RUNS:,} runs.")
-        for game in dict.fromkeys(reach.games):
+        for game in dict.fromkeys(coverage.games):
             loaded, config = (
                 load_game(game, options | overrides),
                 load_config(game, settings, source),
             )
-            for seed in dict.fromkeys(reach.seeds):
+            for seed in dict.fromkeys(coverage.seeds):
                 jobs.append(Job(name, loaded, config.model_copy(update={"seed": seed})))
     return jobs

@@ -19,8 +19,8 @@ SUMMARY, FORMAT, VERSION = "summary.json", "dicefootball sweep", 1
 
 class Estimate(NamedTuple):
     iqm: float
-    low: float
-    high: float
+    low: float | None  # one score has no interval
+    high: float | None
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,8 @@ def interquartile_mean(scores: list[float]) -> Estimate:
     def iqm(sample: Any, axis: int = -1) -> Any:
         return stats.trim_mean(sample, 0.25, axis=axis)
 
+    if len(scores) == 1:
+        return Estimate(scores[0], None, None)
     if len(set(scores)) == 1:
         return Estimate(scores[0], scores[0], scores[0])
     resampled = stats.bootstrap(
@@ -113,7 +115,7 @@ def _write_plot(path: Path, lines: list[Line]) -> None:
     axes, settings = figure.subplots(), [line.setting for line in lines]
     for row, line in enumerate(skilled):
         colour = f"C{list(dict.fromkeys(settings)).index(line.setting)}"
-        axes.plot(np.array([line.low, line.high]), [row, row], "|-", color=colour)
+        axes.plot(np.array([line.low, line.high], float), [row, row], "|-", color=colour)
         axes.plot(np.array([line.iqm]), [row], "o", color=colour, markersize=4)
     axes.set_yticks(range(len(skilled)), [f"{line.game}: {line.setting}" for line in skilled])
     axes.set(xlabel="skill: interquartile mean and 95% interval")
