@@ -63,6 +63,11 @@ def following(period: Period, lead: int, toss: int, tiebreak: bool, extra_time: 
     return kick(seat, (KICKS, KICKS) if min(taken) > KICKS else taken)
 
 
+def standing(lead: int) -> int:
+    """A lead's place in the table of what follows a period."""
+    return WIDE_LEAD + min(max(lead, -WIDE_LEAD), WIDE_LEAD)
+
+
 class Clock(NamedTuple):
     """The periods as arrays. They are numbered in playing order, with full time last."""
 
@@ -70,7 +75,7 @@ class Clock(NamedTuple):
     in_play: NDArray[np.int32]  # [period] 0 in a shoot-out, whose goals earn no reward
     mirror: NDArray[np.int32]  # [period] the same period with the seats swapped
     first: NDArray[np.int32]  # [toss] -> (period, start)
-    after: NDArray[np.int32]  # [period, WIDE_LEAD + clipped lead, toss] -> (period, start)
+    after: NDArray[np.int32]  # [period, standing(lead), toss] -> (period, start)
 
 
 def compile_clock(half_length: int, tiebreak: bool, extra_time: bool) -> tuple[list[Period], Clock]:

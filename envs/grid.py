@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dicefootball.envs.clock import WIDE_LEAD, Clock
+from dicefootball.envs.clock import Clock, standing
 from dicefootball.envs.tables import Moves
 
 Ints = NDArray[np.int64]
@@ -39,7 +39,7 @@ def compile_grid(moves: Moves, clock: Clock) -> Grid:
         # A penalty may add one roll to the period.
         widest = final_reach[period] = first_reach[period] + math.ceil((length + 1) / gap)
         for lead in range(-widest, widest + 1) if period < len(clock.after) else ():
-            for later, _ in clock.after[period, WIDE_LEAD + min(max(lead, -WIDE_LEAD), WIDE_LEAD)]:
+            for later, _ in clock.after[period, standing(lead)]:
                 first_reach[later] = max(first_reach[later], abs(lead))
     return Grid(level, reach, final_reach, size)
 

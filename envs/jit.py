@@ -9,7 +9,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def compiled(function: F) -> F:
-    """Numba's cache watches only the function's own file, so it must call nothing outside it."""
+    """Numba's cache watches only the function's own file, and not what that imports."""
     try:
         return cast(F, numba.njit(function, nogil=True, cache=True))
     except RuntimeError:  # neither the install nor the user's cache folder can be written

@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 
 from dicefootball.envs.rules.rulebook import Decision, Position, Roll, Rulebook
 
+Flags = NDArray[np.bool_]
+
 
 class Node(NamedTuple):
     state: Position
@@ -31,8 +33,8 @@ class Moves(NamedTuple):
     chance: NDArray[np.float64]  # [node, face]
     goal: NDArray[np.int32]  # [node, face] +1 for seat 0, -1 for seat 1
     restart: NDArray[np.int32]  # [node, how a period starts] -> node
-    penalty: NDArray[np.bool_]  # [node]
-    asks: NDArray[np.bool_]  # [node, seat]
+    penalty: Flags  # [node]
+    asks: Flags  # [node, seat]
     mirror: NDArray[np.int32]  # [view] the same view with the seats swapped
     decisions: NDArray[np.int32]  # the decision nodes, each before any that it leads to
     deals: NDArray[np.int32]  # the equally likely nodes before the toss

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from dicefootball.envs.clock import WIDE_LEAD, Clock
+from dicefootball.envs.clock import Clock, standing
 from dicefootball.envs.grid import Grid
 from dicefootball.envs.jit import compiled
 from dicefootball.envs.policy import Floats
 from dicefootball.envs.tables import Moves
 
 TIE = 1e-13  # values this close differ only by rounding
+_standing = compiled(standing)
 
 
 @compiled
@@ -39,55 +40,61 @@ def back_up_period(
     Seat 1 plays the `opponent` table, or as well as it can if that has no rows. Seat 0's payoffs
     and best mixes are kept if their tables have rows.
     """
-    chosen, rolled, chance, goal, restart, penalty, asks, mirror, decisions, _ = moves
-    n_views, n_nodes = len(mirror), len(rolled)
     middle, widest = starts.shape[1] // 2, grid.final_reach[period]
-    # A spare lead at each end takes the goals of states that cannot be reached.
-    now, later = np.zeros((2, 2 * widest + 3, n_nodes))
+    # Rows are leads. A spare one at each end takes the goals of states that cannot be reached.
+    now, later = np.zeros((2, 2 * widest + 3, len(moves.rolled)))
     level = widest + 1
 
     for lead in range(-widest, widest + 1):
-        for following, start in clock.after[
-            period, WIDE_LEAD + min(max(lead, -WIDE_LEAD), WIDE_LEAD)
-        ]:
-            for node in range(n_nodes):
-                now[level + lead, node] += (
-                    starts[following, middle + lead, restart[node, start]] / 2
-                )
+        for following, start in clock.after[period, _standing(lead)]:  # each side of the toss
+            now[level + lead] += starts[following, middle + lead][moves.restart[:, start]] / 2
 
     for ticks in range(clock.length[period] + 1):
         now, later = later, now
-        reach = grid.reach[period, ticks]
-        for lead in range(-reach, reach + 1):
+        for lead in range(-grid.reach[period, ticks], grid.reach[period, ticks] + 1):
             row = level + lead
-            if ticks == 0:  # time is up, and only a penalty is still played
-                now[row] = later[row]
-            for node in range(n_views, n_nodes):
-                if ticks or penalty[node]:
-                    value = 0.0
-                    for face in range(6):
-                        value += (
-                            chance[node, face] * later[row + goal[node, face], rolled[node, face]]
-                        )
-                    now[row, node] = value
-
             cell = grid.level[period, ticks] + lead
             their_cell = grid.level[clock.mirror[period], ticks] - lead
-            for i in range(len(decisions) - 1, -1, -1):
-                node = decisions[i]
-                a, b = now[row, chosen[node, 0, 0]], now[row, chosen[node, 0, 1]]
-                c, d = now[row, chosen[node, 1, 0]], now[row, chosen[node, 1, 1]]
-                if len(opponent) and asks[node, 1]:
-                    reply = opponent[their_cell, mirror[node]]
-                    a, c = a + reply * (b - a), c + reply * (d - c)
-                    b, d = a, c
-                value, mix = matrix_game(a, b, c, d)
-                if ticks or penalty[node]:
-                    now[row, node] = value
-                if len(mixes) and asks[node, 0]:
-                    mixes[cell, node] = mix
-                    payoffs[cell, node, 0, -1], payoffs[cell, node, 1, -1] = b, d
-                    payoffs[cell, node, 0, 0], payoffs[cell, node, 1, 0] = a, c
+            _roll(moves, later, row, now[row])
+            _decide(moves, now[row], opponent, their_cell, payoffs, mixes, cell)
+            if ticks == 0:  # time is up, and only a penalty is still played
+                now[row] = np.where(moves.penalty, now[row], later[row])
 
-    for lead in range(-widest, widest + 1):
-        starts[period, middle + lead] = now[level + lead]
+    starts[period, middle - widest : middle + widest + 1] = now[1:-1]
+
+
+@compiled
+def _roll(moves: Moves, later: Floats, row: int, values: Floats) -> None:
+    """A roll is worth the mean of what its faces are worth, one tick later."""
+    rolled, chance, goal = moves.rolled, moves.chance, moves.goal
+    for node in range(len(moves.mirror), len(rolled)):
+        value = 0.0
+        for face in range(6):
+            value += chance[node, face] * later[row + goal[node, face], rolled[node, face]]
+        values[node] = value
+
+
+@compiled
+def _decide(
+    moves: Moves,
+    values: Floats,
+    opponent: Floats,
+    their_cell: int,
+    payoffs: Floats,
+    mixes: Floats,
+    cell: int,
+) -> None:
+    """Every decision is a matrix game. A seat that is not asked has two equal choices."""
+    chosen, asks, mirror = moves.chosen, moves.asks, moves.mirror
+    for node in moves.decisions[::-1]:
+        a, b = values[chosen[node, 0, 0]], values[chosen[node, 0, 1]]
+        c, d = values[chosen[node, 1, 0]], values[chosen[node, 1, 1]]
+        if len(opponent) and asks[node, 1]:
+            reply = opponent[their_cell, mirror[node]]
+            a = b = a + reply * (b - a)
+            c = d = c + reply * (d - c)
+        values[node], mix = matrix_game(a, b, c, d)
+        if len(mixes) and asks[node, 0]:
+            mixes[cell, node] = mix
+            payoffs[cell, node, 0, -1], payoffs[cell, node, 1, -1] = b, d
+            payoffs[cell, node, 0, 0], payoffs[cell, node, 1, 0] = a, c

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from dicefootball.envs.columns import Vectors
 from dicefootball.envs.engines.batch import Batch
-from dicefootball.envs.engines.kernels import Flags
+from dicefootball.envs.tables import Flags
 
 
 class BatchStep(NamedTuple):

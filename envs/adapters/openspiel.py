@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyspiel
 
-from dicefootball.envs.clock import WIDE_LEAD
+from dicefootball.envs.clock import standing
 from dicefootball.envs.columns import Vectors
 from dicefootball.envs.game import HALF_LENGTH, Game, load_game
 from dicefootball.envs.observations import observer_of
@@ -129,8 +129,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
             self.node, self.secret = int(moves.chosen[self.node, first, action]), None
 
         if self.clock == 0 and not moves.penalty[self.node] and not self.is_terminal():
-            standing = WIDE_LEAD + min(max(self.lead, -WIDE_LEAD), WIDE_LEAD)
-            heads, tails = self.game.clock.after[self.period, standing].tolist()
+            heads, tails = self.game.clock.after[self.period, standing(self.lead)].tolist()
             self.starts = ((self.node, *heads), (self.node, *tails))
             if heads == tails:
                 self._start(*self.starts[0])

@@ -14,12 +14,12 @@ from numpy.typing import ArrayLike
 from dicefootball.envs.columns import Vectors
 from dicefootball.envs.engines import kernels
 from dicefootball.envs.engines.jumps import compile_jumps
-from dicefootball.envs.engines.kernels import Flags
 from dicefootball.envs.engines.match import REWARDS
 from dicefootball.envs.errors import InputError, one_of, whole_number
 from dicefootball.envs.game import Game
 from dicefootball.envs.grid import Ints
 from dicefootball.envs.observations import ENCODINGS, observer_of
+from dicefootball.envs.tables import Flags
 
 MAX_ENVS, MAX_THREADS = 10_000_000, 256
 NO_TABLE = np.empty((0, 0), np.float32)
@@ -49,7 +49,7 @@ class Batch:
         moves, n_views = game.tables.moves, game.tables.n_views
         column = np.zeros(len(moves.asks), np.int32)
         column[:n_views] = moves.mirror * moves.asks[:n_views, 1]
-        self._pitch = kernels.Pitch(
+        self._lookups = kernels.Lookups(
             chosen=moves.chosen,
             restart=moves.restart,
             penalty=moves.penalty,
@@ -79,7 +79,7 @@ class Batch:
         self.matches["fresh"][rows] = False
 
     def kick_off(self, rows: Ints) -> None:
-        kernels.kick_off(self.matches, rows, self._pitch)
+        kernels.kick_off(self.matches, rows, self._lookups)
 
     def choose(self, actions: ArrayLike) -> None:
         """Takes the actions, [num_envs, 2], that the next `play` will use."""
@@ -138,7 +138,7 @@ class Batch:
 
     def _play(self, rows: Ints, stops: Flags, table: Vectors) -> None:
         self._share(
-            len(rows), lambda s: kernels.play(self.matches, rows[s], self._pitch, stops, table)
+            len(rows), lambda s: kernels.play(self.matches, rows[s], self._lookups, stops, table)
         )
 
     def _share(self, count: int, work: Callable[[slice], None]) -> None:

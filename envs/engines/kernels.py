@@ -1,8 +1,7 @@
 """The compiled loops of the batch engine.
 
-`play` moves every unfinished match one jump, then goes round again. It does so in several short
-loops with hardly a branch, so that the processor can work on many matches at once. Its helpers are
-written out, because a call that passes arrays costs Numba more than a whole jump.
+`play` moves every unfinished match one jump, then goes round again. Each part of a jump is a short
+loop of its own with hardly a branch, so that the processor can work on many matches at once.
 """
 
 from typing import NamedTuple
@@ -10,13 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dicefootball.envs.clock import WIDE_LEAD, Clock
+from dicefootball.envs.clock import Clock, standing
 from dicefootball.envs.columns import CLOCK_UNIT, LEAD_UNIT, Vectors
 from dicefootball.envs.engines.jumps import Jumps
 from dicefootball.envs.grid import Ints
 from dicefootball.envs.jit import compiled
+from dicefootball.envs.tables import Flags
 
-Flags = NDArray[np.bool_]
+Words = NDArray[np.uint64]
 Small = NDArray[np.int32]
 u64 = np.uint64  # unsigned indices spare Numba its test for negative ones
 
@@ -39,7 +39,7 @@ Matches = NDArray[np.void]
 BLOCK = 1024  # matches that go round together: few enough to stay in the fastest cache
 
 
-class Pitch(NamedTuple):
+class Lookups(NamedTuple):
     """The tables that the kernels read. See Moves and Grid for their meaning."""
 
     chosen: Small
@@ -52,6 +52,9 @@ class Pitch(NamedTuple):
     column: Small  # [node] seat 1's column in a policy's table, or 0 where it is not asked
 
 
+_standing = compiled(standing)
+
+
 @compiled
 def _draw(stream: np.uint64) -> tuple[np.uint64, np.uint64]:
     """SplitMix64: the next state of a stream, and 64 random bits."""
@@ -62,14 +65,10 @@ def _draw(stream: np.uint64) -> tuple[np.uint64, np.uint64]:
 
 
 @compiled
-def kick_off(matches: Matches, rows: Ints, pitch: Pitch) -> None:
+def kick_off(matches: Matches, rows: Ints, tables: Lookups) -> None:
     """Deals and tosses for these matches, but rolls nothing."""
-    deals, restart, first, length = (
-        pitch.deals,
-        pitch.restart,
-        pitch.clock.first,
-        pitch.clock.length,
-    )
+    deals, restart = tables.deals, tables.restart
+    first, length = tables.clock.first, tables.clock.length
     for row in rows:
         match = matches[row]
         match.stream, bits = _draw(match.stream)
@@ -80,67 +79,86 @@ def kick_off(matches: Matches, rows: Ints, pitch: Pitch) -> None:
 
 
 @compiled
-def play(matches: Matches, rows: Ints, pitch: Pitch, stops: Flags, opponent: Vectors) -> None:
+def play(matches: Matches, rows: Ints, tables: Lookups, stops: Flags, opponent: Vectors) -> None:
     """Takes the decision at which each of these matches waits, and plays on to one of `stops`.
 
     Seat 1 plays by the `opponent` table if that has any rows, and else by each match's answer.
     """
-    chosen, restart, penalty, _, jumps, clock, level, column = pitch
-    length, in_play, mirror, _, after = clock
-    tabulated, full_time, horizon = len(opponent) > 0, len(after), u64(len(jumps.spans) - 1)
-    chosen, spans, slots = chosen.ravel(), jumps.spans.ravel(), jumps.slots.ravel()
-    n_nodes = u64(len(penalty))
-    going, draws, outcomes = np.empty((3, BLOCK), np.uint64)
+    draws = np.empty(BLOCK, np.uint64)
     for block in range(0, len(rows), BLOCK):
-        count = u64(min(BLOCK, len(rows) - block))
-        going[:count] = rows[block : block + BLOCK]
-        while count:
-            if tabulated:
-                for i in range(count):
-                    match = matches[going[i]]
-                    cell = level[u64(mirror[match.period]), match.clock] - match.lead
-                    match.answer = opponent[u64(cell), u64(column[match.node])]
+        going = rows[block : block + BLOCK].astype(np.uint64)
+        while len(going):
+            if len(opponent):
+                _look_up(matches, going, opponent, tables.level, tables.clock.mirror, tables.column)
+            _decide(matches, going, draws, tables.chosen.ravel())
+            _pick_jumps(matches, going, draws, tables.jumps)
+            _land(matches, going, draws, tables.clock, tables.restart, tables.penalty)
+            going = _still_going(matches, going, stops)
 
-            # The low 24 bits of a draw choose seat 1's action. At a roll, that leads nowhere.
-            for i in range(count):
-                match = matches[going[i]]
-                match.stream, draws[i] = _draw(match.stream)
-                reply = np.float32(np.int32(draws[i] & u64(0xFFFFFF))) < match.answer * np.float32(
-                    2**24
-                )
-                match.node = chosen[u64(4 * match.node + 2 * match.action + reply)]
 
-            # The high 40 bits choose the jump. At a decision, it goes nowhere.
-            for i in range(count):
-                match = matches[going[i]]
-                span = u64(2) * (min(u64(match.clock), horizon) * n_nodes + match.node)
-                point = (draws[i] >> u64(24)) * spans[span + u64(1)]
-                slot = u64(3) * (spans[span] + (point >> u64(40)))
-                outcomes[i] = slots[slot + u64(np.uint32(point >> u64(8)) >= slots[slot + u64(2)])]
+@compiled
+def _look_up(
+    matches: Matches, going: Words, opponent: Vectors, level: Ints, mirror: Small, column: Small
+) -> None:
+    for row in going:
+        match = matches[row]
+        cell = level[u64(mirror[match.period]), match.clock] - match.lead
+        match.answer = opponent[u64(cell), u64(column[match.node])]
 
-            for i in range(count):
-                match, outcome = matches[going[i]], np.int64(outcomes[i])
-                ticks = match.clock - (outcome >> 8 & 255)
-                match.node, match.clock = outcome >> 16, ticks
-                match.lead += (outcome & 255) - 128
-                if ticks <= 0:
-                    match.clock = 0
-                    if not penalty[match.node] and match.period != full_time:
-                        match.stream, bits = _draw(match.stream)
-                        standing, toss = (
-                            WIDE_LEAD + min(max(match.lead, -WIDE_LEAD), WIDE_LEAD),
-                            bits & u64(1),
-                        )
-                        match.node = restart[match.node, after[match.period, standing, toss, 1]]
-                        match.period = after[match.period, standing, toss, 0]
-                        match.clock = length[match.period]
-                        match.in_play &= in_play[match.period]
 
-            left = u64(0)
-            for i in range(count):
-                row = going[left] = going[i]
-                left += u64(not stops[matches[row].node])
-            count = left
+@compiled
+def _decide(matches: Matches, going: Words, draws: Words, chosen: Small) -> None:
+    """Draws for each match. The low 24 bits pick seat 1's action, which at a roll leads nowhere."""
+    for i in range(u64(len(going))):
+        match = matches[going[i]]
+        match.stream, draws[i] = _draw(match.stream)
+        reply = np.float32(np.int32(draws[i] & u64(0xFFFFFF))) < match.answer * np.float32(2**24)
+        match.node = chosen[u64(4 * match.node + 2 * match.action + reply)]
+
+
+@compiled
+def _pick_jumps(matches: Matches, going: Words, draws: Words, jumps: Jumps) -> None:
+    """Turns each draw's high 40 bits into a jump's outcome. At a decision, it goes nowhere."""
+    spans, slots = jumps.spans.ravel(), jumps.slots.ravel()
+    horizon, n_nodes = u64(jumps.spans.shape[0] - 1), u64(jumps.spans.shape[1])
+    for i in range(u64(len(going))):
+        match = matches[going[i]]
+        span = u64(2) * (min(u64(match.clock), horizon) * n_nodes + match.node)
+        first, count = spans[span], spans[span + u64(1)]
+        point = (draws[i] >> u64(24)) * count  # a slot, and then a fraction in 40 bits
+        slot, fraction = u64(3) * (first + (point >> u64(40))), np.uint32(point >> u64(8))
+        draws[i] = slots[slot + u64(fraction >= slots[slot + u64(2)])]
+
+
+@compiled
+def _land(
+    matches: Matches, going: Words, outcomes: Words, clock: Clock, restart: Small, penalty: Flags
+) -> None:
+    """Applies each jump's outcome, and starts the next period if time is up."""
+    after, length, in_play = clock.after, clock.length, clock.in_play
+    for i in range(u64(len(going))):
+        match, outcome = matches[going[i]], np.int64(outcomes[i])
+        node, rolls, goals = outcome >> 16, outcome >> 8 & 255, (outcome & 255) - 128
+        ticks = match.clock - rolls
+        match.node, match.clock, match.lead = node, ticks, match.lead + goals
+        if ticks <= 0:
+            match.clock = 0
+            if not penalty[node] and match.period < len(after):
+                match.stream, bits = _draw(match.stream)
+                place, toss = _standing(match.lead), bits & u64(1)
+                match.node = restart[node, after[match.period, place, toss, 1]]
+                match.period = after[match.period, place, toss, 0]
+                match.clock = length[match.period]
+                match.in_play &= in_play[match.period]
+
+
+@compiled
+def _still_going(matches: Matches, going: Words, stops: Flags) -> Words:
+    left = u64(0)
+    for row in going:
+        going[left] = row
+        left += u64(not stops[matches[row].node])
+    return going[:left]
 
 
 @compiled

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from dicefootball.envs.clock import WIDE_LEAD
+from dicefootball.envs.clock import standing
 from dicefootball.envs.game import Game
 
 REWARDS = ("win", "goals")
@@ -110,8 +110,7 @@ class Match:
         while not self.over:
             node = self.node
             if self.clock == 0 and not lists.penalty[node]:
-                lead = min(max(self.lead, -WIDE_LEAD), WIDE_LEAD)
-                heads, tails = lists.after[self.period][WIDE_LEAD + lead]
+                heads, tails = lists.after[self.period][standing(self.lead)]
                 self._start(*(tails if heads != tails and pick(COIN) else heads))
                 continue
             if node < lists.n_views:

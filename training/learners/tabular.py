@@ -5,12 +5,12 @@ from numpy.typing import NDArray
 
 from dicefootball.agents.tensors import Tensors
 from dicefootball.envs.columns import Vectors
-from dicefootball.envs.engines.kernels import Flags
 from dicefootball.envs.engines.versus import Versus
 from dicefootball.envs.errors import InputError
 from dicefootball.envs.grid import Ints
 from dicefootball.envs.jit import compiled
 from dicefootball.envs.policy import TablePolicy
+from dicefootball.envs.tables import Flags
 from dicefootball.training.config import QConfig, between
 
 MAX_STATES = 50_000_000
