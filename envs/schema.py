@@ -75,7 +75,7 @@ class Schema(BaseModel):
 
 def known_version(latest: int) -> BeforeValidator:
     def check(version: object) -> object:
-        if version not in range(1, latest + 1):
+        if str(version) not in map(str, range(1, latest + 1)):
             raise InputError(
                 f"This release reads versions up to {latest}, not {version!r}. "
                 "Correct the version, or upgrade dicefootball."

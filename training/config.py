@@ -105,7 +105,7 @@ def load_config(game: str, settings: dict[str, Any], source: object = "settings"
     """The game's defaults, with these settings on top."""
     defaults, settings = read_toml(DEFAULTS / f"{game}.toml"), plain_keys(settings)
     name = plain(str(settings.get("algorithm", defaults["algorithm"]))).replace("_", "-")
-    algorithm = one_of("algorithm", name, ALGORITHMS)
+    algorithm = one_of(f"algorithm in {source}:", name, ALGORITHMS)
     if algorithm != defaults["algorithm"]:  # the rest of the file is tuned for its own algorithm
         defaults = {key: defaults[key] for key in ("opponent", "reward")}
     return ALGORITHMS[algorithm].parse({**defaults, **settings, "algorithm": algorithm}, source)
