@@ -39,7 +39,7 @@ def head_to_head(standings: Standings) -> str:
     value, labels = np.array(standings.value)[np.ix_(order, order)], _short(standings.ranking)
     side = max(2.6, len(order) * (0.58 if len(order) <= NUMBERED else 0.22))
     figure = Figure(figsize=(side * 1.25 / 0.78, side * 0.8 / 0.77))
-    axes, limit = figure.subplots(), max(abs(value).max(), 1e-3)
+    axes, limit = figure.subplots(), max(float(abs(value).max()), 1e-3)
     mesh = axes.pcolormesh(value, cmap="RdBu", vmin=-limit, vmax=limit, edgecolors="white", lw=0.5)
     ticks = np.arange(len(order)) + 0.5
     axes.set_xticks(ticks, labels, rotation=40, ha="right", rotation_mode="anchor")
