@@ -49,19 +49,13 @@ def train(
     league = League(game, config, {n: load_policy(game, a, trust=trust) for n, a in rivals.items()})
     with _learner(league, config) as learner, open_run(out, game, config, resume) as folder:
         history = folder.restore(learner)
-        _learn(game, config, league, learner, folder, history)
+        _learn(league, learner, folder, history)
         folder.finish(learner, history)
     return Run(out, history)
 
 
-def _learn(
-    game: Game,
-    config: Config,
-    league: League,
-    learner: Learner,
-    folder: RunFolder,
-    history: list[Row],
-) -> None:
+def _learn(league: League, learner: Learner, folder: RunFolder, history: list[Row]) -> None:
+    game, config = folder.game, folder.config
     rounds = math.ceil(config.steps / config.round_steps)
     stretches = np.array_split(np.arange(rounds), min(config.checkpoints, rounds))
     started = time.monotonic() - ((history[-1]["seconds"] or 0) if history else 0)
@@ -72,7 +66,7 @@ def _learn(
                 if SELF in league.members:
                     league.members[SELF] = learner.current()
                 if round_ == stretches[number][0]:
-                    learner.start(seed)
+                    learner.start(seed)  # after the line above, as kicking off asks the opponent
                 learner.learn(round_ / rounds)
                 update(round_ + 1)
             # The grade is only written down. It changes nothing that the learner does.
@@ -89,11 +83,11 @@ def _learner(league: League, config: Config) -> Iterator[Learner]:
         if isinstance(config, QConfig):
             yield QLearner(league, config)
             return
-        from dicefootball.training.learners import deep  # imports torch
+        from dicefootball.training.learners import deep, dqn, ppo  # these import torch
 
         assert isinstance(config, PPOConfig | DQNConfig)
         with deep.borrowed_globals(config.threads):
             if isinstance(config, PPOConfig):
-                yield deep.PPOLearner(league, config)
+                yield ppo.PPOLearner(league, config)
             else:
-                yield deep.DQNLearner(league, config)
+                yield dqn.DQNLearner(league, config)

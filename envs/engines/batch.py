@@ -1,10 +1,5 @@
 """Thousands of matches at once, with the caller playing both seats."""
 
-import os
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,13 +10,14 @@ from dicefootball.envs.columns import Vectors
 from dicefootball.envs.engines import kernels
 from dicefootball.envs.engines.jumps import compile_jumps
 from dicefootball.envs.engines.match import REWARDS
+from dicefootball.envs.engines.threads import MAX_THREADS, share
 from dicefootball.envs.errors import InputError, one_of, whole_number
 from dicefootball.envs.game import Game
 from dicefootball.envs.grid import Ints
 from dicefootball.envs.observations import ENCODINGS, observer_of
 from dicefootball.envs.tables import Flags
 
-MAX_ENVS, MAX_THREADS = 10_000_000, 256
+MAX_ENVS = 10_000_000
 NO_TABLE = np.empty((0, 0), np.float32)
 
 
@@ -100,9 +96,8 @@ class Batch:
 
     def seen_from(self, seat: int, rows: Ints) -> tuple[Any, Any, Any, Any]:
         """The period, clock, lead and view of these matches, as if `seat` were seat 0."""
-        period, clock, lead, node = (
-            self.matches[f][rows] for f in ("period", "clock", "lead", "node")
-        )
+        matches = self.matches.take(rows)
+        period, clock, lead, node = (matches[f] for f in ("period", "clock", "lead", "node"))
         if seat == 0:
             return period, clock, lead, node
         return self.game.clock.mirror[period], clock, -lead, self.game.tables.moves.mirror[node]
@@ -110,9 +105,11 @@ class Batch:
     def vectors(self, seat: int, rows: Ints) -> Vectors:
         templates, sign = self._templates[seat], 1 - 2 * seat
         out = np.empty((len(rows), templates.shape[-1]), np.float32)
-        self._share(
-            len(rows), lambda s: kernels.observe(self.matches, rows[s], templates, sign, out[s])
-        )
+
+        def work(part: slice) -> None:
+            kernels.observe(self.matches, rows[part], templates, sign, out[part])
+
+        share(work, len(rows), self.num_threads)
         return out
 
     def observe(self, seat: int, rows: Ints) -> Any:
@@ -137,26 +134,7 @@ class Batch:
             raise InputError(f"An action must be 0 or 1, not {actions[actions >> 1 != 0][0]}.")
 
     def _play(self, rows: Ints, stops: Flags, table: Vectors) -> None:
-        self._share(
-            len(rows), lambda s: kernels.play(self.matches, rows[s], self._lookups, stops, table)
-        )
+        def work(part: slice) -> None:
+            kernels.play(self.matches, rows[part], self._lookups, stops, table)
 
-    def _share(self, count: int, work: Callable[[slice], None]) -> None:
-        """Splits the work among the threads, if each would get enough of it."""
-        threads = min(self.num_threads, count // kernels.BLOCK)
-        if threads < 2:
-            work(slice(None))
-            return
-        mine, *rest = (
-            slice(*ends) for ends in pairwise(np.linspace(0, count, threads + 1, dtype=int))
-        )
-        others = [_helpers(os.getpid()).submit(work, part) for part in rest]
-        work(mine)
-        for other in others:
-            other.result()
-
-
-@cache
-def _helpers(process: int) -> ThreadPoolExecutor:
-    """One pool for each process, since threads do not survive a fork."""
-    return ThreadPoolExecutor(MAX_THREADS)
+        share(work, len(rows), self.num_threads)

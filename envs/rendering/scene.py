@@ -12,6 +12,23 @@ if TYPE_CHECKING:
 
 PLAYERS = ("player_0", "player_1")
 Names = tuple[str, str]
+# Where each position is drawn, along and across the pitch, for a side that attacks to the right.
+SPOTS = {
+    "centre": (0.5, 0.5),
+    "shirt 5": (0.6, 0.5),
+    "shirt 7": (0.78, 0.86),
+    "shirt 8": (0.7, 0.68),
+    "shirt 9": (0.79, 0.5),
+    "shirt 10": (0.7, 0.3),
+    "right corner": (0.98, 0.97),
+    "left corner": (0.98, 0.03),
+    "penalty spot": (0.89, 0.5),
+    "defence": (0.22, 0.5),
+    "midfield": (0.5, 0.5),
+    "wing": (0.68, 0.12),
+    "forward": (0.76, 0.5),
+    "area": (0.89, 0.5),
+}
 
 
 class Die(NamedTuple):
@@ -57,7 +74,7 @@ def scene_of_roll(game: Game, event: Event, names: Names) -> Scene:
     keeper = getattr(state, "keeper", None)
     if outcome.goal or keeper is not None:
         in_the_net = (1.02, 0.5 if keeper is None else (0.55, 0.45)[keeper])
-        spot = in_the_net if outcome.goal else game.rules.positions[state.ball]
+        spot = in_the_net if outcome.goal else SPOTS[state.ball]
         ball = _towards_goal(spot, state.attacker)
         scene = scene._replace(ball=ball, attacker=state.attacker, keeper=keeper)
     return scene
@@ -97,7 +114,7 @@ def _scene(game: Game, period: int, clock: int, node: int, names: Names, score: 
         time=time if time in (SHOOT_OUT, FULL_TIME) else rolls_left,
         holding=rules.holding,
         holds=(rules.holds(state, 0, game.dice), rules.holds(state, 1, game.dice)),
-        ball=_towards_goal(rules.positions[state.ball], state.attacker),
+        ball=_towards_goal(SPOTS[state.ball], state.attacker),
         attacker=state.attacker,
         keeper=None,
         dice=[],

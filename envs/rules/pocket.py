@@ -3,7 +3,14 @@
 from typing import NamedTuple
 
 from dicefootball.envs.dice import STAR, PocketDice
-from dicefootball.envs.rules.rulebook import Decision, Outcome, Roll, Rulebook
+from dicefootball.envs.rules.rulebook import (
+    Decision,
+    Outcome,
+    Roll,
+    Rulebook,
+    attacker_chooses,
+    defender_chooses,
+)
 
 CARDS = ("none", "one", "two")
 # Where the other side has the ball after a turnover.
@@ -63,17 +70,11 @@ def turn(state: State, dice: PocketDice) -> Roll[State] | Decision[State]:
     tackle = play(state, state.ball, "tackle")
     match state.phase:
         case "challenge":
-            let_go = play(state, state.ball)
-            return Decision(lambda _, tackles: tackle if tackles else let_go, defender="tackle")
+            return defender_chooses("tackle", play(state, state.ball), tackle)
         case "inside the area":
-            return Decision(
-                lambda _, tackles: tackle if tackles else goalie(state), defender="area"
-            )
+            return defender_chooses("area", goalie(state), tackle)
         case "free kick":
-            return Decision(
-                lambda shoots, _: shoot(state) if shoots else highlights(state),
-                attacker="free_kick",
-            )
+            return attacker_chooses("free_kick", highlights(state), shoot(state))
         case "tackle":
             return Roll("tackle", [tackle_roll(state, f) for f in dice.tackle], by_defender=True)
         case "shoot":
@@ -173,13 +174,7 @@ POCKET = Rulebook[State, PocketDice](
         "area": ("goalie", "tackle"),
         "free_kick": ("highlights", "shoot"),
     },
-    positions={
-        "defence": (0.22, 0.5),
-        "midfield": (0.5, 0.5),
-        "wing": (0.68, 0.12),
-        "forward": (0.76, 0.5),
-        "area": (0.89, 0.5),
-    },
+    positions=("defence", "midfield", "wing", "forward", "area"),
     last_dice=("defence", "midfield", "wing", "forward", "tackle"),
     holding="cards",
     holding_labels=CARDS,

@@ -42,6 +42,14 @@ class Decision(NamedTuple, Generic[S]):
     defender: str | None = None
 
 
+def attacker_chooses(kind: str, first: S, second: S) -> Decision[S]:
+    return Decision(lambda action, _: second if action else first, attacker=kind)
+
+
+def defender_chooses(kind: str, first: S, second: S) -> Decision[S]:
+    return Decision(lambda _, action: second if action else first, defender=kind)
+
+
 @dataclass(frozen=True)
 class Rulebook(Generic[S, D]):
     deals: Callable[[D], Sequence[S]]  # the equally likely states before the toss
@@ -53,7 +61,7 @@ class Rulebook(Generic[S, D]):
 
     # The words that observations are made of.
     decisions: dict[str, tuple[str, str]]  # each kind, with its actions 0 and 1
-    positions: dict[str, tuple[float, float]]  # each spot, as (length, width) of the pitch
+    positions: tuple[str, ...]  # where the ball can be
     last_dice: tuple[str, ...]  # the dice that can lead to a decision
     holding: str  # what a side holds for the whole match
     holding_labels: tuple[str, ...]

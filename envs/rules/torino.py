@@ -4,7 +4,14 @@ from itertools import product
 from typing import NamedTuple
 
 from dicefootball.envs.dice import TorinoDice
-from dicefootball.envs.rules.rulebook import FACES, Decision, Outcome, Roll, Rulebook
+from dicefootball.envs.rules.rulebook import (
+    FACES,
+    Decision,
+    Outcome,
+    Roll,
+    Rulebook,
+    attacker_chooses,
+)
 
 ODDS, EVENS = 0, 1
 ON_TARGET = {
@@ -43,8 +50,9 @@ def turn(state: State, dice: TorinoDice) -> Roll[State] | Decision[State]:
     if state.ball == "centre":
         return Roll("opening", opening_roll(state), dice.opening)
     if state.ball == "shirt 5":
-        shirts = ("shirt 8", "shirt 10")
-        return Decision(lambda choice, _: state._replace(ball=shirts[choice]), attacker="pass")
+        return attacker_chooses(
+            "pass", state._replace(ball="shirt 8"), state._replace(ball="shirt 10")
+        )
     if state.keeper is None:
         return Decision(
             lambda aim, keeper: state._replace(aim=aim, keeper=keeper),
@@ -95,17 +103,17 @@ TORINO = Rulebook[State, TorinoDice](
         "pass": ("shirt 8", "shirt 10"),
         "aim": ("die 0", "die 1"),
     },
-    positions={
-        "centre": (0.5, 0.5),
-        "shirt 5": (0.6, 0.5),
-        "shirt 7": (0.78, 0.86),
-        "shirt 8": (0.7, 0.68),
-        "shirt 9": (0.79, 0.5),
-        "shirt 10": (0.7, 0.3),
-        "right corner": (0.98, 0.97),
-        "left corner": (0.98, 0.03),
-        "penalty spot": (0.89, 0.5),
-    },
+    positions=(
+        "centre",
+        "shirt 5",
+        "shirt 7",
+        "shirt 8",
+        "shirt 9",
+        "shirt 10",
+        "right corner",
+        "left corner",
+        "penalty spot",
+    ),
     last_dice=("opening", "shot"),
     holding="die",
     holding_labels=("none", "die 0", "die 1"),

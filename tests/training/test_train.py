@@ -56,7 +56,7 @@ def test_the_run_folder_explains_itself(tmp_path):
     trained = tiny(tmp_path, seed=5)
     facts = json.loads((tmp_path / "run.json").read_text())
     assert (facts["version"], facts["game"], facts["seed"]) == (1, "torino_aimed", 5)
-    assert facts["versions"]["torch"] == torch.__version__
+    assert torch.__version__.startswith(facts["versions"]["torch"])
     rows = list(csv.DictReader((tmp_path / "progress.csv").read_text().splitlines()))
     assert [row["steps"] for row in rows] == ["1024", "2048", "3072"]
     assert float(rows[-1]["regret_aim"]) == trained.history[-1]["regret_aim"]
