@@ -36,7 +36,7 @@ MATCH = np.dtype(
     align=True,
 )
 Matches = NDArray[np.void]
-BLOCK = 1024  # matches that go round together: few enough to stay in the fastest cache
+BLOCK = 4096  # matches that go round together: few enough to stay in the cache
 
 
 class Lookups(NamedTuple):
@@ -127,6 +127,10 @@ def _pick_jumps(matches: Matches, going: Words, draws: Words, jumps: Jumps) -> N
         first, count = spans[span], spans[span + u64(1)]
         point = (draws[i] >> u64(24)) * count  # a slot, and then a fraction in 40 bits
         slot, fraction = u64(3) * (first + (point >> u64(40))), np.uint32(point >> u64(8))
+        draws[i] = slot << u64(32) | fraction
+    # Apart, since these loads miss the cache, and a short loop keeps more of them under way.
+    for i in range(u64(len(going))):
+        slot, fraction = draws[i] >> u64(32), np.uint32(draws[i])
         draws[i] = slots[slot + u64(fraction >= slots[slot + u64(2)])]
 
 

@@ -5,14 +5,13 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
-from dicefootball.envs.engines.kernels import BLOCK
-
 MAX_THREADS = 256
+LEAST_PART = 1024  # matches
 
 
 def share(work: Callable[[slice], None], count: int, threads: int) -> None:
-    """Calls `work` on parts of range(count), in as many threads as can each have a block."""
-    threads = min(threads, count // BLOCK)
+    """Calls `work` on parts of range(count), in as many threads as have enough to do."""
+    threads = min(threads, count // LEAST_PART)
     if threads < 2:
         work(slice(None))
         return
