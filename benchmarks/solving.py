@@ -1,5 +1,6 @@
 """Solving and grading, beside OpenSpiel's value iteration on Pig."""
 
+import sys
 import time
 
 import pyspiel
@@ -23,8 +24,9 @@ def row(game: str) -> list[str]:
     return [game, f"{states:,}", f"{seconds:.3f} s", f"{states / seconds / pig:,.0f}", *grades]
 
 
+sys.setrecursionlimit(100_000)  # it lists the states depth first
 start = time.perf_counter()
-values = value_iteration(pyspiel.load_game("pig", {"winscore": 20}), -1, threshold=1e-9)
+values = value_iteration(pyspiel.load_game("pig", {"winscore": 20}), -1, 1e-9, cyclic_game=True)
 pig = len(values) / (time.perf_counter() - start)
 print(f"OpenSpiel on Pig to 20: {pig:,.0f} states a second\n")
 

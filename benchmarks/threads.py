@@ -2,7 +2,7 @@
 
 from measure import GAMES, rates, table, vector_work
 
-ENVS = 131_072
+ENVS = 100_000
 
 
 def speed_up(game: str) -> str:

@@ -49,10 +49,11 @@ class Batch:
             chosen=moves.chosen,
             restart=moves.restart,
             penalty=moves.penalty,
-            deals=moves.deals,
-            jumps=compile_jumps(game, ()),
-            clock=game.clock,
-            level=game.grid.level,
+            **compile_jumps(game, ())._asdict(),
+            after=game.clock.after,
+            length=game.clock.length,
+            in_play=game.clock.in_play,
+            their_level=game.grid.level[game.clock.mirror],
             column=column,
         )
         self._views = np.arange(len(moves.asks)) < n_views
@@ -75,7 +76,8 @@ class Batch:
         self.matches["fresh"][rows] = False
 
     def kick_off(self, rows: Ints) -> None:
-        kernels.kick_off(self.matches, rows, self._lookups)
+        moves, clock = self.game.tables.moves, self.game.clock
+        kernels.kick_off(self.matches, rows, moves.deals, moves.restart, clock.first, clock.length)
 
     def choose(self, actions: ArrayLike) -> None:
         """Takes the actions, [num_envs, 2], that the next `play` will use."""
@@ -89,7 +91,14 @@ class Batch:
 
     def settle(self) -> tuple[Vectors, Flags]:
         """Seat 0's reward since the last call, and which matches are over."""
-        return kernels.settle(self.matches, len(self.game.clock.after), self.reward == "goals")
+        rewards, over = np.empty(self.size, np.float32), np.empty(self.size, np.bool_)
+        full_time, by_goals = len(self.game.clock.after), self.reward == "goals"
+
+        def work(part: slice) -> None:
+            kernels.settle(self.matches[part], full_time, by_goals, rewards[part], over[part])
+
+        share(work, self.size, self.num_threads)
+        return rewards, over
 
     def asked(self) -> Flags:
         return self.game.tables.moves.asks.take(self.matches["node"], axis=0)
@@ -130,8 +139,11 @@ class Batch:
         return np.ascontiguousarray(array, np.int64)
 
     def _set_actions(self, actions: Ints) -> None:
-        if not kernels.set_actions(self.matches, actions):
-            raise InputError(f"An action must be 0 or 1, not {actions[actions >> 1 != 0][0]}.")
+        def work(part: slice) -> None:
+            if not kernels.set_actions(self.matches[part], actions[part]):
+                raise InputError(f"An action must be 0 or 1, not {actions[actions >> 1 != 0][0]}.")
+
+        share(work, self.size, self.num_threads)
 
     def _play(self, rows: Ints, stops: Flags, table: Vectors) -> None:
         def work(part: slice) -> None:

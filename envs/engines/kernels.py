@@ -9,9 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dicefootball.envs.clock import Clock, standing
+from dicefootball.envs.clock import standing
 from dicefootball.envs.columns import CLOCK_UNIT, LEAD_UNIT, Vectors
-from dicefootball.envs.engines.jumps import Jumps
 from dicefootball.envs.grid import Ints
 from dicefootball.envs.jit import compiled
 from dicefootball.envs.tables import Flags
@@ -40,15 +39,17 @@ BLOCK = 4096  # matches that go round together: few enough to stay in the cache
 
 
 class Lookups(NamedTuple):
-    """The tables that the kernels read. See Moves and Grid for their meaning."""
+    """What `play` reads of Moves, Jumps, Clock and Grid. Numba is slow to pass nested tuples."""
 
     chosen: Small
     restart: Small
     penalty: Flags
-    deals: Small
-    jumps: Jumps
-    clock: Clock
-    level: Ints
+    spans: NDArray[np.uint32]
+    slots: NDArray[np.uint32]
+    after: Small
+    length: Small
+    in_play: Small
+    their_level: Ints  # Grid.level, from seat 1's side
     column: Small  # [node] seat 1's column in a policy's table, or 0 where it is not asked
 
 
@@ -65,10 +66,10 @@ def _draw(stream: np.uint64) -> tuple[np.uint64, np.uint64]:
 
 
 @compiled
-def kick_off(matches: Matches, rows: Ints, tables: Lookups) -> None:
+def kick_off(
+    matches: Matches, rows: Ints, deals: Small, restart: Small, first: Small, length: Small
+) -> None:
     """Deals and tosses for these matches, but rolls nothing."""
-    deals, restart = tables.deals, tables.restart
-    first, length = tables.clock.first, tables.clock.length
     for row in rows:
         match = matches[row]
         match.stream, bits = _draw(match.stream)
@@ -89,20 +90,18 @@ def play(matches: Matches, rows: Ints, tables: Lookups, stops: Flags, opponent: 
         going = rows[block : block + BLOCK].astype(np.uint64)
         while len(going):
             if len(opponent):
-                _look_up(matches, going, opponent, tables.level, tables.clock.mirror, tables.column)
+                _look_up(matches, going, opponent, tables.their_level, tables.column)
             _decide(matches, going, draws, tables.chosen.ravel())
-            _pick_jumps(matches, going, draws, tables.jumps)
-            _land(matches, going, draws, tables.clock, tables.restart, tables.penalty)
+            _pick_jumps(matches, going, draws, tables)
+            _land(matches, going, draws, tables)
             going = _still_going(matches, going, stops)
 
 
 @compiled
-def _look_up(
-    matches: Matches, going: Words, opponent: Vectors, level: Ints, mirror: Small, column: Small
-) -> None:
+def _look_up(matches: Matches, going: Words, opponent: Vectors, level: Ints, column: Small) -> None:
     for row in going:
         match = matches[row]
-        cell = level[u64(mirror[match.period]), match.clock] - match.lead
+        cell = level[match.period, match.clock] - match.lead
         match.answer = opponent[u64(cell), u64(column[match.node])]
 
 
@@ -117,10 +116,10 @@ def _decide(matches: Matches, going: Words, draws: Words, chosen: Small) -> None
 
 
 @compiled
-def _pick_jumps(matches: Matches, going: Words, draws: Words, jumps: Jumps) -> None:
+def _pick_jumps(matches: Matches, going: Words, draws: Words, tables: Lookups) -> None:
     """Turns each draw's high 40 bits into a jump's outcome. At a decision, it goes nowhere."""
-    spans, slots = jumps.spans.ravel(), jumps.slots.ravel()
-    horizon, n_nodes = u64(jumps.spans.shape[0] - 1), u64(jumps.spans.shape[1])
+    spans, slots = tables.spans.ravel(), tables.slots.ravel()
+    horizon, n_nodes = u64(tables.spans.shape[0] - 1), u64(tables.spans.shape[1])
     for i in range(u64(len(going))):
         match = matches[going[i]]
         span = u64(2) * (min(u64(match.clock), horizon) * n_nodes + match.node)
@@ -135,11 +134,10 @@ def _pick_jumps(matches: Matches, going: Words, draws: Words, jumps: Jumps) -> N
 
 
 @compiled
-def _land(
-    matches: Matches, going: Words, outcomes: Words, clock: Clock, restart: Small, penalty: Flags
-) -> None:
+def _land(matches: Matches, going: Words, outcomes: Words, tables: Lookups) -> None:
     """Applies each jump's outcome, and starts the next period if time is up."""
-    after, length, in_play = clock.after, clock.length, clock.in_play
+    restart, penalty = tables.restart, tables.penalty
+    after, length, in_play = tables.after, tables.length, tables.in_play
     for i in range(u64(len(going))):
         match, outcome = matches[going[i]], np.int64(outcomes[i])
         node, rolls, goals = outcome >> 16, outcome >> 8 & 255, (outcome & 255) - 128
@@ -169,26 +167,25 @@ def _still_going(matches: Matches, going: Words, stops: Flags) -> Words:
 def set_actions(matches: Matches, actions: Ints) -> bool:
     """Gives seat 0 its actions, and says whether each was 0 or 1."""
     seen = 0
-    for row in range(len(matches)):
+    for row in range(u64(len(matches))):
         matches[row].action = actions[row] & 1
         seen |= actions[row]
     return 0 <= seen <= 1
 
 
 @compiled
-def settle(matches: Matches, full_time: int, by_goals: bool) -> tuple[Vectors, Flags]:
-    """Seat 0's reward, and whether the match is over. A fresh match keeps both for later."""
-    rewards, over = np.empty(len(matches), np.float32), np.empty(len(matches), np.bool_)
-    for row in range(len(matches)):
+def settle(matches: Matches, full_time: int, by_goals: bool, rewards: Vectors, over: Flags) -> None:
+    """Writes seat 0's reward, and whether the match is over. A fresh match keeps both for later."""
+    for row in range(u64(len(matches))):
+        over[row] = (matches[row].period == full_time) & ~matches[row].fresh
+    for row in range(u64(len(matches))):
         match = matches[row]
-        due, match.fresh = not match.fresh, False
-        over[row] = ended = due & (match.period == full_time)
         if by_goals:
-            rewards[row] = goals = (match.lead * match.in_play - match.paid) * due
+            rewards[row] = goals = (match.lead * match.in_play - match.paid) * ~match.fresh
             match.paid += goals
         else:
-            rewards[row] = ended * min(max(match.lead, -1), 1)
-    return rewards, over
+            rewards[row] = over[row] * (np.int32(match.lead > 0) - np.int32(match.lead < 0))
+        match.fresh = False
 
 
 @compiled

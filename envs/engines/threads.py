@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 
 MAX_THREADS = 256
@@ -17,7 +17,10 @@ def share(work: Callable[[slice], None], count: int, threads: int) -> None:
         return
     mine, *rest = (slice(count * i // threads, count * (i + 1) // threads) for i in range(threads))
     others = [_helpers(os.getpid()).submit(work, part) for part in rest]
-    work(mine)
+    try:
+        work(mine)
+    finally:
+        wait(others)
     for other in others:
         other.result()
 

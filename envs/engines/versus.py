@@ -38,7 +38,7 @@ class Versus(Batch):
             for node in np.flatnonzero(self._theirs_alone):
                 chosen[node] = node  # left for the jump to decide
         jumps = compile_jumps(self.game, tuple(self._replies))
-        self._lookups = self._lookups._replace(chosen=chosen, jumps=jumps)
+        self._lookups = self._lookups._replace(chosen=chosen, spans=jumps.spans, slots=jumps.slots)
 
     def choose(self, actions: ArrayLike) -> None:
         """Takes seat 0's actions, [num_envs], that the next `play` will use."""
