@@ -9,7 +9,6 @@ import numpy as np
 from dicefootball.envs.policy import Floats
 from dicefootball.evaluation.grading import Grade
 from dicefootball.evaluation.matches import MatchResult
-from dicefootball.evaluation.tournament.ratings import elo, nash_averages
 
 REDRAWS = 400
 Interval = tuple[float, float]
@@ -53,11 +52,16 @@ def matrices(labels: list[str], pairs: Pairs) -> tuple[Floats, Floats]:
 
 
 def rate(grades: dict[str, Grade | None], pairs: Pairs) -> list[Rating]:
+    from dicefootball.evaluation.tournament.ratings import elo, nash_averages  # slow to import
+
     labels = sorted(grades)  # so that the order of entry cannot matter, even in the last digit
     value, stderr = matrices(labels, pairs)
     nash, elos = nash_averages(value), elo(value)
     sampled = any(result.method == "sampled" for result in pairs.values())
-    nash_draws, elo_draws = _redraw(value, stderr) if stderr.any() else (nash[None], elos[None])
+    draws = _redraw(value, stderr) if stderr.any() else value[None]
+    nash_draws, elo_draws = (
+        np.array([rating(d) for d in draws]) for rating in (nash_averages, elo)
+    )
     exploitability = [round(g.exploitability, 9) if (g := grades[x]) else np.inf for x in labels]
 
     def alike(i: int, j: int) -> bool:
@@ -94,11 +98,10 @@ def rate(grades: dict[str, Grade | None], pairs: Pairs) -> list[Rating]:
     return ratings
 
 
-def _redraw(value: Floats, stderr: Floats) -> tuple[Floats, Floats]:
-    """A parametric bootstrap: the ratings again, with each value moved by its sampling error."""
+def _redraw(value: Floats, stderr: Floats) -> Floats:
+    """A parametric bootstrap: the matrix many times, each value moved by its sampling error."""
     noise = np.triu(np.random.default_rng(0).normal(size=(REDRAWS, *value.shape)) * stderr, 1)
-    draws = (value + noise - noise.transpose(0, 2, 1)).clip(-1, 1)
-    return np.array([nash_averages(draw) for draw in draws]), np.array([elo(d) for d in draws])
+    return np.asarray((value + noise - noise.transpose(0, 2, 1)).clip(-1, 1))
 
 
 def _interval(draws: Floats) -> Interval:

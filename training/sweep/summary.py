@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import stats
 
 from dicefootball.agents.saved import read_run
 from dicefootball.envs import storage
@@ -69,6 +68,7 @@ def sweep(jobs: list[Job], out: Path, scheduler: str | None, workers: int | None
 
 def interquartile_mean(scores: list[float]) -> Estimate:
     """The mean of the middle half, with a 95% percentile bootstrap interval."""
+    from scipy import stats  # slow to import
 
     def iqm(sample: Any, axis: int = -1) -> Any:
         return stats.trim_mean(sample, 0.25, axis=axis)
