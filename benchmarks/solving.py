@@ -4,7 +4,7 @@ import sys
 import time
 
 import pyspiel
-from measure import GAMES, in_a_process, table
+from measure import GAMES, in_a_process, network, table
 from open_spiel.python.algorithms.value_iteration import value_iteration
 
 import dicefootball
@@ -18,9 +18,13 @@ def row(game: str) -> list[str]:
     start = time.perf_counter()
     states = dicefootball.solve(game).states
     seconds = time.perf_counter() - start
-    network = in_a_process(GRADE.format(game, f"measure.network({game!r})", 60))
+    start = time.perf_counter()
+    exact.equilibrium.cache_clear()
+    dicefootball.grade(game, network(game))
+    took = time.perf_counter() - start
+    peak = in_a_process(GRADE.format(game, f"measure.network({game!r})", 60))[1]
     long = in_a_process(GRADE.format(game, "'random'", 600))
-    grades = (f"{took:.1f} s, {peak:.2f} GB" for took, peak in (network, long))
+    grades = ("{:.1f} s, {:.2f} GB".format(*cost) for cost in ((took, peak), long))
     return [game, f"{states:,}", f"{seconds:.3f} s", f"{states / seconds / pig:,.0f}", *grades]
 
 

@@ -60,14 +60,14 @@ class VectorFootball(VectorEnv[Any, Any, Any]):
         super().reset(seed=seed)
         self._engine.reset(seed)
         self._finished = self._engine.everyone[:0]
-        return self._observe(), {}
+        self._show()
+        return self._engine.observe(0, self._engine.everyone), {}
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         engine, info = self._engine, dict[str, Any]()
         engine.choose(actions)
         engine.kick_off(self._finished)
-        engine.play(engine.everyone)
-        rewards, terminated = engine.settle()
+        seen, rewards, terminated = engine.step()
         finished = terminated.nonzero()[0]
         if not self._same_step:
             self._finished = finished
@@ -80,7 +80,9 @@ class VectorFootball(VectorEnv[Any, Any, Any]):
             info = {"final_obs": final, "_final_obs": terminated.copy()}
             info |= {"final_info": {}, "_final_info": terminated.copy()}
             engine.restart(finished)
-        return self._observe(), rewards, terminated, np.zeros(self.num_envs, np.bool_), info
+            seen = engine.observe(0, engine.everyone)
+        self._show()
+        return seen, rewards, terminated, np.zeros(self.num_envs, np.bool_), info
 
     def render(self) -> tuple[Any, ...] | None:
         return self._renderer.render_all(scenes_of(self._engine))
@@ -88,7 +90,6 @@ class VectorFootball(VectorEnv[Any, Any, Any]):
     def close_extras(self, **kwargs: Any) -> None:
         self._renderer.close()
 
-    def _observe(self) -> Any:
+    def _show(self) -> None:
         if self.render_mode == "human":
             self.render()
-        return self._engine.observe(0, self._engine.everyone)

@@ -93,11 +93,7 @@ class Batch:
         """Seat 0's reward since the last call, and which matches are over."""
         rewards, over = np.empty(self.size, np.float32), np.empty(self.size, np.bool_)
         full_time, by_goals = len(self.game.clock.after), self.reward == "goals"
-
-        def work(part: slice) -> None:
-            kernels.settle(self.matches[part], full_time, by_goals, rewards[part], over[part])
-
-        share(work, self.size, self.num_threads)
+        kernels.settle(self.matches, full_time, by_goals, rewards, over)
         return rewards, over
 
     def asked(self) -> Flags:
@@ -139,11 +135,8 @@ class Batch:
         return np.ascontiguousarray(array, np.int64)
 
     def _set_actions(self, actions: Ints) -> None:
-        def work(part: slice) -> None:
-            if not kernels.set_actions(self.matches[part], actions[part]):
-                raise InputError(f"An action must be 0 or 1, not {actions[actions >> 1 != 0][0]}.")
-
-        share(work, self.size, self.num_threads)
+        if not kernels.set_actions(self.matches, actions):
+            raise InputError(f"An action must be 0 or 1, not {actions[actions >> 1 != 0][0]}.")
 
     def _play(self, rows: Ints, stops: Flags, table: Vectors) -> None:
         def work(part: slice) -> None:

@@ -6,11 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from dicefootball.envs.columns import Vectors
+from dicefootball.envs.engines import kernels
 from dicefootball.envs.engines.batch import NO_TABLE, Batch
 from dicefootball.envs.engines.jumps import compile_jumps
+from dicefootball.envs.engines.threads import share
 from dicefootball.envs.game import Game
 from dicefootball.envs.grid import Ints
 from dicefootball.envs.policy import Floats, Policy, Steady, ask, checked_opponent, tabulate
+from dicefootball.envs.tables import Flags
 
 MAX_TABLE = 20_000_000  # states; past this the opponent is asked as play goes
 EXPECTED_QUESTIONS = 256  # for each match in the batch, before any is played
@@ -46,11 +50,27 @@ class Versus(Batch):
         if len(self._replies) and self._simultaneous:
             self.matches["answer"] = self._replies.take(self.matches["node"])
 
+    def step(self) -> tuple[Any, Vectors, Flags]:
+        """Plays, settles and observes every match."""
+        if self.encoding != "vector" or not self._is_compiled():
+            self.play(self.everyone)
+            return self.observe(0, self.everyone), *self.settle()
+        # All three in one piece of work, so that threads wait for each other only once.
+        templates, full_time = self._templates[0], len(self.game.clock.after)
+        seen = np.empty((self.size, templates.shape[-1]), np.float32)
+        rewards, over = np.empty(self.size, np.float32), np.empty(self.size, np.bool_)
+
+        def work(part: slice) -> None:
+            rows, by_goals = self.everyone[part], self.reward == "goals"
+            kernels.play(self.matches, rows, self._lookups, self._mine, self._table)
+            kernels.settle(self.matches[part], full_time, by_goals, rewards[part], over[part])
+            kernels.observe(self.matches, rows, templates, 1, seen[part])
+
+        share(work, self.size, self.num_threads)
+        return seen, rewards, over
+
     def play(self, rows: Ints) -> None:
-        steady = len(self._replies) > 0
-        if not steady and not len(self._table) and self._worth_tabulating():
-            self._table = tabulate(self.game, self._opponent).astype(np.float32)
-        if steady or len(self._table):
+        if self._is_compiled():
             self._play(rows, self._mine, self._table)
             return
         nodes = self.matches["node"]
@@ -60,6 +80,12 @@ class Versus(Batch):
                 self.matches["answer"][asked] = self._answer(asked)
             self._play(rows, self._views, NO_TABLE)
             rows = rows[self._theirs_alone[nodes[rows]]]
+
+    def _is_compiled(self) -> bool:
+        """Whether the kernels can play the opponent without asking it. Tabulates it when due."""
+        if not (len(self._replies) or len(self._table)) and self._worth_tabulating():
+            self._table = tabulate(self.game, self._opponent).astype(np.float32)
+        return bool(len(self._replies) or len(self._table))
 
     def _worth_tabulating(self) -> bool:
         return 0 < math.prod(self.game.table_shape) <= min(self._questions, MAX_TABLE)
