@@ -10,7 +10,7 @@ ROCK_PAPER_SCISSORS = np.array([[0.0, 1, -1], [-1, 0, 1], [1, -1, 0]])
 
 
 def test_a_copy_shares_its_originals_weight():
-    # Balduzzi et al., "Re-evaluating evaluation" (2018): the cycle with one agent entered twice.
+    # Each corner of the cycle has a third, and the most even mix halves the copied one.
     value = 0.8 * ROCK_PAPER_SCISSORS[np.ix_([0, 1, 2, 2], [0, 1, 2, 2])]
     assert nash_mix(value) == pytest.approx([1 / 3, 1 / 3, 1 / 6, 1 / 6])
     assert not nash_averages(value).any()
