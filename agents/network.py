@@ -24,4 +24,6 @@ class Network:
             x = np.tanh(x, out=x) if self.activation == "tanh" else np.maximum(x, 0, out=x)
         weight, bias = self.layers[-1]
         edge = x @ (weight[1] - weight[0]) + (bias[1] - bias[0])
+        if np.isnan(edge).any():  # which greedy play would hide
+            return two_actions(edge * np.nan)
         return two_actions(edge > 0 if self.greedy else (1 + np.tanh(edge / 2, dtype=float)) / 2)

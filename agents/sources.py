@@ -1,23 +1,36 @@
 """Finds the agent that a word names: a built-in, a run folder, `file.py:name` or `module:name`."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
+from dicefootball.agents import sb3
+from dicefootball.agents.asking import as_opponent, is_ours, tabulate
 from dicefootball.agents.baselines import BASELINES
+from dicefootball.agents.code import Code, CodedMemory, CodedPolicy
 from dicefootball.agents.contract import Agent, MemoryAgent
-from dicefootball.agents.foreign import as_agent
 from dicefootball.agents.heuristics import HEURISTICS
-from dicefootball.agents.importing import import_source
-from dicefootball.agents.saved import PRETRAINED, load_saved
-from dicefootball.envs.errors import InputError, one_of, require, unknown
+from dicefootball.agents.reading import Hints, as_agent
+from dicefootball.agents.saved import PRETRAINED, RUN, load_saved
+from dicefootball.envs.errors import InputError, unknown
 from dicefootball.envs.game import Game
-from dicefootball.envs.policy import Policy, TablePolicy, tabulate
+from dicefootball.envs.policy import Opponent, Policy, TablePolicy
 
-BEST_RESPONSE = "best_response:"
+BEST_RESPONSE, MAX_RESPONSES = "best_response:", 100
+NO_HINTS = Hints()
+
+
+class Source(NamedTuple):
+    """What a word names."""
+
+    kind: Literal["built-in", "folder", "zip", "code"]
+    place: str  # the built-in name, the path or the module
+    name: str = ""  # within the code
+    responses: int = 0  # how many times over the best response is taken
+
+    def __str__(self) -> str:
+        return BEST_RESPONSE * self.responses + self.place + f":{self.name}" * bool(self.name)
 
 
 def built_in_names(game: Game) -> list[str]:
@@ -29,47 +42,73 @@ def is_path(word: str) -> bool:
     return os.path.exists(word)  # noqa: PTH110 (Path.exists takes "" for ".", and fails on long words)
 
 
-def load_agent(
-    game: Game, agent: Any, *, trust: bool = False, observation: str = "vector"
-) -> Agent:
-    one_of("observation for a policy", observation, ("vector", "dict"))
-    if isinstance(agent, os.PathLike):
-        return _from_path(game, Path(agent), trust)
-    if not isinstance(agent, str):
-        return as_agent(game, agent, observation)
-    if agent in built_in_names(game):
-        return _built_in(game, agent)
-    if agent.startswith(BEST_RESPONSE):
-        rival = load_policy(game, agent.removeprefix(BEST_RESPONSE), trust=trust)
-        return best_response(game, rival)
-    if is_path(agent):
-        return _from_path(game, Path(agent), trust)
-    if agent.lower() in built_in_names(game):
-        return _built_in(game, agent.lower())
-    if ":" in agent:
-        source, _, name = agent.rpartition(":")
-        with _blaming(agent):
-            return as_agent(game, attrgetter(name)(import_source(source)), observation)
+def source_of(game: Game, word: str | os.PathLike[str]) -> Source:
+    if not isinstance(word, str):
+        return _on_disk(Path(word))
+    if word.startswith(BEST_RESPONSE * (MAX_RESPONSES + 1)):
+        raise InputError(f"{BEST_RESPONSE} can be repeated up to {MAX_RESPONSES} times.")
+    if word.startswith(BEST_RESPONSE):
+        rival = source_of(game, word.removeprefix(BEST_RESPONSE))
+        return rival._replace(responses=rival.responses + 1)
+    if word not in built_in_names(game) and is_path(word):
+        return _on_disk(Path(word))
+    if word.lower() in built_in_names(game):
+        return Source("built-in", word.lower())
+    if is_path(f"{word}.zip"):
+        return _on_disk(Path(word))
+    if ":" in word:
+        place, _, name = word.rpartition(":")
+        return Source("code", place, name)
     others = ["a run folder", "file.py:name", "module:name", f"{BEST_RESPONSE}AGENT"]
-    raise unknown(f"{game.name} agent", agent, [*built_in_names(game), *others])
+    raise unknown(f"{game.name} agent", word, [*built_in_names(game), *others])
 
 
-def load_policy(game: Game, agent: Any, **how: Any) -> Policy:
-    loaded = load_agent(game, agent, **how)
-    if isinstance(loaded, MemoryAgent):
-        raise InputError(
-            "This agent has memory (reset and act), so its play does not follow from the "
-            "observation alone. It cannot be graded exactly or be an opponent: use match or "
-            "tournament, which sample it."
-        )
+def load_agent(game: Game, agent: Any, hints: Hints = NO_HINTS) -> Agent:
+    if not isinstance(agent, str | os.PathLike):
+        return as_agent(game, agent, hints)
+    source = source_of(game, agent)
+    loaded = _load(game, source, hints)
+    for _ in range(source.responses):
+        loaded = best_response(game, _without_memory(loaded))
     return loaded
+
+
+def load_policy(game: Game, agent: Any, hints: Hints = NO_HINTS) -> Policy:
+    return _without_memory(load_agent(game, agent, hints))
+
+
+def load_opponent(game: Game, agent: Any) -> Opponent:
+    return as_opponent(game, load_policy(game, agent))
 
 
 def best_response(game: Game, policy: Policy) -> TablePolicy:
     from dicefootball.solver import exact
 
-    exact.check_solvable(game)
     return TablePolicy(game, exact.best_strategy(game, tabulate(game, policy)).mixes)
+
+
+def _on_disk(path: Path) -> Source:
+    if path.suffix == ".py" and path.is_file():
+        raise InputError(f"Say which agent in the file you mean, as {path}:name.")
+    if is_path(f"{path}.zip") and not (path / RUN).exists():
+        raise InputError(f"There is no agent at {path}. Did you mean {path}.zip?")
+    is_zip = path.suffix.lower() == ".zip" and not path.is_dir()
+    return Source("zip" if is_zip else "folder", str(path))
+
+
+def _load(game: Game, source: Source, hints: Hints) -> Agent:
+    if source.kind == "zip":
+        return sb3.from_zip(game, Path(source.place), hints.normalization, hints.trust)
+    if source.kind == "code":
+        code = Code(source.place)
+        with code.running():
+            agent = as_agent(game, attrgetter(source.name)(code.module), hints)
+        if is_ours(agent):
+            return agent
+        return (CodedMemory if isinstance(agent, MemoryAgent) else CodedPolicy)(code, agent)
+    if source.kind == "folder":
+        return as_agent(game, load_saved(Path(source.place), game), hints)
+    return as_agent(game, _built_in(game, source.place), hints)
 
 
 def _built_in(game: Game, name: str) -> Policy:
@@ -82,33 +121,11 @@ def _built_in(game: Game, name: str) -> Policy:
     return HEURISTICS[game.name] if name == "heuristic" else BASELINES[game.dice.rulebook][name]
 
 
-def _from_path(game: Game, path: Path, trust: bool) -> Agent:
-    if path.suffix == ".py" and path.is_file():
-        raise InputError(f"Say which agent in the file you mean, as {path}:name.")
-    if path.suffix.lower() != ".zip" or path.is_dir():
-        return load_saved(path, game)
-    if not trust:
+def _without_memory(agent: Agent) -> Policy:
+    if isinstance(agent, MemoryAgent):
         raise InputError(
-            f"{path} is a pickle, and loading it can run any code. If you trust it, pass "
-            "--trust, or in Python use load_agent(game, path, trust=True)."
+            "This agent has memory (reset and act), so its play does not follow from the "
+            "observation alone. It cannot be graded exactly or be an opponent: use match or "
+            "tournament, which sample it."
         )
-    require("train")
-    from stable_baselines3.common.save_util import load_from_zip_file
-
-    with _blaming(str(path)):
-        # The policy alone: an algorithm's `load` would reseed the global generators.
-        data, parameters, _ = load_from_zip_file(path, device="cpu")
-        assert data is not None, "it holds no model"
-        settings = data["observation_space"], data["action_space"], lambda _: 0.0
-        policy = data["policy_class"](*settings, **data["policy_kwargs"])
-        policy.load_state_dict(parameters["policy"])
-        return as_agent(game, policy)
-
-
-@contextmanager
-def _blaming(agent: str) -> Iterator[None]:
-    """Whatever someone else's code raises as it loads is a fault in that agent."""
-    try:
-        yield
-    except Exception as error:
-        raise InputError(f"Cannot load {agent}: {type(error).__name__}: {error}") from error
+    return agent

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,30 +12,38 @@ from safetensors.numpy import save
 
 from dicefootball.envs import storage
 from dicefootball.envs.errors import InputError
+from dicefootball.envs.stored import Stored, parse_json
 
 Tensors = dict[str, NDArray[Any]]
-VERSION = 1
+Header = TypeVar("Header", bound=Stored)
 
 
-def save_tensors(path: Path, kind: str, tensors: Tensors, header: dict[str, Any]) -> None:
+def save_tensors(path: Path, tensors: Tensors, header: Stored) -> None:
     tensors = {name: np.array(tensor, order="C") for name, tensor in tensors.items()}
-    header = {"format": kind, "version": VERSION, **header}
-    header["sha256"] = _checksum(tensors, header)
+    document = header.document()
+    document["sha256"] = _checksum(tensors, document)
     # One key, since safetensors writes several in any order, and equal runs should be equal files.
-    storage.write(path, save(tensors, {"dicefootball": json.dumps(header)}))
+    storage.write(path, save(tensors, {"dicefootball": json.dumps(document)}))
 
 
-def load_tensors(path: Path, kind: str) -> tuple[Tensors, dict[str, Any]]:
+def load_tensors(path: Path, schema: type[Header]) -> tuple[Tensors, Header]:
     try:
         with safe_open(path, "numpy") as file:
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-            header = json.loads((file.metadata() or {}).get("dicefootball", "null"))
+            text = (file.metadata() or {}).get("dicefootball", "null")
     except (OSError, SafetensorError, ValueError, TypeError) as error:
         raise InputError(f"{path} is missing or damaged ({error}).") from None
-    header = storage.versioned(header, path, kind, VERSION)
-    if header.pop("sha256", None) != _checksum(tensors, header):
+    document = parse_json(text, path)
+    header = schema.parse(document, path)
+    if document.pop("sha256", None) != _checksum(tensors, document):
         raise InputError(f"{path} is damaged: it does not match its checksum.")
+    if not are_finite(tensors):
+        raise InputError(f"{path} holds numbers that are not finite: its training diverged.")
     return tensors, header
+
+
+def are_finite(tensors: Tensors) -> bool:
+    return all(np.isfinite(tensor).all() for tensor in tensors.values())
 
 
 def _checksum(tensors: Tensors, header: dict[str, Any]) -> str:

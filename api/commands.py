@@ -13,7 +13,7 @@ from typing import Any
 
 from dicefootball.agents import sources
 from dicefootball.agents.contract import Agent
-from dicefootball.agents.saved import RUN, read_run
+from dicefootball.agents.reading import Hints
 from dicefootball.envs import storage
 from dicefootball.envs.catalogue import GAMES
 from dicefootball.envs.dice import VARIANTS
@@ -30,6 +30,7 @@ from dicefootball.evaluation.tournament.standings import Standings
 from dicefootball.solver.solution import Solution
 from dicefootball.training import run
 from dicefootball.training.config import load_config
+from dicefootball.training.folder import RunFile
 from dicefootball.training.sweep import plan, summary
 
 
@@ -52,13 +53,22 @@ def dice(game: str, out: PathLike | None = None) -> str:
 
 
 def load_agent(
-    game: str, agent: Any, *, trust: bool = False, observation: str = "vector", **options: Any
+    game: str,
+    agent: Any,
+    *,
+    trust: bool = False,
+    observation: str = "vector",
+    outputs: str | None = None,
+    normalization: PathLike | None = None,
+    **options: Any,
 ) -> Agent:
     """Any agent as a policy over vector observations, or as an object with `reset` and `act`.
 
-    `observation="dict"` says that the function or torch module given takes the dict encoding.
+    `observation` is the encoding that a function or torch module takes, and `outputs` says whether
+    it returns "logits" or "probabilities". `normalization` is a model's VecNormalize file.
     """
-    return sources.load_agent(load_game(game, options), agent, trust=trust, observation=observation)
+    hints = Hints(trust, observation, outputs, normalization)
+    return sources.load_agent(load_game(game, options), agent, hints)
 
 
 def solve(game: str, **options: Any) -> Solution:
@@ -69,7 +79,7 @@ def solve(game: str, **options: Any) -> Solution:
 def best_response(game: str, policy: Any, *, trust: bool = False, **options: Any) -> Policy:
     """The policy that does best against this one, under these options."""
     loaded = load_game(game, options)
-    return sources.best_response(loaded, sources.load_policy(loaded, policy, trust=trust))
+    return sources.best_response(loaded, sources.load_policy(loaded, policy, Hints(trust)))
 
 
 def grade(
@@ -78,16 +88,19 @@ def grade(
     *,
     against: Any = None,
     observation: str = "vector",
+    outputs: str | None = None,
+    normalization: PathLike | None = None,
     trust: bool = False,
     **options: Any,
 ) -> Grade:
     """A policy's exploitability, skill, regret and costliest mistakes, and its greedy version's.
 
-    With `against`, regret is measured from the best response to that agent.
+    With `against`, regret is measured from the best response to that agent. The other
+    keywords are those of `load_agent`.
     """
     loaded = load_game(game, options)
-    policy = sources.load_policy(loaded, agent, trust=trust, observation=observation)
-    rival = None if against is None else sources.load_policy(loaded, against, trust=trust)
+    policy = sources.load_policy(loaded, agent, Hints(trust, observation, outputs, normalization))
+    rival = None if against is None else sources.load_policy(loaded, against, Hints(trust))
     return grading.grade(loaded, policy, rival)
 
 
@@ -103,7 +116,7 @@ def match(
 ) -> MatchResult:
     """How `a` does against `b`: exactly, unless `sample` is given or an agent has memory."""
     loaded = load_game(game, options)
-    first, second = (sources.load_agent(loaded, agent, trust=trust) for agent in (a, b))
+    first, second = (sources.load_agent(loaded, agent, Hints(trust)) for agent in (a, b))
     return head_to_head(loaded, first, second, sample, seed)
 
 
@@ -149,10 +162,8 @@ def train(
     `opponent` is a policy, "self", or a dict from names to weights.
     """
     folder, settings = Path(out), dict[str, Any]()
-    if resume and (folder / RUN).exists():
-        earlier = read_run(folder)
-        if earlier["game"] == game:
-            settings, options = earlier["settings"], earlier["options"] | options
+    if resume and (earlier := RunFile.found_in(folder)) and earlier.game == game:
+        settings, options = earlier.settings, earlier.options | options
     loaded = load_game(game, options)
     if config is not None:
         settings |= config if isinstance(config, Mapping) else read_toml(config)

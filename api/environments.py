@@ -4,9 +4,10 @@ Each takes `half_length`, `tiebreak`, `dice`, `reward` and `observation`. Those 
 torch or OpenSpiel import them when called.
 """
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from dicefootball.agents.sources import load_policy
+from dicefootball.agents.sources import load_opponent
 from dicefootball.envs.adapters.multi_agent import AECFootball, ParallelFootball
 from dicefootball.envs.adapters.single_agent import SoloFootball
 from dicefootball.envs.columns import columns_of
@@ -37,16 +38,16 @@ class SoloEnv(SoloFootball):
 
     def __init__(self, game: str, **options: Any) -> None:
         loaded, settings = _split(game, options, "opponent", "render_mode")
-        super().__init__(
-            loaded, load_policy(loaded, settings.pop("opponent", "random")), **settings
-        )
+        opponent = settings.pop("opponent", "random")
+        super().__init__(loaded, opponent, partial(load_opponent, loaded), **settings)
 
 
 def vector_env(game: str, num_envs: int = 1, **options: Any) -> "VectorFootball":
     """What `gymnasium.make_vec` gives."""
     from dicefootball.envs.adapters.vector import VectorFootball
 
-    engine, settings = _versus(game, num_envs, options, "render_mode", "autoreset_mode")
+    own = "render_mode", "autoreset_mode", "max_episode_steps"
+    engine, settings = _versus(game, num_envs, options, *own)
     return VectorFootball(engine, **settings)
 
 
@@ -90,10 +91,11 @@ def _split(game: str, options: dict[str, Any], *own: str) -> tuple[Game, dict[st
 def _versus(
     game: str, num_envs: int, options: dict[str, Any], *own: str
 ) -> tuple["Versus", dict[str, Any]]:
-    """The engine, and the adapter's `own` options."""
+    """The engine, and the adapter's arguments, among them its `own` options."""
     from dicefootball.envs.engines.versus import Versus
 
     loaded, settings = _split(game, options, "opponent", "num_threads", *own)
     adapters = {name: settings.pop(name) for name in own if name in settings}
-    opponent = load_policy(loaded, settings.pop("opponent", "random"))
+    find = adapters["find"] = partial(load_opponent, loaded)
+    opponent = find(settings.pop("opponent", "random"))
     return Versus(loaded, num_envs, opponent, **settings), adapters

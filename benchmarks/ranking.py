@@ -5,9 +5,8 @@ from pathlib import Path
 
 from measure import GAMES, in_a_process, network, table
 
-from dicefootball.agents.saved import RUN, RUN_FORMAT, RUN_VERSION, save_agent
+from dicefootball.agents.saved import RUN, RunMarker, save_agent
 from dicefootball.envs.game import load_game
-from dicefootball.envs.storage import write_json
 
 
 def row(game: str) -> list[str]:
@@ -15,7 +14,7 @@ def row(game: str) -> list[str]:
         folders = [Path(scratch, str(seed)) for seed in range(30)]
         for seed, folder in enumerate(folders):
             folder.mkdir()
-            write_json(folder / RUN, {"format": RUN_FORMAT, "version": RUN_VERSION})
+            RunMarker().write(folder / RUN)
             save_agent(folder, load_game(game, {}), network(game, seed))
         call = f"tournament({game!r}, {list(map(str, folders))}, {scratch + '/out'!r})"
         seconds, peak = in_a_process(

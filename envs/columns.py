@@ -73,6 +73,13 @@ class Columns:
         vector /= self.unit
         return vector
 
+    def encode(self, encoding: str, vectors: Vectors) -> Any:
+        """Vectors, with any leading axes, in any encoding but the index."""
+        if encoding == "masked":
+            mask = np.ones((*vectors.shape[:-1], 2), np.int8)
+            return {"action_mask": mask, "observation": vectors}
+        return vectors if encoding == "vector" else self.fields(vectors)
+
     def fields(self, vectors: Vectors) -> dict[str, NDArray[Any]]:
         """Vectors, with any leading axes, in the dict encoding."""
         labelled = (vectors @ self._label_numbers).astype(np.int64)

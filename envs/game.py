@@ -5,6 +5,7 @@ from functools import cache, cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
+from pydantic import model_validator
 
 from dicefootball.envs.catalogue import GAMES
 from dicefootball.envs.clock import Clock, Period, compile_clock
@@ -14,6 +15,7 @@ from dicefootball.envs.grid import Grid, Ints, cell_contents, compile_grid
 from dicefootball.envs.rules.pocket import POCKET
 from dicefootball.envs.rules.rulebook import Rulebook
 from dicefootball.envs.rules.torino import TORINO
+from dicefootball.envs.stored import Stored
 from dicefootball.envs.tables import Tables, compile_tables
 
 HALF_LENGTH, MAX_HALF_LENGTH = 60, 10_000
@@ -82,6 +84,25 @@ class Game:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _game, (self.name, self.dice, self.half_length, self.tiebreak)
+
+
+class StoredGame(Stored):
+    """A file that names its game, and holds the options and the dice."""
+
+    game: str
+    options: dict[str, Any]
+
+    @model_validator(mode="after")
+    def _whole(self) -> Self:
+        if missing := [option for option in OPTIONS if self.options.get(option) is None]:
+            raise InputError(f"Its options lack {', '.join(missing)}.")
+        if not isinstance(self.options["dice"], dict):
+            raise InputError("Its dice are not a table.")
+        self.load()
+        return self
+
+    def load(self) -> Game:
+        return load_game(self.game, self.options)
 
 
 def load_game(name: str, options: dict[str, Any], others: tuple[str, ...] = ()) -> Game:

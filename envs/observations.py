@@ -13,7 +13,7 @@ from dicefootball.envs.errors import InputError
 from dicefootball.envs.game import Game
 from dicefootball.envs.grid import Ints
 
-ENCODINGS = ("vector", "dict", "index")
+ENCODINGS = ("vector", "dict", "index", "masked")
 
 
 def period_fields(period: Period) -> dict[str, str | int]:
@@ -39,6 +39,10 @@ class Observer:
         columns = self.columns
         if encoding == "vector":
             return spaces.Box(columns.low / columns.unit, columns.high / columns.unit)
+        if encoding == "masked":
+            return spaces.Dict(
+                action_mask=spaces.Box(0, 1, (2,), np.int8), observation=self.space("vector")
+            )
         if encoding == "index":
             return spaces.Discrete(self.game.grid.size * self.game.tables.n_views)
         fields: dict[str, spaces.Space[Any]] = {
@@ -55,7 +59,7 @@ class Observer:
         vector[-1] = clock / CLOCK_UNIT
         if encoding == "vector":
             return vector
-        return {name: field[()] for name, field in self.columns.fields(vector).items()}
+        return {name: field[()] for name, field in self.columns.encode(encoding, vector).items()}
 
     def index(self, period: Any, clock: Any, lead: Any, view: Any) -> Any:
         return (self.game.grid.level[period, clock] + lead) * self.game.tables.n_views + view

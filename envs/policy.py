@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,7 +12,7 @@ from dicefootball.envs.columns import Vectors
 from dicefootball.envs.errors import InputError
 from dicefootball.envs.game import Game
 from dicefootball.envs.observations import observer_of
-from dicefootball.envs.progress import track
+from dicefootball.envs.tables import Flags
 
 Floats = NDArray[np.float64]
 Policy = Callable[[Vectors], ArrayLike]
@@ -21,7 +21,6 @@ Policy = Callable[[Vectors], ArrayLike]
 It answers each row on its own, and the same way every time.
 """
 
-BATCH = 4096  # small enough for a network's layers to stay in cache
 CONTRACT = "A policy returns [n, 2] probabilities: each row is zero or more and adds up to 1."
 
 
@@ -30,21 +29,34 @@ def ask(policy: Policy, observations: Vectors) -> Floats:
     return checked(policy(observations), len(observations))
 
 
-def checked(answer: Any, n: int) -> Floats:
+def rows(answer: Any, n: int | None = None) -> Floats:
+    """An answer as an array, [n, 2]."""
     try:
-        rows = np.asarray(answer, np.float64)
+        plain = answer.detach().cpu().double() if hasattr(answer, "detach") else answer
+        array = np.asarray(plain, np.float64)
     except (TypeError, ValueError, RuntimeError):
         raise InputError(f"The policy returned a {type(answer).__name__}. {CONTRACT}") from None
-    if rows.shape != (n, 2):
-        raise InputError(f"The policy returned the shape {rows.shape}, not ({n}, 2). {CONTRACT}")
-    first, second = rows.T
-    total = first + second
-    valid = (abs(total - 1) <= 1e-4) & (first >= 0) & (second >= 0)
-    if not valid.all():
-        row = rows[valid.argmin()]
+    if array.shape[1:] != (2,) or n not in (None, len(array)):
+        wanted = f"({'n' if n is None else n}, 2)"
+        raise InputError(f"The policy returned the shape {array.shape}, not {wanted}. {CONTRACT}")
+    return array
+
+
+def are_probabilities(answers: Floats) -> Flags:
+    """For each row, to within rounding."""
+    first, second = answers.T
+    valid: Flags = (abs(first + second - 1) <= 1e-4) & (np.minimum(first, second) >= -1e-6)
+    return valid
+
+
+def checked(answer: Any, n: int) -> Floats:
+    answers = rows(answer, n)
+    if not (valid := are_probabilities(answers)).all():
+        row = answers[valid.argmin()]
         fault = "NaN" if np.isnan(row).any() else f"the row {row.tolist()}"
         raise InputError(f"The policy returned {fault}. {CONTRACT}")
-    chance: Floats = second / total
+    first, second = np.maximum(answers, 0).T
+    chance: Floats = second / (first + second)
     return chance
 
 
@@ -55,12 +67,6 @@ def checked_action(action: Any) -> int:
     except TypeError:
         pass
     raise InputError(f"An action must be the integer 0 or 1, not {action!r}.")
-
-
-def checked_opponent(opponent: Policy) -> Policy:
-    if not callable(opponent):
-        raise InputError(f"Expected a policy, not {opponent!r}. load_agent makes one from a name.")
-    return opponent
 
 
 def two_actions(chance: ArrayLike) -> Floats:
@@ -100,17 +106,9 @@ class TablePolicy:
         return self
 
 
-def tabulate(game: Game, policy: Policy) -> Floats:
-    """Asks a policy about every state, and gives the probability of action 1 in each."""
-    if isinstance(policy, TablePolicy) and policy.game == game:
-        return policy.table
-    table = np.empty(game.table_shape)
-    if table.size == 0:
-        return table
-    observer, views = observer_of(game), np.arange(game.tables.n_asked)
-    stride = max(1, BATCH // len(views))
-    for start in track(range(0, len(table), stride), "Asking the policy"):
-        cells = np.arange(start, min(start + stride, len(table)))
-        vectors = observer.vectors(cells[:, None], views)
-        table[cells] = ask(policy, vectors.reshape(-1, vectors.shape[-1])).reshape(len(cells), -1)
-    return table
+class Opponent(NamedTuple):
+    policy: Policy
+    tabulate: Callable[[], Floats | None]  # gives None if it must be asked every time
+
+
+FindOpponent = Callable[[Any], Opponent]  # from whatever a user may give as `opponent`

@@ -9,9 +9,10 @@ from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
+from dicefootball.envs import storage
 from dicefootball.envs.errors import InputError, one_of
 
-MAX_BYTES = 1_000_000
+MAX_BYTES, MAX_KEY_PARTS = 1_000_000, 32
 PathLike = str | os.PathLike[str]
 
 # Longest mark first: UTF-32's begins with UTF-16's.
@@ -21,12 +22,23 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-_TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019\u00a0", "\"\"'' ", "\u200b\ufeff\x1a")
+_INVISIBLE = str.maketrans("", "", "\u200b\ufeff\x1a")
+_STRAIGHT = str.maketrans("\u201c\u201d\u2018\u2019", "\"\"''")
+_QUOTED = re.compile(
+    r"""( \#.*
+        | "{3} [\s\S]*? (?:"{3}|\Z) | '{3} [\s\S]*? (?:'{3}|\Z)
+        | (?: "(?:\\.|[^"\\\n])*+" | '[^'\n]*+'
+            | ["\u201c\u201d] .*? ["\u201c\u201d] | ['\u2018\u2019] .*? ['\u2018\u2019]
+          ) (?= [^\S\n]*+ (?:[],}=.\#\n\u200b\x1a]|\Z) )
+        | ["'\u201c\u201d\u2018\u2019] .*  # never closed
+    )""",
+    re.VERBOSE,
+)
 
 
 def plain(text: str) -> str:
     """One spelling for a word: lower case, single spaces, British."""
-    return " ".join(text.lower().split()).replace("defense", "defence")
+    return " ".join(text.translate(_INVISIBLE).lower().split()).replace("defense", "defence")
 
 
 def word(kind: str, *choices: str) -> BeforeValidator:
@@ -62,15 +74,19 @@ class Schema(BaseModel):
         try:
             return cls.model_validate(table)
         except ValidationError as error:
-            first = error.errors()[0]
-            path = [f"{cls.item_name} {p + 1}" if isinstance(p, int) else p for p in first["loc"]]
-            if first["type"] == "value_error":
-                problem = str(first["ctx"]["error"])
-            elif first["type"] == "missing":
-                problem = "This is missing."
-            else:
-                problem = f"{first['msg']}, not {first['input']!r:.80}."
-            raise InputError(f"{', '.join([str(source), *path])}: {problem}") from None
+            raise InputError(first_problem(error, source, cls.item_name)) from None
+
+
+def first_problem(error: ValidationError, source: object, item_name: str = "item") -> str:
+    first = error.errors()[0]
+    path = [f"{item_name} {p + 1}" if isinstance(p, int) else p for p in first["loc"]]
+    if first["type"] == "value_error":
+        problem = str(first["ctx"]["error"])
+    elif first["type"] == "missing":
+        problem = "This is missing."
+    else:
+        problem = f"{first['msg']}, not {first['input']!r:.80}."
+    return f"{', '.join([str(source), *path])}: {problem}"
 
 
 def known_version(latest: int) -> BeforeValidator:
@@ -86,13 +102,7 @@ def known_version(latest: int) -> BeforeValidator:
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
-    try:
-        with Path(path).open("rb") as file:
-            raw = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(raw) > MAX_BYTES:
-        raise InputError(f"{path} is over the limit of 1 MB.")
+    raw = storage.read(Path(path), MAX_BYTES)
     try:
         return plain_keys(_parse(re.sub("\r+\n?", "\n", _decode(raw))))
     except (ValueError, RecursionError) as error:
@@ -112,9 +122,23 @@ def _decode(raw: bytes) -> str:
 
 
 def _parse(text: str) -> dict[str, Any]:
+    if any(key.count(".") >= MAX_KEY_PARTS for key in re.split(r"[=,\n]", _QUOTED.sub("", text))):
+        raise InputError(f"A key has more than {MAX_KEY_PARTS} dotted parts.")  # slow to parse
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError:
-        # Only a file that fails as it stands is mended, so valid strings are never touched.
-        text = text.translate(_TYPOGRAPHY)
-        return tomllib.loads(re.sub(r"(?i)[=\[,]\s*(true|false)\b", lambda m: m[0].lower(), text))
+        parts = _QUOTED.split(text)
+        parts[::2], parts[1::2] = map(_mend_bare, parts[::2]), map(_mend_quotes, parts[1::2])
+        return tomllib.loads("".join(parts).rstrip("\x1a"))
+
+
+def _mend_bare(text: str) -> str:
+    text = text.replace("\u00a0", " ").translate(_INVISIBLE)
+    return re.sub(r"(?i)[=\[,]\s*+(true|false)\b", lambda m: m[0].lower(), text)
+
+
+def _mend_quotes(text: str) -> str:
+    """Straightens the quotes, and leaves what is between them."""
+    if text.startswith("#") or len(text) < 2:
+        return text
+    return text[0].translate(_STRAIGHT) + text[1:-1] + text[-1].translate(_STRAIGHT)

@@ -1,13 +1,15 @@
 """How far a policy is from optimal, exactly, and at which decisions."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
 
+from dicefootball.agents.asking import tabulate
 from dicefootball.agents.contract import likeliest
+from dicefootball.agents.reading import reading
 from dicefootball.envs.game import Game
-from dicefootball.envs.policy import Floats, Policy, tabulate
+from dicefootball.envs.policy import Floats, Policy
 from dicefootball.evaluation import words
 from dicefootball.solver import exact
 from dicefootball.solver.regret import punisher, regret_at
@@ -42,6 +44,7 @@ class Grade:
     regret: dict[str, float]  # by kind of decision
     mistakes: list[Mistake]  # the five costliest, costliest first
     greedy: "Grade | None" = None  # the same for its likeliest actions
+    reading: str = field(default="", compare=False)  # how the agent was read
 
 
 def grade(game: Game, policy: Policy, against: Policy | None = None) -> Grade:
@@ -50,7 +53,7 @@ def grade(game: Game, policy: Policy, against: Policy | None = None) -> Grade:
     opponent = None if against is None else tabulate(game, against)
     stochastic = grade_table(game, table, opponent)
     table = likeliest(table)
-    return replace(stochastic, greedy=grade_table(game, table, opponent))
+    return replace(stochastic, greedy=grade_table(game, table, opponent), reading=reading(policy))
 
 
 def grade_table(game: Game, table: Floats, opponent: Floats | None = None) -> Grade:

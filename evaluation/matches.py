@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from dicefootball.agents.asking import tabulate
 from dicefootball.agents.contract import Agent, MemoryAgent
 from dicefootball.envs.columns import Vectors
 from dicefootball.envs.engines.batch import Batch
 from dicefootball.envs.errors import whole_number
 from dicefootball.envs.game import Game
-from dicefootball.envs.policy import Floats, ask, checked_action, tabulate
+from dicefootball.envs.policy import Floats, ask, checked_action
 from dicefootball.envs.progress import track
 from dicefootball.solver import exact
 from dicefootball.solver.luck import Advantages

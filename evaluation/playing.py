@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from dicefootball.agents.contract import MemoryAgent
+from dicefootball.agents.reading import Hints
 from dicefootball.agents.sources import load_agent
 from dicefootball.envs.engines.match import Match
 from dicefootball.envs.game import Game
@@ -35,7 +36,7 @@ class Review:
 def play(game: Game, against: Any, seed: int | None, trust: bool) -> Review | None:
     advantages = Advantages(game)  # refuses a game that could not be reviewed before it starts
     label, source = labelled(against)
-    agent, names = load_agent(game, source, trust=trust), (PERSON, printable(label))
+    agent, names = load_agent(game, source, Hints(trust)), (PERSON, printable(label))
     if isinstance(agent, MemoryAgent):
         agent.reset()
     dice, rng = generators(seed)

@@ -13,14 +13,19 @@ from typing import Any
 from dicefootball.envs import storage
 from dicefootball.envs.engines.match import Chance, Match
 from dicefootball.envs.errors import InputError, whole_number
-from dicefootball.envs.game import Game, load_game
+from dicefootball.envs.game import Game, StoredGame
 from dicefootball.envs.policy import checked_action
 from dicefootball.envs.rendering.scene import Names, Scene, scene_of, scene_of_roll
 from dicefootball.envs.rendering.text import printable
+from dicefootball.envs.stored import MAX_BYTES, parse_json
 
-FORMAT, VERSION = "dicefootball match", 1
-MAX_BYTES = 10_000_000
 Line = dict[str, Any]
+
+
+class Header(StoredGame):
+    FORMAT = "dicefootball match"
+
+    names: Names
 
 
 @dataclass(frozen=True)
@@ -82,20 +87,14 @@ def choice(match: Match, names: Names, seat: int, action: int) -> str:
 
 
 def as_json_lines(match: Record) -> str:
-    header = {"format": FORMAT, "version": VERSION, "game": match.game.name}
-    rest = {"options": match.game.options, "names": match.names}
-    return "".join(json.dumps(line) + "\n" for line in [{**header, **rest}, *match.lines])
+    header = Header(game=match.game.name, options=match.game.options, names=match.names)
+    return "".join(json.dumps(line) + "\n" for line in [header.document(), *match.lines])
 
 
 def replay(path: Path) -> Record:
-    if not path.is_file() or path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is missing, or over the limit of 10 MB.")
-    try:
-        text = path.read_text("utf-8-sig")
-        header, *lines = [json.loads(line) for line in text.splitlines() if line.strip()]
-    except ValueError as error:
-        raise InputError(f"{path} is not a match in JSON Lines: {error}") from None
-    storage.versioned(header, path, FORMAT, VERSION)
+    texts = storage.read(path, MAX_BYTES).splitlines()
+    first, *lines = [parse_json(text, path) for text in texts if text.strip()] or [None]
+    header = Header.parse(first, path)
     tape = iter(lines)
 
     def choose(_: Match) -> list[int]:
@@ -103,9 +102,8 @@ def replay(path: Path) -> Record:
         return [first, second]
 
     try:
-        first, second = map(printable, header["names"])
-        game = load_game(header["game"], header["options"])
-        again = record(game, (first, second), _Replayed(tape), choose)
+        names = printable(header.names[0]), printable(header.names[1])
+        again = record(header.load(), names, _Replayed(tape), choose)
     except (KeyError, TypeError, ValueError, StopIteration) as error:
         raise InputError(f"{path} is damaged or cut short: {error!r}") from None
     if again.lines != lines:

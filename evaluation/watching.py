@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from dicefootball.agents.contract import Agent, MemoryAgent
+from dicefootball.agents.reading import Hints
 from dicefootball.agents.sources import load_agent
 from dicefootball.envs import storage
 from dicefootball.envs.engines.match import Match, RandomChance
@@ -43,7 +44,7 @@ def new_match(game: Game, a: Any, b: Any, seed: int | None, trust: bool) -> Reco
         raise InputError("Name two agents to watch, or a saved match with --replay FILE.")
     (first, a), (second, b) = labelled(a), labelled(b)
     names = printable(first), printable(second) + " (2)" * (first == second)
-    agents = seated(load_agent(game, a, trust=trust), load_agent(game, b, trust=trust))
+    agents = seated(load_agent(game, a, Hints(trust)), load_agent(game, b, Hints(trust)))
     for agent in agents:
         if isinstance(agent, MemoryAgent):
             agent.reset()

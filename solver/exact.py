@@ -13,6 +13,7 @@ from dicefootball.envs.errors import InputError
 from dicefootball.envs.game import Game
 from dicefootball.envs.policy import Floats
 from dicefootball.envs.progress import track
+from dicefootball.envs.tables import Flags
 from dicefootball.solver.backward import back_up_period
 from dicefootball.solver.forward import play_out_period
 
@@ -80,6 +81,11 @@ def random_visits(game: Game) -> Floats:
     """Visits under random play, which are above zero in just the states that can arise."""
     table = uniform(game)
     return visits(game, table, table)
+
+
+@lru_cache(maxsize=1)
+def reachable(game: Game) -> Flags:
+    return random_visits(game) > 0
 
 
 def uniform(game: Game) -> Floats:

@@ -21,7 +21,7 @@ class Solution:
 
     def __init__(self, game: Game) -> None:
         self._game, self._best = game, exact.equilibrium(game)
-        self._states = np.nonzero(exact.random_visits(game))
+        self._states = np.nonzero(exact.reachable(game))
         self.value: float = self._best.value
         self.states: int = len(self._states[0])
         self.policy = TablePolicy(game, self._best.mixes)

@@ -1,5 +1,6 @@
 """The settings of a training run. Each game's defaults are a file in defaults/."""
 
+import math
 import os
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -16,6 +17,7 @@ SELF = "self"
 MAX_ROUND = 10_000_000  # steps, which a network learner holds in memory
 
 Count = Annotated[int, Field(ge=1, strict=True)]
+Steps = Annotated[Count, Field(le=10**13)]
 Envs = Annotated[Count, Field(le=1_000_000)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Amount = Annotated[float, Field(ge=0)]
@@ -36,7 +38,7 @@ class Config(Schema):
     version: Annotated[int, known_version(1)] = 1
     algorithm: str
     seed: Annotated[int, Field(ge=0, lt=2**63, strict=True)] = 0
-    steps: Count  # the learner's decisions, rounded up to a whole round
+    steps: Steps  # the learner's decisions, rounded up to a whole round
     opponent: Annotated[dict[str, Annotated[float, Field(gt=0)]], BeforeValidator(_mix)]
     reward: Annotated[str, word("reward", *REWARDS)]
     observation: str
@@ -52,6 +54,8 @@ class Config(Schema):
     @model_validator(mode="after")
     def _round_fits(self) -> Self:
         whole_number("num_envs × rollout_steps", self.round_steps, 2, MAX_ROUND)
+        if math.isinf(sum(self.opponent.values())):
+            raise InputError("The opponents' weights are too large to add up. Scale them down.")
         return self
 
 
@@ -80,7 +84,7 @@ class PPOConfig(NetworkConfig):
 
 
 class DQNConfig(NetworkConfig):
-    steps: Count = 7_000_000
+    steps: Steps = 7_000_000
     num_envs: Envs = 1024
     batch_size: Annotated[Count, Field(ge=2)] = 1024
     buffer_size: Annotated[Count, Field(le=10_000_000)] = 200_000
@@ -90,7 +94,7 @@ class DQNConfig(NetworkConfig):
 
 
 class QConfig(Config):
-    steps: Count = 250_000_000
+    steps: Steps = 250_000_000
     num_envs: Envs = 4096
     observation: Annotated[str, word("observation for a table", "index")] = "index"
     step_size_power: Annotated[float, Field(gt=0, le=1)] = 0.8  # the nth update moves n ** -power
@@ -109,6 +113,12 @@ def load_config(game: str, settings: dict[str, Any], source: object = "settings"
     if algorithm != defaults["algorithm"]:  # the rest of the file is tuned for its own algorithm
         defaults = {key: defaults[key] for key in ("opponent", "reward")}
     return ALGORITHMS[algorithm].parse({**defaults, **settings, "algorithm": algorithm}, source)
+
+
+def stored_config(settings: dict[str, Any]) -> Config:
+    """The settings that a run folder holds, which owe nothing to the game's defaults."""
+    algorithm = one_of("algorithm", str(settings.get("algorithm")), ALGORITHMS)
+    return ALGORITHMS[algorithm].parse(settings, "settings")
 
 
 def between(start: float, end: float, done: float) -> float:

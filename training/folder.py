@@ -1,41 +1,77 @@
 """A run folder. The checkpoint is the truth, and every other file can be rewritten from it."""
 
 import platform
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from dicefootball.agents.saved import RUN, RUN_FORMAT, RUN_VERSION, read_run, save_agent
+from pydantic import AfterValidator
+
+from dicefootball.agents.fingerprints import Fingerprint
+from dicefootball.agents.saved import RUN, WEIGHTS, RunMarker, save_agent
 from dicefootball.agents.tensors import load_tensors, save_tensors
 from dicefootball.envs import storage
 from dicefootball.envs.errors import InputError
-from dicefootball.envs.game import Game
-from dicefootball.training.config import Config
-from dicefootball.training.history import Row, write_csv, write_curve, write_tensorboard
+from dicefootball.envs.game import Game, StoredGame
+from dicefootball.envs.stored import Stored
+from dicefootball.training.config import Config, stored_config
+from dicefootball.training.history import Row, tensorboard_log, write_csv, write_curve
 from dicefootball.training.learners.learner import Learner
 
-CHECKPOINT, CHECKPOINT_FORMAT = "checkpoint.safetensors", "dicefootball checkpoint"
+CHECKPOINT = "checkpoint.safetensors"
 LIBRARIES = ("dicefootball", "gymnasium", "numba", "numpy", "stable-baselines3", "torch")
 
 
-def identity(game: Game, config: Config) -> dict[str, Any]:
-    """What makes two runs the same run."""
-    return {"game": game.name, "options": game.options, "settings": config.model_dump(mode="json")}
+def _timed(row: Row) -> Row:
+    if row.get("steps") is None or row.get("seconds") is None:
+        raise InputError("It lacks steps or seconds.")
+    return row
 
 
-def check_same(folder: Path, game: Game, config: Config) -> dict[str, Any]:
-    """Reads run.json, and refuses it if it is another run's."""
-    run, wanted = read_run(folder), identity(game, config)
-    then, now = ({"game": r["game"], **r["options"], **r["settings"]} for r in (run, wanted))
-    if changed := [key for key in then if then[key] != now.get(key)]:
-        raise InputError(
-            f"{folder} holds a run with another {', '.join(changed)}. "
-            "Use the settings in its run.json, or choose a new folder."
-        )
-    return run
+def _settings(settings: dict[str, Any]) -> dict[str, Any]:
+    return stored_config(settings).model_dump(mode="json")
+
+
+StoredRow = Annotated[dict[str, int | float | None], AfterValidator(_timed)]
+
+
+class Checkpoint(Stored):
+    FORMAT = "dicefootball checkpoint"
+
+    history: list[StoredRow]
+
+
+class RunFile(RunMarker, StoredGame):
+    seed: int
+    settings: Annotated[dict[str, Any], AfterValidator(_settings)]
+    fingerprints: list[Fingerprint] | None = None  # of the opponents, in the settings' order
+    versions: dict[str, str]
+    result: StoredRow | None = None
+
+    def check_same(
+        self, folder: Path, game: Game, config: Config, fingerprints: list[Fingerprint] | None
+    ) -> None:
+        """Opponents are told by their fingerprints where both runs have them, or else by name."""
+        then = {"game": self.game, **self.load().options, **self.settings}
+        now = {"game": game.name, **game.options, **config.model_dump(mode="json")}
+        if self.fingerprints is not None and fingerprints is not None:
+            then["opponent"], now["opponent"] = (list(r["opponent"].values()) for r in (then, now))
+            for name, old, new in zip(
+                config.opponent, self.fingerprints, fingerprints, strict=False
+            ):
+                if not old.matches(new):
+                    raise InputError(
+                        f"{folder} holds a run with another opponent: {name} has changed, or is "
+                        "not the one that it trained against. Restore it, or choose a new folder."
+                    )
+        if changed := [key for key in then if then[key] != now.get(key)]:
+            raise InputError(
+                f"{folder} holds a run with another {', '.join(changed)}. "
+                "Use the settings in its run.json, or choose a new folder."
+            )
 
 
 @dataclass(frozen=True)
@@ -43,51 +79,67 @@ class RunFolder:
     path: Path
     game: Game
     config: Config
+    facts: RunFile
+    log: Callable[[list[Row]], None]
 
     def restore(self, learner: Learner) -> list[Row]:
         if not (self.path / CHECKPOINT).exists():
-            if "result" in read_run(self.path):
+            if self.facts.result:
                 raise InputError(f"{self.path} is finished, and has no checkpoint to go on from.")
             return []
-        state, header = load_tensors(self.path / CHECKPOINT, CHECKPOINT_FORMAT)
-        learner.restore(state)
-        return list(header["history"])
+        state, header = load_tensors(self.path / CHECKPOINT, Checkpoint)
+        try:
+            learner.restore(state)
+        except (KeyError, ValueError, RuntimeError) as error:
+            raise InputError(f"{self.path / CHECKPOINT} is another run's checkpoint.") from error
+        return header.history
 
     def checkpoint(self, learner: Learner, history: list[Row]) -> None:
-        save_tensors(
-            self.path / CHECKPOINT, CHECKPOINT_FORMAT, learner.state(), {"history": history}
-        )
+        save_tensors(self.path / CHECKPOINT, learner.state(), Checkpoint(history=history))
         self._publish(learner, history)
 
     def finish(self, learner: Learner, history: list[Row]) -> None:
         self._publish(learner, history)  # again, in case a kill came just after the last checkpoint
         if "exploitability" in history[-1]:
             write_curve(self.path / "curve.png", f"{self.config.algorithm} on {self.game}", history)
-        storage.write_json(self.path / RUN, {**read_run(self.path), "result": history[-1]})
+        self.facts.model_copy(update={"result": history[-1]}).write(self.path / RUN)
 
     def _publish(self, learner: Learner, history: list[Row]) -> None:
         save_agent(self.path, self.game, learner.agent())
         write_csv(self.path / "progress.csv", history)
-        write_tensorboard(self.path / "tensorboard", history)
+        self.log(history)
 
 
 @contextmanager
-def open_run(path: Path, game: Game, config: Config, resume: bool) -> Iterator[RunFolder]:
+def open_run(
+    path: Path, game: Game, config: Config, fingerprints: list[Fingerprint], resume: bool
+) -> Iterator[RunFolder]:
     import tomli_w
 
-    with storage.claim(path, RUN):
-        if not (path / RUN).exists():
-            versions = {"python": platform.python_version()} | {n: version(n) for n in LIBRARIES}
-            header = {"format": RUN_FORMAT, "version": RUN_VERSION, "seed": config.seed}
-            storage.write_json(
-                path / RUN, {**header, **identity(game, config), "versions": versions}
+    settings = config.model_dump(mode="json")
+    with RunFile.claim(path) as facts, tensorboard_log(path / "tensorboard") as log:
+        # A run that stopped before its first checkpoint has nothing to lose.
+        if facts is None or not (facts.result or _has_learned(path)):
+            facts = RunFile(
+                game=game.name,
+                options=game.options,
+                seed=config.seed,
+                settings=settings,
+                fingerprints=fingerprints,
+                versions={"python": platform.python_version()} | {n: version(n) for n in LIBRARIES},
             )
         elif resume:
-            check_same(path, game, config)
+            facts.check_same(path, game, config, fingerprints)
+            facts = facts.model_copy(update={"settings": settings})  # an opponent may have moved
         else:
             raise InputError(
                 f"{path} already holds a run, and is never overwritten. "
                 "Choose a new folder, or go on with --resume."
             )
-        storage.write(path / "config.toml", tomli_w.dumps(config.model_dump(mode="json")))
-        yield RunFolder(path, game, config)
+        facts.write(path / RUN)
+        storage.write(path / "config.toml", tomli_w.dumps(settings))
+        yield RunFolder(path, game, config, facts, log)
+
+
+def _has_learned(path: Path) -> bool:
+    return (path / CHECKPOINT).exists() or (path / WEIGHTS).exists()

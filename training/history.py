@@ -2,11 +2,14 @@
 
 import csv
 import io
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from dicefootball.agents.asking import tabulate
 from dicefootball.envs import storage
 from dicefootball.envs.game import Game
-from dicefootball.envs.policy import Policy, tabulate
+from dicefootball.envs.policy import Policy
 from dicefootball.evaluation.grading import grade_table
 from dicefootball.solver.exact import solvable
 
@@ -30,25 +33,30 @@ def write_csv(path: Path, history: list[Row]) -> None:
     storage.write(path, text.getvalue())
 
 
-def write_tensorboard(folder: Path, history: list[Row]) -> None:
-    """Rewrites the log whole, so that a kill leaves no torn record and a resume no repeat.
+@contextmanager
+def tensorboard_log(folder: Path) -> Iterator[Callable[[list[Row]], None]]:
+    """Gives a function that appends the rows of a history which the log does not have yet."""
+    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+    from torch.utils.tensorboard import SummaryWriter
 
-    TensorBoard's own writer appends from a thread, in which a full disk would go unnoticed.
-    """
-    from tensorboard.compat.proto.event_pb2 import Event
-    from tensorboard.summary.writer.record_writer import RecordWriter
+    logged, writer = 0, None
+    if folder.is_dir():
+        earlier = EventAccumulator(str(folder)).Reload()
+        tags = earlier.Tags()["scalars"]
+        logged = max((earlier.Scalars(tag)[-1].step for tag in tags), default=0)
 
-    log = io.BytesIO()
-    records = RecordWriter(log)
-    records.write(Event(file_version="brain.Event:2").SerializeToString())
-    for row in history:
-        event = Event(step=int(row["steps"] or 0), wall_time=row["seconds"])
-        for name, value in row.items():
-            if value is not None and name not in ("steps", "seconds"):
-                event.summary.value.add(tag=f"grade/{name}", simple_value=value)
-        records.write(event.SerializeToString())
-    folder.mkdir(exist_ok=True)
-    storage.write(folder / "events.out.tfevents.0.dicefootball", log.getvalue())
+    def append(history: list[Row]) -> None:
+        nonlocal logged, writer
+        for row in history:
+            if (steps := int(row["steps"] or 0)) > logged:
+                writer, logged = writer or stack.enter_context(SummaryWriter(folder)), steps
+                for name, value in row.items():
+                    if value is not None and name not in ("steps", "seconds"):
+                        writer.add_scalar(f"grade/{name}", value, steps)
+                writer.flush()
+
+    with ExitStack() as stack:
+        yield append
 
 
 def write_curve(path: Path, title: str, history: list[Row]) -> None:

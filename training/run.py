@@ -5,13 +5,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from dicefootball.agents.sources import load_policy
 from dicefootball.envs.errors import require
 from dicefootball.envs.game import Game
 from dicefootball.envs.progress import progress
@@ -20,7 +20,7 @@ from dicefootball.training.folder import RunFolder, open_run
 from dicefootball.training.history import Row, measures
 from dicefootball.training.learners.learner import Learner
 from dicefootball.training.learners.tabular import QLearner
-from dicefootball.training.opponents import League
+from dicefootball.training.opponents import League, load_rivals
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,12 @@ def train(
     """`sources` has the agent for any of the config's opponents that its name would not find."""
     require("train")
     # A bad opponent is refused before anything is written.
-    rivals = {name: sources.get(name, name) for name in config.opponent if name != SELF}
-    league = League(game, config, {n: load_policy(game, a, trust=trust) for n, a in rivals.items()})
-    with _learner(league, config) as learner, open_run(out, game, config, resume) as folder:
+    rivals, fingerprints = load_rivals(game, config, sources, trust)
+    league = League(game, config, rivals)
+    with (
+        _learner(league, config) as learner,
+        open_run(out, game, config, fingerprints, resume) as folder,
+    ):
         history = folder.restore(learner)
         _learn(league, learner, folder, history)
         folder.finish(learner, history)
@@ -57,12 +60,12 @@ def train(
 def _learn(league: League, learner: Learner, folder: RunFolder, history: list[Row]) -> None:
     game, config = folder.game, folder.config
     rounds = math.ceil(config.steps / config.round_steps)
-    stretches = np.array_split(np.arange(rounds), min(config.checkpoints, rounds))
+    stretches = _split(rounds, min(config.checkpoints, rounds))
     started = time.monotonic() - ((history[-1]["seconds"] or 0) if history else 0)
     with progress(f"Training {game.name}", rounds) as update:
         for number in range(len(history), len(stretches)):
             seed = int(np.random.SeedSequence([config.seed, number]).generate_state(1)[0])
-            for round_ in stretches[number].tolist():
+            for round_ in stretches[number]:
                 if SELF in league.members:
                     league.members[SELF] = learner.current()
                 if round_ == stretches[number][0]:
@@ -74,6 +77,12 @@ def _learn(league: League, learner: Learner, folder: RunFolder, history: list[Ro
             steps, seconds = (round_ + 1) * config.round_steps, time.monotonic() - started
             history.append({"steps": steps, "seconds": round(seconds, 2), **grade})
             folder.checkpoint(learner, history)
+
+
+def _split(rounds: int, parts: int) -> list[range]:
+    """Evenly, with the longer parts first."""
+    size, longer = divmod(rounds, parts)
+    return [range(*ends) for ends in pairwise(i * size + min(i, longer) for i in range(parts + 1))]
 
 
 @contextmanager

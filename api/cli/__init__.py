@@ -14,6 +14,8 @@ def main(arguments: list[str] | None = None) -> None:
         _fail(str(error))
     except OSError as error:
         _fail(f"{error.strerror or error}: {error.filename}" if error.filename else str(error))
+    except MemoryError as error:
+        _fail(f"Out of memory. {error}")
     except Exception as error:
         if not hasattr(error, "format_message"):  # as Typer's usage errors have
             raise

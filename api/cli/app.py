@@ -104,6 +104,12 @@ def grade(
     against: Annotated[
         str | None, Option(metavar="AGENT", help="Measure regret from the best reply to this.")
     ] = None,
+    outputs: Annotated[
+        str | None, Option(metavar="logits|probabilities", help="What the agent returns.")
+    ] = None,
+    normalization: Annotated[
+        Path | None, Option(metavar="FILE", help="The VecNormalize statistics of its .zip.")
+    ] = None,
     trust: Trust = False,
     half_length: HalfLength = None,
     tiebreak: Tiebreak = False,
@@ -113,7 +119,15 @@ def grade(
     """Say exactly how far a policy is from optimal, and where."""
     with output.diverted():
         rules = options(half_length, tiebreak, dice)
-        result = dicefootball.grade(game, agent, against=against, trust=trust, **rules)
+        result = dicefootball.grade(
+            game,
+            agent,
+            against=against,
+            outputs=outputs,
+            normalization=normalization,
+            trust=trust,
+            **rules,
+        )
     output.json(asdict(result)) if json else output.grade(result)
 
 

@@ -1,5 +1,6 @@
 """The arguments and flags that several commands take."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -27,6 +28,8 @@ Folder = Annotated[Path, Option(metavar="DIR", help="The folder to write.")]
 
 def options(half_length: str | None, tiebreak: bool, dice: Path | None) -> dict[str, Any]:
     """Only those given. A length that is no number is passed on, to be refused with the range."""
-    length = int(half_length) if half_length and half_length.isdecimal() else half_length
+    length = (
+        int(half_length) if half_length and re.fullmatch(r"\d{1,99}", half_length) else half_length
+    )
     given = {"half_length": length, "tiebreak": tiebreak or None, "dice": dice}
     return {name: value for name, value in given.items() if value is not None}

@@ -78,6 +78,7 @@ def solution(solved: Solution, full: bool) -> None:
 
 
 def grade(result: Grade) -> None:
+    print(printable(f"Read as {result.reading}."))
     both = result, result.greedy or result
     rows = [["exploitability", *(f"{g.exploitability:.6f}" for g in both)]]
     rows += [["skill", *("n/a" if g.skill is None else f"{g.skill:z.4f}" for g in both)]]

@@ -1,5 +1,6 @@
 """PettingZoo's Parallel and AEC environments."""
 
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -32,7 +33,11 @@ class TwoSeats(OneMatch):
         self.observation_spaces = {p: self._observer.space(self._encoding) for p in PLAYERS}
         self.action_spaces: dict[str, spaces.Space[Any]] = {p: spaces.Discrete(2) for p in PLAYERS}
         self.state_space = self._observer.space("vector")
-        self._seed(None)
+
+    @cached_property
+    def np_random(self) -> np.random.Generator:  # type: ignore[override]
+        # Made at the first reset, so that copies of a new env do not all roll the same dice.
+        return np.random.default_rng()
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]

@@ -12,6 +12,7 @@ from dicefootball.envs.game import Game
 from dicefootball.envs.observations import ENCODINGS, observer_of
 from dicefootball.envs.rendering.renderer import Renderer
 from dicefootball.envs.rendering.scene import scene_of
+from dicefootball.envs.tables import Flags
 
 
 class OneMatch:
@@ -38,6 +39,10 @@ class OneMatch:
         twin._seed(seed)
         twin._current().chance = twin._new_dice()
         return twin
+
+    def action_masks(self) -> Flags:
+        """No action is ever illegal."""
+        return np.ones(2, np.bool_)
 
     def render(self) -> Any:
         return self._renderer.render(scene_of(self._current()))

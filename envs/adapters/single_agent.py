@@ -9,7 +9,7 @@ from dicefootball.envs.adapters.one_match import OneMatch, info
 from dicefootball.envs.engines.match import Match
 from dicefootball.envs.errors import whole_number
 from dicefootball.envs.game import Game
-from dicefootball.envs.policy import Policy, ask, checked_action, checked_opponent
+from dicefootball.envs.policy import FindOpponent, ask, checked_action
 from dicefootball.envs.rendering.renderer import METADATA
 
 
@@ -18,15 +18,16 @@ class SoloFootball(OneMatch, gymnasium.Env[Any, Any]):
 
     metadata = METADATA
 
-    def __init__(self, game: Game, opponent: Policy, **options: Any) -> None:
+    def __init__(self, game: Game, opponent: Any, find: FindOpponent, **options: Any) -> None:
         super().__init__(game, **options)
         self.metadata = dict(METADATA)  # Gymnasium's vector envs write to it
         self.observation_space = self._observer.space(self._encoding)
         self.action_space = spaces.Discrete(2)
+        self._find = find
         self.set_opponent(opponent)
 
-    def set_opponent(self, opponent: Policy) -> None:
-        self._opponent = checked_opponent(opponent)
+    def set_opponent(self, opponent: Any) -> None:
+        self._opponent = self._find(opponent).policy
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

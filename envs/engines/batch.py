@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium.error import ResetNeeded
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from dicefootball.envs.columns import Vectors
 from dicefootball.envs.engines import kernels
@@ -19,6 +19,12 @@ from dicefootball.envs.tables import Flags
 
 MAX_ENVS = 10_000_000
 NO_TABLE = np.empty((0, 0), np.float32)
+Seed = int | list[int | None] | None
+
+
+def _streams(seed: object, count: int) -> NDArray[Any]:
+    entropy = None if seed is None else whole_number("seed", seed, 0)
+    return np.random.SeedSequence(entropy).generate_state(count, np.uint64)
 
 
 class Batch:
@@ -60,14 +66,23 @@ class Batch:
         templates = self.observer.templates
         self._templates = templates, templates[game.clock.mirror].take(moves.mirror, axis=1)
 
-    def reset(self, seed: int | None = None) -> None:
-        """Starts every match. Each one's dice come from the seed and its row, and nothing else."""
-        if seed is not None or not self._started:
-            entropy = None if seed is None else whole_number("seed", seed, 0)
-            streams = np.random.SeedSequence(entropy).generate_state(self.size, np.uint64)
-            self.matches["stream"] = streams
+    def reset(self, seed: Seed = None, rows: Ints | None = None) -> None:
+        """Starts matches. Their dice come from the seed and the row, or from the row's own seed."""
+        if not self._started:
+            if rows is not None:
+                raise ResetNeeded("Reset every env before you reset only some.")
+            self.matches["stream"] = _streams(None, self.size)
+        rows, streams = self.everyone if rows is None else rows, self.matches["stream"]
+        if isinstance(seed, list | tuple | np.ndarray):
+            if len(seed) != self.size:
+                raise InputError(f"Give one seed, or one for each of the {self.size} envs.")
+            for row in rows:
+                if seed[row] is not None:
+                    (streams[row],) = _streams(seed[row], 1)
+        elif seed is not None:
+            streams[rows] = _streams(seed, self.size)[rows]
         self._started = True
-        self.restart(self.everyone)
+        self.restart(rows)
 
     def restart(self, rows: Ints) -> None:
         """Starts new matches, and plays them to their first decision."""
@@ -120,8 +135,7 @@ class Batch:
     def observe(self, seat: int, rows: Ints) -> Any:
         if self.encoding == "index":
             return self.observer.index(*self.seen_from(seat, rows))
-        vectors = self.vectors(seat, rows)
-        return vectors if self.encoding == "vector" else self.observer.columns.fields(vectors)
+        return self.observer.columns.encode(self.encoding, self.vectors(seat, rows))
 
     def _checked(self, actions: ArrayLike, shape: tuple[int, ...]) -> Ints:
         if not self._started:

@@ -13,7 +13,7 @@ from dicefootball.envs.engines.jumps import compile_jumps
 from dicefootball.envs.engines.threads import share
 from dicefootball.envs.game import Game
 from dicefootball.envs.grid import Ints
-from dicefootball.envs.policy import Floats, Policy, Steady, ask, checked_opponent, tabulate
+from dicefootball.envs.policy import Floats, Opponent, Steady, ask
 from dicefootball.envs.tables import Flags
 
 MAX_TABLE = 20_000_000  # states; past this the opponent is asked as play goes
@@ -26,19 +26,19 @@ class Versus(Batch):
     until asking about every state at once is cheaper. That switch changes no result.
     """
 
-    def __init__(self, game: Game, num_envs: int, opponent: Policy, **options: Any) -> None:
+    def __init__(self, game: Game, num_envs: int, opponent: Opponent, **options: Any) -> None:
         super().__init__(game, num_envs, **options)
         mine, self._theirs = game.tables.moves.asks.T.copy()
         self._theirs_alone, self._simultaneous = self._theirs & ~mine, (self._theirs & mine).any()
         self._mine = self._views & ~self._theirs_alone
         self.set_opponent(opponent)
 
-    def set_opponent(self, opponent: Policy) -> None:
-        self._opponent, self._table = checked_opponent(opponent), NO_TABLE
+    def set_opponent(self, opponent: Opponent) -> None:
+        self._opponent, self._table, self._tabulated = opponent, NO_TABLE, False
         self._questions = EXPECTED_QUESTIONS * self.size
         self._replies, chosen = np.zeros(0), self.game.tables.moves.chosen.copy()
-        if isinstance(opponent, Steady):
-            self._replies = ask(opponent, self._templates[1][0])
+        if isinstance(opponent.policy, Steady):
+            self._replies = ask(opponent.policy, self._templates[1][0])
             for node in np.flatnonzero(self._theirs_alone):
                 chosen[node] = node  # left for the jump to decide
         jumps = compile_jumps(self.game, tuple(self._replies))
@@ -83,8 +83,9 @@ class Versus(Batch):
 
     def _is_compiled(self) -> bool:
         """Whether the kernels can play the opponent without asking it. Tabulates it when due."""
-        if not (len(self._replies) or len(self._table)) and self._worth_tabulating():
-            self._table = tabulate(self.game, self._opponent).astype(np.float32)
+        if not (len(self._replies) or self._tabulated) and self._worth_tabulating():
+            table, self._tabulated = self._opponent.tabulate(), True
+            self._table = NO_TABLE if table is None else table.astype(np.float32)
         return bool(len(self._replies) or len(self._table))
 
     def _worth_tabulating(self) -> bool:
@@ -92,4 +93,4 @@ class Versus(Batch):
 
     def _answer(self, rows: Ints) -> Floats:
         self._questions += len(rows) + CALL_COST
-        return ask(self._opponent, self.vectors(1, rows))
+        return ask(self._opponent.policy, self.vectors(1, rows))

@@ -1,9 +1,7 @@
 """Labels the agents of a tournament, loads them, and knows whose fault a failure is."""
 
 import copy
-import hashlib
 import os
-import secrets
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from dicefootball.agents.contract import Agent, MemoryAgent
-from dicefootball.agents.saved import WEIGHTS
-from dicefootball.agents.sources import built_in_names, is_path, load_agent
+from dicefootball.agents.asking import table_if_any
+from dicefootball.agents.contract import Agent, MemoryAgent, name_of
+from dicefootball.agents.fingerprints import exact_fingerprint, origin
+from dicefootball.agents.sources import is_path, load_agent
 from dicefootball.envs.columns import Vectors
 from dicefootball.envs.errors import InputError
 from dicefootball.envs.game import Game
-from dicefootball.envs.policy import Floats, TablePolicy, ask, checked_action, tabulate, two_actions
+from dicefootball.envs.policy import Floats, TablePolicy, ask, checked_action, two_actions
 from dicefootball.evaluation.tournament.remote import Remote
 from dicefootball.evaluation.tournament.worker import reason
-from dicefootball.solver.exact import solvable
 
 MAX_ENTRANTS, MAX_LABEL = 200, 300
 
@@ -35,7 +33,7 @@ def labelled(agent: Any) -> tuple[str, Any]:
     if isinstance(agent, os.PathLike):
         return os.fspath(agent), Path(agent)
     if not isinstance(agent, str):
-        return getattr(agent, "__name__", type(agent).__name__), agent
+        return name_of(agent), agent
 
     def on_disk(word: str) -> bool:
         return is_path(word) or is_path(word.rpartition(":")[0])
@@ -69,29 +67,35 @@ def field(agents: Iterable[Any] | Mapping[str, Any]) -> dict[str, Any]:
 class Entrant:
     """A loaded agent. Whatever goes wrong in it is raised as an EntrantError."""
 
-    def __init__(self, label: str) -> None:
-        self.label = label
-        self.table: Floats | None = None  # if it is a policy, and the game can be solved
+    def __init__(self, label: str, game: Game, spill: Path) -> None:
+        self.label, self.is_table = label, False
+        self._game, self._spill = game, spill
         self._remote: Remote | None = None
         self._agent: Any = None
 
-    def load(self, game: Game, source: Any, timeout: float, trust: bool, spill: Path) -> None:
+    def load(self, source: Any, timeout: float, trust: bool) -> None:
         with self._blame():
-            self._agent, files = self._open(game, source, timeout, trust)
-            digest = hashlib.sha256((files or "").encode())
+            known = origin(self._game, source)
+            if known or not isinstance(source, str | os.PathLike):
+                self._agent = load_agent(self._game, source)
+            else:
+                self._remote = Remote(timeout)
+                self._agent = self._remote.load(self._game, os.fspath(source), trust)
             remembers = isinstance(self._agent, MemoryAgent)
-            self.agent: Agent = self if remembers else self._policy
-        if solvable(game) and not remembers:
-            with self._blame():
-                table = tabulate(game, self._agent)
+            table = None if remembers else table_if_any(self._game, self._agent)
+        self.fingerprint = exact_fingerprint(known, table)
+        if table is not None:
             self.close()
-            digest.update(table.data)
-            np.save(spill, table)  # on disk, so that a large field needs no more memory
-            self.table = np.asarray(np.load(spill, mmap_mode="c"))
-            self.agent = TablePolicy(game, self.table)
-        elif files is None:
-            digest.update(secrets.token_bytes())  # nothing shows whether it changed
-        self.fingerprint = digest.hexdigest()
+            np.save(self._spill, table)  # on disk, so that a large field needs no more memory
+            self.is_table, self._agent = True, None
+
+    def table(self) -> Floats:
+        return np.asarray(np.load(self._spill))
+
+    def agent(self) -> Agent:
+        if self.is_table:
+            return TablePolicy(self._game, self.table())
+        return self if isinstance(self._agent, MemoryAgent) else self._policy
 
     def reset(self) -> None:
         with self._blame():
@@ -108,20 +112,6 @@ class Entrant:
     def _policy(self, observations: Vectors) -> Floats:
         with self._blame():
             return two_actions(ask(self._agent, observations))
-
-    def _open(self, game: Game, source: Any, timeout: float, trust: bool) -> tuple[Any, str | None]:
-        """The agent, and what stands for the files that it came from."""
-        if not isinstance(source, str | os.PathLike):
-            return load_agent(game, source), None
-        word = os.fspath(source)
-        if source in built_in_names(game):
-            return load_agent(game, word), word
-        if is_path(word) and Path(word).is_dir():
-            agent = load_agent(game, Path(word))
-            return agent, hashlib.sha256(Path(word, WEIGHTS).read_bytes()).hexdigest()
-        self._remote = Remote(timeout)
-        loaded = self._remote.load(game, word, trust)
-        return self._remote if loaded["memory"] else self._remote.policy, loaded["files"]
 
     @contextmanager
     def _blame(self) -> Iterator[None]:

@@ -12,10 +12,10 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from dicefootball.envs import storage
 from dicefootball.envs.errors import InputError, whole_number
-from dicefootball.envs.game import Game, load_game
+from dicefootball.envs.game import Game, StoredGame
 from dicefootball.envs.progress import quietly, track
+from dicefootball.envs.stored import Stored
 from dicefootball.evaluation.grading import grade_table
 from dicefootball.evaluation.matches import MAX_MATCHES, MatchResult, head_to_head
 from dicefootball.evaluation.tournament import report
@@ -23,9 +23,17 @@ from dicefootball.evaluation.tournament.entrants import Entrant, EntrantError, f
 from dicefootball.evaluation.tournament.standings import Pairs, Standings, matrices, rate
 from dicefootball.solver.exact import check_solvable
 
-MARKER, FORMAT, PAIR_FORMAT = "tournament.json", "dicefootball tournament", "dicefootball pair"
-VERSION = 1
 LOADERS = 2  # entrants whose processes start at once
+
+
+class Marker(StoredGame):
+    FORMAT, FILE = "dicefootball tournament", "tournament.json"
+
+
+class Pair(Stored):
+    FORMAT = "dicefootball pair"
+
+    result: MatchResult
 
 
 @dataclass(frozen=True)
@@ -57,17 +65,17 @@ def tournament(
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         folder = stack.enter_context(_claim(out or scratch / "out", game))
-        entrants = {label: Entrant(label) for label in sources}
-        _load(terms, entrants, sources, failed, scratch, stack)
+        entrants = {x: Entrant(x, game, scratch / f"{n}.npy") for n, x in enumerate(sources)}
+        _load(terms, entrants, sources, failed, stack)
         pairs, computed = _play_pairs(terms, entrants, failed, folder / "pairs")
 
-        ranked = {label: e.table for label, e in entrants.items() if label not in failed}
+        ranked = {label: e for label, e in entrants.items() if label not in failed}
         if len(ranked) < 2:
             reasons = " ".join(f"{label!r} failed: {why}" for label, why in failed.items())
             raise InputError(f"Fewer than two agents are left to rank. {reasons}")
         grades = {
-            label: None if table is None else grade_table(game, table)
-            for label, table in track(list(ranked.items()), "Grading")
+            label: grade_table(game, entrant.table()) if entrant.is_table else None
+            for label, entrant in track(list(ranked.items()), "Grading")
         }
         ratings, (value, stderr) = rate(grades, pairs), matrices(list(ranked), pairs)
         standings = Standings(
@@ -89,23 +97,14 @@ def tournament(
 
 @contextmanager
 def _claim(folder: Path, game: Game) -> Iterator[Path]:
-    with storage.claim(folder, MARKER):
-        if (folder / MARKER).exists():
-            marker = storage.read_json(folder / MARKER, FORMAT, VERSION)
-            earlier = load_game(marker["game"], marker["options"])
-            if (earlier.name, earlier) != (game.name, game):
-                raise InputError(
-                    f"{folder} holds a tournament of {earlier}, whose game, options or dice are "
-                    f"not those of {game}. Choose a new folder."
-                )
-        else:
-            marker = {
-                "format": FORMAT,
-                "version": VERSION,
-                "game": game.name,
-                "options": game.options,
-            }
-            storage.write_json(folder / MARKER, marker)
+    with Marker.claim(folder) as marker:
+        if marker is None:
+            Marker(game=game.name, options=game.options).write(folder / Marker.FILE)
+        elif (marker.game, marker.load()) != (game.name, game):
+            raise InputError(
+                f"{folder} holds a tournament of {marker.load()}, whose game, options or dice are "
+                f"not those of {game}. Choose a new folder."
+            )
         yield folder
 
 
@@ -114,14 +113,12 @@ def _load(
     entrants: dict[str, Entrant],
     sources: dict[str, Any],
     failed: dict[str, str],
-    scratch: Path,
     stack: ExitStack,
 ) -> None:
-    def load(number: int, label: str) -> None:
+    def load(label: str) -> None:
         try:
             with quietly():
-                spill = scratch / f"{number}.npy"
-                entrants[label].load(terms.game, sources[label], terms.timeout, terms.trust, spill)
+                entrants[label].load(sources[label], terms.timeout, terms.trust)
         except EntrantError as error:
             failed[label] = error.why
 
@@ -130,13 +127,12 @@ def _load(
     for entrant in entrants.values():
         stack.callback(entrant.close)
     # The caller's own objects may not be safe in threads, so they load in this one.
-    named = {n: x for n, x in enumerate(sources) if isinstance(sources[x], str | Path)}
-    waiting = {n: pool.submit(load, n, label) for n, label in named.items()}
-    for number, label in track(list(enumerate(sources)), "Loading entrants"):
-        if number in waiting:
-            waiting[number].result()
+    waiting = {x: pool.submit(load, x) for x in sources if isinstance(sources[x], str | Path)}
+    for label in track(list(sources), "Loading entrants"):
+        if label in waiting:
+            waiting[label].result()
         else:
-            load(number, label)
+            load(label)
 
 
 def _play_pairs(
@@ -149,18 +145,19 @@ def _play_pairs(
         if a in failed or b in failed:
             continue
         first, second = entrants[a], entrants[b]
-        exact = first.table is not None and second.table is not None
+        exact = first.is_table and second.is_table
         sample = terms.sample or (None if exact else terms.matches)
         seed = int(_hash(int(terms.seed), a, b), 16)  # each pair has dice of its own
         key = _hash(first.fingerprint, second.fingerprint, sample and [int(sample), seed])
-        if (result := _recall(store / f"{key}.json")) is None:
+        path = store / f"{key}.json"
+        if (result := _recall(path)) is None:
             try:
-                result = head_to_head(terms.game, first.agent, second.agent, sample, seed)
+                result = head_to_head(terms.game, first.agent(), second.agent(), sample, seed)
             except EntrantError as error:
                 failed[error.label] = error.why
                 continue
-            document = {"format": PAIR_FORMAT, "version": VERSION, "result": asdict(result)}
-            storage.write_json(store / f"{key}.json", document)
+            if first.fingerprint and second.fingerprint:  # or a rerun could not trust it
+                Pair(result=result).write(path)
             computed += 1
         pairs[a, b] = result
     return {pair: result for pair, result in pairs.items() if not failed.keys() & pair}, computed
@@ -168,8 +165,8 @@ def _play_pairs(
 
 def _recall(path: Path) -> MatchResult | None:
     try:
-        return MatchResult(**storage.read_json(path, PAIR_FORMAT, VERSION)["result"])
-    except (InputError, KeyError, TypeError):  # missing or damaged: it can be played again
+        return Pair.read(path).result
+    except InputError:  # missing or damaged: it can be played again
         return None
 
 

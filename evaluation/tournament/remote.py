@@ -10,6 +10,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from dicefootball.agents.contract import Agent
 from dicefootball.envs.columns import Vectors
 from dicefootball.envs.errors import InputError
 from dicefootball.envs.game import Game
@@ -33,10 +34,11 @@ class Remote:
         self._closed = threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()
 
-    def load(self, game: Game, agent: str, trust: bool) -> Message:
+    def load(self, game: Game, agent: str, trust: bool) -> Agent:
         self._exchange(None, b"", STARTING)
         request = {"game": game.name, "options": game.options, "agent": agent, "trust": trust}
-        return self._exchange({**request, "path": sys.path}, b"", self._timeout)[0]
+        loaded, _ = self._exchange({**request, "path": sys.path}, b"", self._timeout)
+        return self if loaded["memory"] else self.policy
 
     def policy(self, observations: Vectors) -> Floats:
         request = {"call": "policy", "rows": len(observations)}

@@ -1,22 +1,30 @@
 """Writes a tournament's results, tables, figures and report."""
 
 import base64
+import re
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from dicefootball.envs import storage
-from dicefootball.envs.game import Game
-from dicefootball.envs.policy import Floats
+from dicefootball.envs.game import Game, StoredGame
 from dicefootball.envs.progress import track
 from dicefootball.envs.rendering.text import printable
 from dicefootball.evaluation.grading import Grade
 from dicefootball.evaluation.tournament import tables
+from dicefootball.evaluation.tournament.entrants import Entrant
 from dicefootball.evaluation.tournament.standings import Standings
 from dicefootball.solver import exact
 
-FORMAT, VERSION = "dicefootball results", 1
+
+class Results(StoredGame):
+    """It also has the fields of Standings."""
+
+    FORMAT = "dicefootball results"
+
+    dicefootball: str
+    seed: int
 
 
 def write(
@@ -24,28 +32,30 @@ def write(
     game: Game,
     seed: int,
     standings: Standings,
-    policies: dict[str, Floats | None],
+    entrants: dict[str, Entrant],
     grades: dict[str, Grade | None],
 ) -> Path:
     import jinja2
 
     results = {k: v for k, v in asdict(standings).items() if k not in ("computed", "report")}
+    release = version("dicefootball")
     header: dict[str, Any] = {
-        "format": FORMAT,
-        "version": VERSION,
-        "dicefootball": version("dicefootball"),
+        "dicefootball": release,
+        "game": game.name,
+        "options": game.options,
+        "seed": int(seed),
     }
-    header |= {"game": game.name, "options": game.options, "seed": int(seed)}
-    storage.write_json(out / "results.json", header | results)
+    Results(**header, **results).write(out / "results.json")
     storage.write(out / "results.csv", tables.as_csv(standings, game.kinds))
     storage.write(out / "results.md", tables.as_markdown(standings))
     storage.write(out / "results.tex", tables.as_latex(standings))
 
     graded = {label: grade for label in standings.ranking if (grade := grades[label])}
-    drawings = _draw(game, standings, policies, graded)
+    drawings = _draw(game, standings, entrants, graded)
     (out / "figures").mkdir(exist_ok=True)
-    for stale in [*out.glob("figures/policy-*.svg"), *out.glob("figures/regret.svg")]:
-        stale.unlink()
+    for figure in out.glob("figures/*.svg"):
+        if re.fullmatch(r"regret|policy-\d+", figure.stem):  # an earlier field's
+            figure.unlink()
     for name, svg in drawings.items():
         storage.write(out / "figures" / f"{name}.svg", svg)
 
@@ -57,14 +67,14 @@ def write(
         tables=tables,
         graded=graded,
         images={name: base64.b64encode(svg.encode()).decode() for name, svg in drawings.items()},
-        version=header["dicefootball"],
+        version=release,
     )
     storage.write(out / "report.html", page)
     return out / "report.html"
 
 
 def _draw(
-    game: Game, standings: Standings, policies: dict[str, Floats | None], graded: dict[str, Grade]
+    game: Game, standings: Standings, entrants: dict[str, Entrant], graded: dict[str, Grade]
 ) -> dict[str, str]:
     from dicefootball.evaluation.tournament import figures  # Matplotlib is slow to import
 
@@ -73,8 +83,8 @@ def _draw(
         if graded:
             drawings["regret"], visits = figures.regret(game, graded), exact.random_visits(game)
         for place, label in track(list(enumerate(standings.ranking, 1)), "Drawing"):
-            if (table := policies[label]) is not None:
+            if label in graded:
                 drawings[f"policy-{place}"] = figures.policy_maps(
-                    game, visits, table, graded[label]
+                    game, visits, entrants[label].table(), graded[label]
                 )
     return drawings

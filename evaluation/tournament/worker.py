@@ -13,11 +13,11 @@ from typing import IO, Any
 import numpy as np
 
 from dicefootball.agents.contract import Agent, MemoryAgent
+from dicefootball.agents.reading import Hints
 from dicefootball.agents.sources import load_agent
 from dicefootball.envs.errors import InputError
 from dicefootball.envs.game import load_game
 from dicefootball.envs.policy import ask, checked_action
-from dicefootball.evaluation.tournament.provenance import digests, watching_files
 
 Message = dict[str, Any]
 
@@ -41,14 +41,10 @@ def reason(error: BaseException) -> str:
     return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
 
 
-def _load(request: Message) -> tuple[Agent, str]:
-    """The agent, and what stands for the files that it came from."""
+def _load(request: Message) -> Agent:
     sys.path[:] = request["path"]
-    game, word = load_game(request["game"], request["options"]), request["agent"]
-    with watching_files() as files:
-        agent = load_agent(game, word, trust=request["trust"])
-    source, _, name = word.rpartition(":")
-    return agent, " ".join([name, *digests(files, sys.modules.get(source))])
+    game = load_game(request["game"], request["options"])
+    return load_agent(game, request["agent"], Hints(request["trust"]))
 
 
 def _answer(agent: Agent, request: Message, data: bytes) -> bytes:
@@ -76,8 +72,8 @@ def main() -> None:
     threading.Thread(target=_leave_with, args=(os.getppid(),), daemon=True).start()
     send(replies, {})
     try:
-        agent, files = _load(receive(requests)[0])
-        send(replies, {"memory": isinstance(agent, MemoryAgent), "files": files})
+        agent = _load(receive(requests)[0])
+        send(replies, {"memory": isinstance(agent, MemoryAgent)})
         while True:
             send(replies, {}, _answer(agent, *receive(requests)))
     except Exception as error:

@@ -76,3 +76,68 @@ def test_a_mistake_gets_one_line_and_status_2(cli, capsys, line, message):
 def test_importing_is_light():
     code = "import dicefootball, sys; assert not {'torch', 'numba', 'pydantic'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def header(kind):
+    return json.dumps({"format": f"dicefootball {kind}", "version": 1})
+
+
+TRAIN, SWEEP = "train pocket --out out", 'games = ["pocket"]'
+
+
+@pytest.mark.parametrize(
+    ("line", "files", "message"),
+    [
+        (
+            "grade pocket a.py:p",
+            {"a.py": "import sys\nsys.exit(0)"},
+            "a.py, line 2: The agent exit",
+        ),
+        (
+            "watch torino a.py:p a.py:p",
+            {"a.py": "def p(o): exit()"},
+            "a.py, line 1: The agent exit",
+        ),
+        (f"{TRAIN} --opponent a.py:p", {"a.py": "def p(o):\n 1 / 0"}, "a.py, line 2: ZeroDivision"),
+        (f"{TRAIN} --resume", {"out/run.json": header("run")}, "damaged, game: This is missing"),
+        (TRAIN, {"out/run.json": "[" * 100_000}, "damaged"),
+        (
+            "tournament torino odds evens --out out",
+            {"out/tournament.json": header("tournament")},
+            "damaged",
+        ),
+        ("sweep s --out out", {"s": SWEEP, "out/summary.json": "{}"}, "not a dicefootball sweep"),
+        ("sweep s --out out", {"s": SWEEP, "out/summary.json": header("sweep")}, "damaged"),
+        (f"{TRAIN} --steps {10**18}", {}, "steps: Input should be less"),
+        (f"{TRAIN} --config c", {"c": "opponent = {self = 1e308, random = 1e308}"}, "too large"),
+        (f"{TRAIN} --config c", {"c": "a." * 20_000 + "a = 1"}, "32 dotted parts"),
+        (f"{TRAIN} --config c", {"c": "[" + '"a".' * 20_000 + "a]"}, "32 dotted parts"),
+        (f"grade pocket {'best_response:' * 600}random", {}, "up to 100 times"),
+        ("watch pocket --replay m.jsonl", {"m.jsonl": "[" * 100_000}, "damaged"),
+        ("watch pocket --replay m.jsonl", {"m.jsonl": header("match")}, "damaged"),
+        (f"solve pocket --half-length {'9' * 5000}", {}, "whole number"),
+    ],
+    ids=lambda value: str(value)[:24],
+)
+def test_a_bad_file_gets_one_line_and_nothing_is_changed(
+    cli, capsys, tmp_path, line, files, message
+):
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    test_a_mistake_gets_one_line_and_status_2(cli, capsys, line, message)
+    left = [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert {str(path.relative_to(tmp_path)): path.read_text() for path in left} == files
+
+
+def test_a_file_browsers_litter_is_not_the_users_content(cli, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/.DS_Store").touch()
+    assert "Trained" in cli(f"{TRAIN} --algorithm q-learning --steps 1 --half-length 2")
+
+
+def test_grade_says_how_it_read_the_agent(cli, tmp_path):
+    (tmp_path / "a.py").write_text("def p(seen): return [[0, 1]] * len(seen)")
+    line = "grade pocket a.py:p --half-length 2"
+    assert cli(line).startswith("Read as a function that returns probabilities.\n")
+    assert cli(f"{line} --outputs logits").startswith("Read as a function that returns logits.\n")

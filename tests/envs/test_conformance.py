@@ -1,6 +1,7 @@
 """The libraries' own checks, for every id, encoding and reward."""
 
 import warnings
+from itertools import product
 
 import gymnasium
 import numpy as np
@@ -15,8 +16,10 @@ import dicefootball
 
 pytestmark = [
     pytest.mark.parametrize("game", IDS),
-    pytest.mark.parametrize("observation", ["vector", "dict", "index"]),
-    pytest.mark.parametrize("reward", ["win", "goals"]),
+    pytest.mark.parametrize(
+        ("observation", "reward"),
+        [*product(["vector", "dict", "index"], ["win", "goals"]), ("masked", "win")],
+    ),
 ]
 
 
@@ -53,7 +56,7 @@ def test_batches_stay_in_their_spaces(game, observation, reward):
         _, _, dones, infos = sb3.step(np.ones(16, int))
         finals += [infos[i]["terminal_observation"] for i in np.flatnonzero(dones)]
         seen = both.step(np.ones((16, 2), int)).observations
-        last = {k: v[-1, 1] for k, v in seen.items()} if observation == "dict" else seen[-1, 1]
+        last = {k: v[-1, 1] for k, v in seen.items()} if isinstance(seen, dict) else seen[-1, 1]
         assert last in both.single_observation_space
     assert finals
     assert all(final in sb3.observation_space for final in finals)

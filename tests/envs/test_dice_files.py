@@ -5,6 +5,7 @@ import pytest
 import dicefootball
 from dicefootball import InputError
 from dicefootball.envs.game import load_game
+from dicefootball.envs.schema import read_toml
 
 SAVED = {
     "bom": lambda text: text.encode("utf-8-sig"),
@@ -98,3 +99,11 @@ def test_house_rules_go_everywhere_as_hand_arithmetic_says(tmp_path):
             3,
             1,
         ]
+
+
+@pytest.mark.parametrize("quotes", ['""', "''", "\u201c\u201d", "\u2018\u2019", '"\u201d'])
+@pytest.mark.parametrize("text", ["runs/greedy=True", "Ana\u2019s\u00a0run #1, [False]", "a." * 40])
+def test_text_in_quotes_never_changes(quotes, text, tmp_path):
+    lines = f"# it's mine\nopponent = {text.join(quotes)}\ngreedy =\u00a0True  # \u201cyes\n"
+    (tmp_path / "mine.toml").write_text(lines, "utf-8")
+    assert read_toml(tmp_path / "mine.toml") == {"opponent": text, "greedy": True}

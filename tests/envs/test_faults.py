@@ -8,6 +8,8 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.vector import AutoresetMode
+from sb3_contrib.common.maskable.utils import get_action_masks
+from stable_baselines3.common.vec_env import VecMonitor
 from support import IDS, network
 
 import dicefootball
@@ -240,3 +242,72 @@ def test_max_cycles_truncates():
         (False, True)
     ]
     assert not env.agents
+
+
+@pytest.mark.parametrize("kind", ["parallel", "gymnasium", "vector"])
+def test_copies_of_a_new_env_roll_their_own_dice(kind):
+    env, action = {
+        "parallel": (dicefootball.parallel_env("torino"), {"player_0": 0, "player_1": 0}),
+        "gymnasium": (gymnasium.make(IDS["torino"]), 0),
+        "vector": (gymnasium.make_vec(IDS["torino"], 1), [0]),
+    }[kind]
+    traces = set()
+    for twin in (pickle.loads(pickle.dumps(env)) for _ in range(3)):
+        twin.reset()
+        traces.add(repr([twin.step(action) for _ in range(20)]))
+    assert len(traces) == 3
+
+
+def test_each_env_of_a_batch_can_have_a_seed_and_a_reset_of_its_own():
+    def trace(seeds):
+        env.reset(seed=seeds)
+        return np.hstack([env.step([1] * 3)[0] for _ in range(9)]).tolist()
+
+    env = gymnasium.make_vec(IDS["torino"], 3)
+    one, two, again = trace([1, 2, 1])
+    assert one == again != two == trace([2, None, 5])[0]
+    before = env.step([1] * 3)[0]
+    after = env.reset(options={"reset_mask": np.array([False, True, False])})[0]
+    assert (after != before).any(axis=1).tolist() == [False, True, False]
+    with pytest.raises(dicefootball.InputError, match="each of the 3 envs"):
+        env.reset(seed=[1, 2])
+
+
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+def test_max_episode_steps_truncates_as_gymnasiums_own_vector_env_does(mode):
+    ours = gymnasium.make_vec(IDS["torino"], 2, max_episode_steps=2, autoreset_mode=mode)
+    theirs = gymnasium.make_vec(
+        IDS["torino"], 2, "sync", {"autoreset_mode": mode}, max_episode_steps=2
+    )
+    ours.reset(seed=0), theirs.reset(seed=0)
+    for _ in range(12):
+        mine, other = ours.step([0, 1]), theirs.step([0, 1])
+        np.testing.assert_equal(mine[2:4], other[2:4])
+        assert ("final_obs" in mine[4]) == ("final_obs" in other[4])
+        assert (mine[0][:, -1] > 0.7).all()  # no match gets far
+
+
+def test_episode_infos_agree_with_stable_baselines_own_monitor():
+    plain, inner = (dicefootball.sb3_vec_env("pocket", 8, reward="goals") for _ in range(2))
+    episodes = []
+    for env in (plain, VecMonitor(inner)):
+        env.seed(0), env.reset()
+        infos = [info for _ in range(40) for info in env.step(np.ones(8, int))[3]]
+        episodes.append([(i["episode"]["r"], i["episode"]["l"]) for i in infos if "episode" in i])
+    assert episodes[0] == episodes[1]
+    assert len(set(episodes[0])) > 9
+
+
+def test_a_batch_refuses_a_change_to_only_some_envs():
+    env = dicefootball.sb3_vec_env("pocket", 2)
+    env.env_method("set_opponent", "heuristic", indices=[0, 1])
+    with pytest.raises(dicefootball.InputError, match="only some envs"):
+        env.env_method("set_opponent", "heuristic", indices=[0])
+
+
+def test_masks_allow_both_actions():
+    env, plain = dicefootball.env("pocket", observation="masked"), dicefootball.env("pocket")
+    env.reset(seed=0), plain.reset(seed=0)
+    np.testing.assert_equal(env.last()[0], {"observation": plain.last()[0], "action_mask": [1, 1]})
+    assert get_action_masks(gymnasium.make(IDS["pocket"])).tolist() == [True, True]
+    assert get_action_masks(dicefootball.sb3_vec_env("pocket", 3)).tolist() == [[True, True]] * 3

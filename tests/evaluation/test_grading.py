@@ -3,8 +3,9 @@ import pytest
 from support import IDS, network
 
 import dicefootball
+from dicefootball.agents.asking import tabulate
 from dicefootball.envs.game import load_game
-from dicefootball.envs.policy import TablePolicy, tabulate
+from dicefootball.envs.policy import TablePolicy
 from dicefootball.solver import exact
 from dicefootball.solver.regret import punisher
 

@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -81,7 +82,7 @@ def test_broken_entrants_are_listed_and_the_rest_ranked(tmp_path):
     (tmp_path / "slow.py").write_text("import time; time.sleep(600)")
     (tmp_path / "model.zip").write_bytes(b"")
     reasons = {
-        "field.py:raises": "RuntimeError: own goal",
+        "field.py:raises": "field.py, line 10: RuntimeError: own goal",
         "field.py:nonsense": "returned a str",
         "field.py:exits": "exited with status 3",
         "field.py:quits": "exited with status 0",
@@ -124,27 +125,54 @@ def test_a_trusted_zip_and_a_run_folder_can_enter():
     assert (standings.ranking, standings.failed) == (["lr=0.1", "mine", "model.zip"], {})
 
 
-def test_a_rerun_computes_only_what_is_missing(tmp_path):
+def test_a_rerun_computes_only_what_is_missing_or_changed(tmp_path):
     def computed(*more):
-        agents = ["random", "odds", "habit.py:Habit", "run", *more]
-        return dicefootball.tournament(
-            "torino_aimed", agents, "out", matches=20, half_length=2
-        ).computed
+        agents = ["random", "odds", "habit.py:policy", "run", *more]
+        return dicefootball.tournament("torino_aimed", agents, "out", half_length=2).computed
 
-    habit = "class Habit:\n  side = int(open('side.txt').read())\n  def reset(s): pass\n"
-    habit += "  def act(s, seen): return s.side\n  later = 'lazy.safetensors'\n"
-    (tmp_path / "habit.py").write_text(habit)
-    (tmp_path / "side.txt").write_text("0")
+    (tmp_path / "habit.py").write_text("def policy(o): return [eval(open('row').read())] * len(o)")
+    (tmp_path / "row").write_text("0.1, 0.9")
     shutil.copytree(PRETRAINED / "torino_aimed", "run")
-    assert [computed(), computed(), computed("evens")] == [6, 0, 4]
-    (tmp_path / "habit.py").write_text(habit + "# edited")
-    assert computed() == 3
-    (tmp_path / "side.txt").write_text("1")
-    assert computed() == 3
-    (tmp_path / "lazy.safetensors").write_text("weights that it names, but has not opened")
-    assert computed() == 3
+    assert [computed(), computed("evens")] == [6, 4]
+    (tmp_path / "out/figures/policy-mine.svg").touch()
+    (tmp_path / "row").write_text("0.2, 0.8")
     shutil.copy(PRETRAINED / "torino_loaded" / "weights.safetensors", "run")
-    assert computed() == 3
+    assert computed() == 5
+    assert (tmp_path / "out/figures/policy-mine.svg").exists()
+
+
+def test_an_entrant_with_memory_is_played_again(tmp_path):
+    (tmp_path / "habit.py").write_text(
+        "class Habit:\n  def reset(s): s.side = int(open('a.json').read())\n"
+        "  def act(s, seen): return s.side"
+    )
+    values = []
+    for side in "01":
+        (tmp_path / "a.json").write_text(side)
+        agents, flags = ["habit.py:Habit", "random"], {"matches": 300, **SHORT}
+        values.append(dicefootball.tournament("torino_aimed", agents, "out", **flags).value[0][1])
+    assert values[0] < -0.05 < 0.05 < values[1]
+
+
+def test_an_entrant_that_samples_its_action_is_sampled():
+    rng = np.random.default_rng(0)
+    agents = {"coin": lambda seen: np.eye(2)[rng.integers(0, 2, len(seen))], "odds": "odds"}
+    standings = dicefootball.tournament("torino_aimed", agents, **SHORT)
+    (pair,) = standings.pairs
+    assert abs(pair["value"] - (0.387201675149 - 0.284613312237)) < 4 * pair["stderr"] < 0.1
+    assert standings.ratings[0].exploitability is None
+
+
+def test_no_table_is_mapped_when_its_folder_is_removed(monkeypatch):
+    mapped, remove = [], shutil.rmtree
+
+    def watched(folder, *more, **how):
+        mapped.append(str(folder) in Path("/proc/self/maps").read_text())
+        remove(folder, *more, **how)
+
+    monkeypatch.setattr(shutil, "rmtree", watched)
+    dicefootball.tournament("pocket", ["random", "heuristic"], **SHORT)
+    assert mapped == [False]
 
 
 def test_a_rerun_after_a_kill(tmp_path):

@@ -7,7 +7,8 @@ from open_spiel.python.algorithms import exploitability
 from support import IDS, house_dice, network
 
 import dicefootball
-from dicefootball.envs.policy import TablePolicy, tabulate
+from dicefootball.agents.asking import tabulate
+from dicefootball.envs.policy import TablePolicy
 
 # Every face leads to a decision that still matters in a half of two rolls.
 BUSY = house_dice(

@@ -1,4 +1,7 @@
 import json
+import os
+import shutil
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -6,10 +9,12 @@ from contextlib import ExitStack
 
 import pytest
 from distributed import Client, Scheduler, SpecCluster
-from support import wait_until
+from support import COMMAND, wait_until
 
 import dicefootball
 from dicefootball import InputError
+from dicefootball.training.sweep.jobs import pack, work
+from dicefootball.training.sweep.plan import read_plan
 from dicefootball.training.sweep.summary import interquartile_mean
 
 SWEEP = """
@@ -22,6 +27,7 @@ algorithm = "q-learning"
 steps = 1
 num_envs = 64
 """
+LOCAL = {"host": "127.0.0.1", "port": 0, "dashboard": False, "dashboard_address": "127.0.0.1:0"}
 # An opponent that says which process is training, and waits there until it is let go.
 GATE = """
 import os, pathlib, time
@@ -61,10 +67,9 @@ def test_a_real_scheduler_with_a_worker_killed_in_mid_run(tmp_path, monkeypatch)
     (tmp_path / "sweep.toml").write_text(
         SWEEP.replace("[0, 1]", "[0, 1, 2]") + 'opponent = "gate.py:policy"'
     )
-    (elsewhere := tmp_path / "elsewhere").mkdir()  # where the workers cannot see gate.py
-    local = {"host": "127.0.0.1", "port": 0, "dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    (elsewhere := tmp_path / "elsewhere").mkdir()
     with ExitStack() as stack:
-        cluster = stack.enter_context(SpecCluster(scheduler={"cls": Scheduler, "options": local}))
+        cluster = stack.enter_context(SpecCluster(scheduler={"cls": Scheduler, "options": LOCAL}))
         address, workers = cluster.scheduler_address, {}
         command = [
             sys.executable,
@@ -114,3 +119,69 @@ def test_bad_sweep_files(old, new, message, tmp_path):
     (tmp_path / "sweep.toml").write_text(SWEEP.replace(old, new))
     with pytest.raises(InputError, match=message):
         dicefootball.sweep(tmp_path / "sweep.toml", tmp_path / "out")
+
+
+def test_opponents_with_neighbours_that_change_or_kill_their_worker(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "v2").mkdir()
+    (tmp_path / "helper.py").write_text("ROW = [1, 0]")
+    (tmp_path / "v2/helper.py").write_text("ROW = [0.25, 0.75]")
+    (tmp_path / "v2/agent.py").write_text(
+        "def p(o):\n import helper\n return [helper.ROW] * len(o)"
+    )
+    (tmp_path / "fatal.py").write_text("import os; os._exit(1)")
+    text = SWEEP + 'opponent = "v2/agent.py:p"\n'
+    fatal = '[settings.fatal]\nopponent = "fatal.py:p"\nseeds = [0]\n[settings.table]'
+    (tmp_path / "sweep.toml").write_text(text.replace("[settings.table]", fatal))
+    swept = dicefootball.sweep("sweep.toml", "out", workers=1)
+    assert list(swept.failed) == ["torino_loaded/fatal/seed-0"]
+    run = tmp_path / "out/torino_loaded/table/seed-1"
+    dicefootball.train("torino_loaded", "alone", config=run / "config.toml", half_length=3)
+    assert len({(f / "weights.safetensors").read_bytes() for f in (run, tmp_path / "alone")}) == 1
+
+    (tmp_path / "v2").rename(tmp_path / "v3")
+    (tmp_path / "sweep.toml").write_text(text.replace("v2", "v3"))
+    assert dicefootball.sweep("sweep.toml", "out").summary == swept.summary
+    (tmp_path / "v3/helper.py").write_text("ROW = [0.75, 0.25]")
+    with pytest.raises(InputError, match=r"v3/agent\.py:p has changed"):
+        dicefootball.sweep("sweep.toml", "out")
+
+
+def test_a_worker_with_no_shared_disk_gets_the_opponent_and_its_neighbours(tmp_path):
+    (home := tmp_path / "home").mkdir()
+    (home / "helper.py").write_text("ROW = [0, 1]")
+    (home / "agent.py").write_text("import helper\ndef p(o): return [helper.ROW] * len(o)")
+    (tmp_path / "sweep.toml").write_text(SWEEP + f'opponent = "{home}/agent.py:p"')
+    job = read_plan(tmp_path / "sweep.toml", {})[0]
+    parcels = pack(job)
+    shutil.rmtree(home)
+    assert "weights.safetensors" in work(job, parcels)
+
+
+def test_a_cluster_with_no_workers_is_not_waited_for_for_ever(tmp_path, monkeypatch):
+    (tmp_path / "sweep.toml").write_text(SWEEP)
+    monkeypatch.setattr("dicefootball.training.sweep.cluster.PATIENCE", 0.3)
+    with SpecCluster(scheduler={"cls": Scheduler, "options": LOCAL}) as cluster:
+        counts = iter([{"tcp://127.0.0.1:1": 1}] * 2)  # one is there at first, and leaves
+        monkeypatch.setattr(Client, "nthreads", lambda _: next(counts, {}))
+        with pytest.raises(InputError, match="run the sweep again"):
+            dicefootball.sweep(
+                tmp_path / "sweep.toml", tmp_path / "out", scheduler=cluster.scheduler_address
+            )
+
+
+def test_ctrl_c_gets_one_line(tmp_path):
+    (tmp_path / "gate.py").write_text(GATE.format(folder=str(tmp_path)))
+    (tmp_path / "sweep.toml").write_text(SWEEP + 'opponent = "gate.py:policy"')
+    with subprocess.Popen(
+        [*COMMAND, "sweep", "sweep.toml", "--out", "out", "--workers", "1"],
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        wait_until(lambda: any(tmp_path.glob("pid-*")))
+        os.killpg(process.pid, signal.SIGINT)  # as a terminal does
+        lines = [x for x in process.communicate()[1].splitlines() if x and "Sweeping" not in x]
+    assert lines == ["Stopped. What was saved is safe. Run it again to go on."]

@@ -2,6 +2,7 @@ import csv
 import json
 import random
 import resource
+import shutil
 import signal
 import subprocess
 
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 import torch
 from stable_baselines3 import PPO
+from stable_baselines3.common.logger import configure
 from support import COMMAND, run, wait_until
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -206,12 +208,18 @@ def test_one_member_of_a_mix_is_drawn_for_each_match():
     assert np.array_equal(asked > 0, drawn)
 
 
-def test_the_callback_logs_exact_grades():
+def test_the_callback_logs_exact_grades(tmp_path):
     model = PPO("MlpPolicy", dicefootball.sb3_vec_env("pocket", 8), n_steps=16, n_epochs=1, seed=0)
+    model.set_logger(configure(str(tmp_path), ["csv"]))
     callback = dicefootball.GradeCallback("pocket", every=100, half_length=5)
     model.learn(256, callback)
     assert [row["steps"] for row in callback.history] == [104, 208, 256]
-    assert callback.history[-1]["skill"] == dicefootball.grade("pocket", model, half_length=5).skill
+    grade = dicefootball.grade("pocket", model, half_length=5)
+    logged = list(csv.DictReader((tmp_path / "progress.csv").read_text().splitlines()))
+    assert [float(row["grade/skill"]) for row in logged] == [r["skill"] for r in callback.history]
+    assert float(logged[-1]["grade/skill"]) == grade.skill
+    assert float(logged[-1]["grade/regret_tackle"]) == grade.regret["tackle"]
+    assert logged[-2]["rollout/ep_rew_mean"]
 
 
 def test_any_policy_can_be_the_opponent(tmp_path):
@@ -221,3 +229,78 @@ def test_any_policy_can_be_the_opponent(tmp_path):
 
     heuristic = dicefootball.load_agent("pocket", "heuristic")
     assert weights(train("object", heuristic).folder) == weights(train("name", "heuristic").folder)
+
+
+def against(opponent, out, **more):
+    config = {**TINY, "algorithm": "q-learning"}
+    return dicefootball.train(
+        "torino", out, config=config, opponent=opponent, half_length=5, **more
+    )
+
+
+@pytest.mark.parametrize(
+    "answer",
+    ["[[0.5, 0.5]] * len(o)", "np.eye(2)[1 * (np.random.rand(len(o)) < 0.5)]"],
+    ids=["probabilities", "samples"],
+)
+def test_a_resume_knows_its_opponent_wherever_it_is(answer, tmp_path):
+    code = f"import numpy as np\ndef p(o): return {answer}"
+    (tmp_path / "a.py").write_text(code)
+    against(f"{tmp_path}/a.py:p", tmp_path / "run")
+    (tmp_path / "a.py").rename(tmp_path / "b.py")
+    against(f"{tmp_path}/b.py:p", tmp_path / "run", resume=True)
+    (tmp_path / "b.py").write_text(code.replace("0.5, 0.5", "0.49, 0.51").replace("< 0.5", "< 0.4"))
+    with pytest.raises(InputError, match=r"b\.py:p has changed"):
+        dicefootball.train("torino", tmp_path / "run", resume=True)
+
+
+def test_a_retrained_opponent_is_refused(tmp_path):
+    rival = against("odds", tmp_path / "rival")
+    against(rival, tmp_path / "run")
+    shutil.copy(against("odds", tmp_path / "new", seed=1).folder / "weights.safetensors", rival)
+    with pytest.raises(InputError, match="rival has changed"):
+        dicefootball.train("torino", tmp_path / "run", resume=True)
+
+
+def test_a_run_that_failed_before_its_first_checkpoint_blocks_nothing(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("dicefootball.training.run.measures", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            against("odds", tmp_path)
+    against("evens", tmp_path)
+    assert json.loads((tmp_path / "run.json").read_text())["settings"]["opponent"] == {"evens": 1}
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("algorithm", ["ppo", "dqn"])
+def test_training_that_diverges_stops_and_keeps_the_last_good_checkpoint(
+    algorithm, tmp_path, monkeypatch
+):
+    config = {**SETTINGS[algorithm], "lead_scale": 1e300}
+    with pytest.raises(InputError, match=r"diverged.*lead_scale"):
+        dicefootball.train("pocket", tmp_path / "a", algorithm=algorithm, config=config)
+    assert not (tmp_path / "a/weights.safetensors").exists()
+
+    rates = iter([0.001] * 2)  # and after the first checkpoint, a ruinous one
+    monkeypatch.setattr("dicefootball.training.learners.deep.between", lambda *_: next(rates, 1e36))
+    with pytest.raises(InputError, match="diverged"):
+        tiny(tmp_path / "b", algorithm)
+    (row,) = csv.DictReader((tmp_path / "b/progress.csv").read_text().splitlines())
+    kept = dicefootball.grade("torino_aimed", tmp_path / "b", half_length=5)
+    assert kept.skill == float(row["skill"])
+
+
+def test_an_open_tensorboard_sees_the_curve_grow_through_a_resume(tmp_path, monkeypatch):
+    board, seen = EventAccumulator(str(tmp_path / "tensorboard")), []
+
+    def look(*_):
+        if (tmp_path / "tensorboard").exists():
+            seen.append(len(board.Reload().Scalars("grade/skill")))
+        assert seen != [1, 2], "stopped"
+        return {"skill": 0.5}
+
+    monkeypatch.setattr("dicefootball.training.run.measures", look)
+    with pytest.raises(AssertionError, match="stopped"):
+        tiny(tmp_path, "q-learning")
+    tiny(tmp_path, "q-learning", resume=True)
+    assert [event.step for event in board.Reload().Scalars("grade/skill")] == [1024, 2048, 3072]

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,14 +13,20 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.torch_layers import FlattenExtractor
 
 from dicefootball.agents.network import Network
-from dicefootball.agents.tensors import Tensors
+from dicefootball.agents.sources import load_opponent
+from dicefootball.agents.tensors import Tensors, are_finite
 from dicefootball.envs.adapters.sb3 import SB3Football
 from dicefootball.envs.columns import Vectors
 from dicefootball.envs.engines.versus import Versus
+from dicefootball.envs.errors import InputError
 from dicefootball.envs.grid import Ints
 from dicefootball.training.config import NetworkConfig, between
 
 ACTIVATIONS = {"tanh": torch.nn.Tanh, "relu": torch.nn.ReLU}
+DIVERGED = (
+    "Training diverged: the network's numbers are no longer finite. Lower learning_rate, "
+    "lead_scale, clock_scale or the weight of a bonus. The last good checkpoint, if any, is kept."
+)
 
 
 @contextmanager
@@ -57,7 +64,8 @@ class Scaled(FlattenExtractor):
 def model_arguments(engine: Versus, config: NetworkConfig) -> dict[str, Any]:
     columns = engine.observer.columns.index
     scale = np.ones(len(columns), np.float32)
-    scale[[columns["lead"], columns["clock"]]] = config.lead_scale, config.clock_scale
+    with np.errstate(over="ignore"):  # the first round then reports it
+        scale[[columns["lead"], columns["clock"]]] = config.lead_scale, config.clock_scale
     network = {
         "net_arch": list(config.layers),
         "activation_fn": ACTIVATIONS[config.activation],
@@ -65,7 +73,7 @@ def model_arguments(engine: Versus, config: NetworkConfig) -> dict[str, Any]:
         "features_extractor_kwargs": {"scale": scale},
     }
     return {
-        "env": WithoutInfos(engine),
+        "env": WithoutInfos(engine, partial(load_opponent, engine.game)),
         "batch_size": config.batch_size,
         "gamma": config.gamma,
         "policy_kwargs": network,
@@ -89,7 +97,14 @@ class DeepLearner:
         config = self._config
         rate = between(config.learning_rate, config.final_learning_rate, done)
         self.model.lr_schedule = lambda _: rate
-        self.model.learn(config.round_steps, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
+        try:
+            self.model.learn(config.round_steps, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
+        except ValueError as error:
+            if "invalid values" not in str(error):  # as torch says of logits that are NaN
+                raise
+            raise InputError(DIVERGED) from error
+        if not are_finite(self.state()):
+            raise InputError(DIVERGED)
 
     def state(self) -> Tensors:
         policy = self.model.policy

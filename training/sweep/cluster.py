@@ -1,40 +1,31 @@
-"""Runs jobs on Dask. Files travel with the jobs and their results, so no disk need be shared."""
+"""Runs a sweep's jobs on Dask."""
 
 import logging
 import os
-import shutil
-import tempfile
-import threading
+import signal
+import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from multiprocessing import resource_tracker
 from pathlib import Path
+from typing import Any
 
 import dask.config
-from distributed import Client, LocalCluster, as_completed
+from distributed import Client, LocalCluster
 
-from dicefootball.agents.saved import RUN, WEIGHTS
-from dicefootball.agents.sources import BEST_RESPONSE
-from dicefootball.envs import storage
 from dicefootball.envs.errors import InputError
-from dicefootball.envs.progress import progress, quietly
-from dicefootball.training.folder import check_same
-from dicefootball.training.run import train
+from dicefootball.envs.progress import progress
+from dicefootball.training.sweep.jobs import land, pack, work
 from dicefootball.training.sweep.plan import Job
 
-Files = dict[str, bytes]  # by path within a folder
 # By default a worker gives freed memory back at once and samples its stack, and both slow training.
 UNHINDERED = {
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
     "distributed.worker.profile.enabled": False,
     "distributed.admin.system-monitor.gil.enabled": False,
 }
-PATIENCE = 600  # seconds for a cluster's first worker to arrive
-_ONE_RUN = threading.Lock()  # runs in one process would share torch's generator
-
-
-def finished(job: Job, out: Path) -> bool:
-    folder = out / job.name
-    return folder.exists() and "result" in check_same(folder, job.game, job.config)
+PATIENCE = 600  # seconds that a cluster may be without workers
 
 
 def run_jobs(
@@ -42,19 +33,59 @@ def run_jobs(
 ) -> dict[str, str]:
     """Puts each run's folder in `out`, and gives the reason for each that failed."""
     failed = {}
-    with _client(scheduler, min(len(jobs), workers or _cores())) as client:
-        futures = {client.submit(_work, j, _opponent_files(j), pure=False): j for j in jobs}
-        with progress("Sweeping", len(jobs)) as update:
-            for done, future in enumerate(as_completed(list(futures)), 1):
-                job = futures.pop(future)  # once it is dropped, the cluster forgets its result
-                try:
-                    files = future.result()
-                except Exception as error:  # the other runs go on
-                    failed[job.name] = f"{type(error).__name__}: {error}"
-                else:
-                    _land(files, out / job.name)
-                update(done)
+    with (
+        _client(scheduler, min(len(jobs), workers or _cores())) as client,
+        progress("Sweeping", len(jobs)) as update,
+    ):
+        for done, (job, future) in enumerate(_dispatch(client, jobs), 1):
+            try:
+                if future is None:
+                    raise ChildProcessError("Its worker died, twice.")
+                files = future.result(PATIENCE)
+            except Exception as error:  # the other runs go on
+                failed[job.name] = f"{type(error).__name__}: {error}"
+            else:
+                land(files, out / job.name)
+            update(done)
     return failed
+
+
+def _dispatch(client: Client, jobs: list[Job]) -> Iterator[tuple[Job, Any]]:
+    """Gives each job as it ends, with its future, or with None if it lost its worker twice.
+
+    A worker is handed one job at a time. Dask would queue more on it, and blame all for its death.
+    """
+    parcels = {key: pack(job) for key, job in {_rivals(job): job for job in jobs}.items()}
+    waiting, retried, running = deque(jobs), set[str](), dict[str, tuple[Job, Any]]()
+    staffed = time.monotonic()
+    while waiting or running:
+        workers = set(client.nthreads())
+        for worker, (job, future) in list(running.items()):
+            if worker not in workers:
+                running.pop(worker)[1].cancel()
+                if job.name in retried:
+                    yield job, None
+                else:
+                    retried.add(job.name)
+                    waiting.append(job)
+            elif future.done():
+                yield running.pop(worker)  # once it is dropped, the cluster forgets its result
+        for worker in list(workers - running.keys())[: len(waiting)]:
+            job = waiting.popleft()
+            future = client.submit(work, job, parcels[_rivals(job)], workers=[worker], pure=False)
+            running[worker] = job, future
+        if workers:
+            staffed = time.monotonic()
+        elif waiting and time.monotonic() > staffed + PATIENCE:
+            raise InputError(
+                f"The cluster has had no Dask worker for {PATIENCE} s. Finished runs are kept: "
+                "start workers, and run the sweep again."
+            )
+        time.sleep(0.1)
+
+
+def _rivals(job: Job) -> tuple[str, ...]:
+    return job.game.name, *job.config.opponent
 
 
 def _cores() -> int:
@@ -65,58 +96,36 @@ def _cores() -> int:
 def _client(scheduler: str | None, workers: int) -> Iterator[Client]:
     with ExitStack() as stack:
         stack.enter_context(dask.config.set(UNHINDERED))
-        cluster = scheduler or stack.enter_context(
-            LocalCluster(
-                n_workers=workers,
-                threads_per_worker=1,
-                host="127.0.0.1",
-                dashboard_address=None,
-                scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-                silence_logs=logging.ERROR,
-            )
-        )
+        cluster = scheduler or _start_local(stack, workers)
         try:
             client = stack.enter_context(Client(cluster, timeout=15))
         except (OSError, ValueError) as error:
             raise InputError(f"Cannot reach a Dask scheduler at {scheduler}: {error}") from None
-        try:
-            client.wait_for_workers(1, PATIENCE)
-        except TimeoutError:
-            raise InputError(f"No Dask worker joined {scheduler} within {PATIENCE} s.") from None
         yield client
 
 
-def _opponent_files(job: Job) -> dict[str, Files]:
-    """For each opponent that is a run folder or a Python file, its files."""
-    found = {}
-    for name in job.config.opponent:
-        source = name.removeprefix(BEST_RESPONSE)
-        folder, script = Path(source), Path(source.rpartition(":")[0])
-        if (folder / RUN).is_file() and (folder / WEIGHTS).is_file():
-            found[name] = {file: (folder / file).read_bytes() for file in (RUN, WEIGHTS)}
-        elif script.suffix == ".py" and script.is_file():
-            found[name] = {script.name: script.read_bytes()}
-    return found
+def _start_local(stack: ExitStack, workers: int) -> Any:
+    with _deaf_to_ctrl_c():
+        cluster = LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            silence_logs=logging.CRITICAL,  # each failure is reported with its run
+        )
+        return stack.enter_context(cluster)
 
 
-def _work(job: Job, opponent_files: dict[str, Files]) -> Files:
-    with _ONE_RUN, tempfile.TemporaryDirectory() as scratch, quietly():
-        sources, folder = {}, Path(scratch, "run")
-        for number, (name, files) in enumerate(opponent_files.items()):
-            _land(files, here := Path(scratch, str(number)))
-            prefix = BEST_RESPONSE if name.startswith(BEST_RESPONSE) else ""
-            source = here if RUN in files else here / Path(name.removeprefix(prefix)).name
-            sources[name] = f"{prefix}{source}"
-        train(job.game, job.config, folder, sources, resume=False, trust=False)
-        paths = (path for path in folder.rglob("[!.]*") if path.is_file())
-        return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
-
-
-def _land(files: Files, folder: Path) -> None:
-    """The folder appears whole, or not at all."""
-    draft = folder.with_name(f".{folder.name}.part")
-    shutil.rmtree(draft, ignore_errors=True)
-    for name, content in files.items():
-        (draft / name).parent.mkdir(parents=True, exist_ok=True)
-        storage.write(draft / name, content)
-    draft.rename(folder)
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Workers started here inherit the deafness, and leave it to us to stop them."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it later would lift the block
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

@@ -15,7 +15,9 @@ from dicefootball.training.config import Config, load_config
 MAX_RUNS = 10_000
 
 Games = Annotated[tuple[Annotated[str, word("game", *GAMES)], ...], Field(min_length=1)]
-Seeds = Annotated[tuple[Annotated[int, Field(ge=0, strict=True)], ...], Field(min_length=1)]
+Seeds = Annotated[
+    tuple[Annotated[int, Field(ge=0, lt=2**63, strict=True)], ...], Field(min_length=1)
+]
 
 
 class SweepFile(Schema):

@@ -2,18 +2,18 @@
 
 import csv
 import io
-from dataclasses import asdict, astuple, dataclass, fields
+from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from dicefootball.agents.saved import read_run
 from dicefootball.envs import storage
 from dicefootball.envs.errors import require
+from dicefootball.envs.stored import Stored
+from dicefootball.training.folder import RunFile
+from dicefootball.training.sweep.jobs import unfinished
 from dicefootball.training.sweep.plan import Job
-
-SUMMARY, FORMAT, VERSION = "summary.json", "dicefootball sweep", 1
 
 
 class Estimate(NamedTuple):
@@ -44,20 +44,27 @@ class Sweep:
     failed: dict[str, str]  # run -> reason
 
 
+class SummaryFile(Stored):
+    FORMAT, FILE = "dicefootball sweep", "summary.json"
+
+    summary: list[Line]
+    failed: dict[str, str]
+
+
 def sweep(jobs: list[Job], out: Path, scheduler: str | None, workers: int | None) -> Sweep:
     require("sweep")
-    from dicefootball.training.sweep.cluster import finished, run_jobs
+    from dicefootball.training.sweep.cluster import run_jobs
 
-    with storage.claim(out, SUMMARY):
-        missing = [job for job in jobs if not finished(job, out)]
-        if not (out / SUMMARY).exists():
+    with SummaryFile.claim(out) as earlier:
+        missing = unfinished(jobs, out)
+        if earlier is None:
             _write_json(out, Sweep([], {}))
         failed = run_jobs(missing, out, scheduler, workers) if missing else {}
 
         results: dict[tuple[str, str], list[dict[str, Any]]] = {}
         for job in jobs:
             if job.name not in failed:
-                result = read_run(out / job.name)["result"]
+                result = RunFile.read(out / job.name / RunFile.FILE).result or {}
                 results.setdefault((job.game.name, job.setting), []).append(result)
         outcome = Sweep([_line(*key, runs) for key, runs in results.items()], failed)
         _write_json(out, outcome)
@@ -96,7 +103,7 @@ def _line(game: str, setting: str, runs: list[dict[str, Any]]) -> Line:
 
 
 def _write_json(out: Path, outcome: Sweep) -> None:
-    storage.write_json(out / SUMMARY, {"format": FORMAT, "version": VERSION, **asdict(outcome)})
+    SummaryFile(summary=outcome.summary, failed=outcome.failed).write(out / SummaryFile.FILE)
 
 
 def _write_csv(path: Path, lines: list[Line]) -> None:

@@ -1,0 +1,159 @@
+"""Runs an agent named as `file.py:name` or `module:name`, apart from any other.
+
+Two versions of an agent may each have a model.py beside them. So an agent's own modules, and its
+own places on `sys.path`, are there only while it is loading or being called.
+"""
+
+import copy
+import importlib
+import os
+import pickle
+import pkgutil
+import sys
+import sysconfig
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import takewhile
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Self
+
+import cloudpickle
+
+from dicefootball.agents.contract import name_of
+from dicefootball.envs.columns import Vectors
+from dicefootball.envs.errors import InputError
+
+MAIN = "dicefootball_agent"  # the name of an agent's file as a module
+NEVER_HIDDEN = {*sys.stdlib_module_names, "__main__", "dicefootball"}
+LIBRARIES = tuple(map(sysconfig.get_path, ("stdlib", "purelib", "platlib")))
+_ONE_AT_A_TIME = threading.RLock()
+
+
+class Code:
+    """Imports `source` as `python file.py` or `python -m module` would."""
+
+    def __init__(self, source: str, folder: Path | None = None) -> None:
+        self.source, is_file = source, source.endswith(".py")
+        self.folder = folder or (Path(source).resolve().parent if is_file else Path.cwd())
+        self._path, self._modules = [str(self.folder)], dict[str, ModuleType]()
+        importlib.invalidate_caches()
+        self._names = {module.name for module in pkgutil.iter_modules(self._path)} - NEVER_HIDDEN
+        if is_file:
+            self.module = self._modules[MAIN] = ModuleType(MAIN)
+            self.module.__file__ = file = str(self.folder / Path(source).resolve().name)
+        with self.running():
+            if is_file:
+                exec(compile(Path(file).read_bytes(), file, "exec"), vars(self.module))
+            else:
+                self.module = importlib.import_module(source)
+
+    @property
+    def files(self) -> list[Path]:
+        """Those of its own that it has imported so far."""
+        modules = {self.module, *self._modules.values()}
+        return [Path(file) for module in modules if (file := vars(module).get("__file__"))]
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Whatever it raises is a fault in the agent, and is reported with its file and line."""
+        with _ONE_AT_A_TIME:
+            hidden = {name: sys.modules.pop(name) for name in self._namesakes()}
+            sys.modules.update(self._modules)
+            last, outer = next(reversed(sys.modules)), (sys.path, sys.argv, sys.dont_write_bytecode)
+            # Cached bytecode would miss an edit within the same second.
+            sys.path, sys.argv, sys.dont_write_bytecode = self._path + sys.path, [self.source], True
+            try:
+                yield
+            except (Exception, SystemExit) as error:
+                raise InputError(self._blame(error)) from error
+            finally:
+                if sys.path != self._path + outer[0] or next(reversed(sys.modules)) != last:
+                    self._keep_imports(last, outer[0])
+                for name in self._modules:
+                    sys.modules.pop(name, None)
+                sys.modules.update(hidden)
+                sys.path, sys.argv, sys.dont_write_bytecode = outer
+
+    def _namesakes(self) -> list[str]:
+        """Modules from elsewhere that have the names of its own."""
+        taken = sys.modules.keys() & {*self._names, *self._modules}
+        tops = {name for name in taken if name in self._modules or not self._holds(name)}
+        return [name for name in sys.modules if name.partition(".")[0] in tops] if tops else []
+
+    def _keep_imports(self, last: str, outer_path: list[str]) -> None:
+        for place in sys.path:
+            if place not in self._path + outer_path:
+                (outer_path if str(place).startswith(LIBRARIES) else self._path).append(place)
+        new = set(takewhile(last.__ne__, reversed(sys.modules)))
+        tops = {*self._modules, *(name for name in new if "." not in name and self._holds(name))}
+        self._modules |= {name: sys.modules[name] for name in new if name.partition(".")[0] in tops}
+
+    def _holds(self, name: str) -> bool:
+        facts = getattr(sys.modules[name], "__dict__", {})
+        places = facts.get("__path__") or [facts.get("__file__") or ""]
+        own = {os.path.abspath(place) for place in self._path}  # noqa: PTH100 (Path is slow)
+        return any(place and str(Path(place).absolute().parent) in own for place in places)
+
+    def _blame(self, error: BaseException) -> str:
+        frames = [
+            frame
+            for frame in traceback.extract_tb(error.__traceback__)
+            if frame.filename == getattr(getattr(self, "module", None), "__file__", None)
+            or (frame.filename.startswith(str(self.folder)) and not _is_library(frame.filename))
+        ]
+        where = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else self.source
+        if isinstance(error, SystemExit):
+            return (
+                f"{where}: The agent exited with status {error.code or 0}. "
+                'Put the script\'s own work under `if __name__ == "__main__":`.'
+            )
+        kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+        return f"{where}: {kind}{error}"
+
+
+def _is_library(file: str) -> bool:
+    return file.startswith((*LIBRARIES, str(Path(__file__).parent.parent)))
+
+
+class Coded:
+    """An agent that runs inside its own Code."""
+
+    def __init__(self, code: Code, agent: Any) -> None:
+        self.code, self._agent, self.__name__ = code, agent, name_of(agent)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._agent, name)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        with self.code.running():
+            return type(self)(self.code, copy.deepcopy(self._agent, memo))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        code = self.code
+        with code.running():
+            return _reload, (type(self), code.source, code.folder, cloudpickle.dumps(self._agent))
+
+
+class CodedPolicy(Coded):
+    def __call__(self, observations: Vectors) -> Any:
+        with self.code.running():
+            return self._agent(observations)
+
+
+class CodedMemory(Coded):
+    def reset(self) -> None:
+        with self.code.running():
+            self._agent.reset()
+
+    def act(self, observation: Vectors) -> Any:
+        with self.code.running():
+            return self._agent.act(observation)
+
+
+def _reload(kind: type[Coded], source: str, folder: Path, agent: bytes) -> Coded:
+    code = Code(source, folder)
+    with code.running():
+        return kind(code, pickle.loads(agent))

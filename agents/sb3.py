@@ -1,0 +1,185 @@
+"""Stable-Baselines3 models as policies, shown observations as they saw them in training."""
+
+import pickle
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium import spaces
+
+from dicefootball.agents.contract import OnFields
+from dicefootball.agents.modules import Snapshotted, evaluating
+from dicefootball.envs.columns import columns_of
+from dicefootball.envs.errors import InputError, require
+from dicefootball.envs.game import Game
+from dicefootball.envs.observations import observer_of
+from dicefootball.envs.policy import Floats, Policy, rows, two_actions
+from dicefootball.envs.schema import PathLike
+
+STATISTICS = "vecnormalize.pkl"
+
+
+class Normalizer(NamedTuple):
+    """What a VecNormalize does to observations. It cannot be copied once it has lost its env."""
+
+    moments: Any  # a mean and a variance, or one of each for some fields of a dict
+    epsilon: float
+    clip: float
+    origin: str
+
+    @classmethod
+    def of(cls, wrapper: Any, origin: str) -> "Normalizer":
+        moments = wrapper.obs_rms if wrapper.norm_obs else None
+        return cls(moments, wrapper.epsilon, wrapper.clip_obs, origin)
+
+    def __call__(self, seen: Any) -> Any:
+        if self.moments is None:
+            return seen
+        if isinstance(seen, dict):
+            return {k: self._replace(moments=self.moments.get(k))(v) for k, v in seen.items()}
+        scaled = (seen - self.moments.mean) / np.sqrt(self.moments.var + self.epsilon)
+        return scaled.clip(-self.clip, self.clip).astype(np.float32)
+
+
+RAW = Normalizer(None, 0, 0, "")
+
+
+@dataclass(frozen=True)
+class SB3Policy(Snapshotted):
+    policy: Any
+    normalizer: Normalizer
+
+    @property
+    def reading(self) -> str:
+        plays = "probabilities" if hasattr(self.policy, "get_distribution") else "greedy action"
+        raw, origin = self.normalizer.moments is None, self.normalizer.origin
+        seen = "raw observations" if raw else f"observations normalised by {origin}"
+        return f"a Stable-Baselines3 model's {plays}, on {seen}"
+
+    def __call__(self, observations: Any) -> Floats:
+        policy, seen = self.policy, self.normalizer(observations)
+        with evaluating(policy):
+            if hasattr(policy, "get_distribution"):
+                tensors, _ = policy.obs_to_tensor(seen)
+                return rows(policy.get_distribution(tensors).distribution.probs)
+            return two_actions(policy.predict(seen, deterministic=True)[0])
+
+
+def from_model(game: Game, model: Any, statistics: PathLike | None, trust: bool) -> Policy:
+    if statistics is None and (wrapper := model.get_vec_normalize_env()) is not None:
+        return _policy(game, model.policy, Normalizer.of(wrapper, "its env's VecNormalize"))
+    return from_policy(game, model.policy, statistics, trust, vars(model))
+
+
+def from_zip(game: Game, path: Path, statistics: PathLike | None, trust: bool) -> Policy:
+    _check_trusted(path, trust)
+    require("train")
+    from stable_baselines3.common.save_util import load_from_zip_file
+
+    try:
+        # The policy alone: an algorithm's `load` would reseed the global generators.
+        saved, parameters, _ = load_from_zip_file(path, device="cpu")
+        assert saved is not None, "it holds no model"
+        kind, settings = saved["policy_class"], saved["policy_kwargs"]
+        if "n_delta" not in saved:  # ARS has no optimizer
+            settings = {**settings, "lr_schedule": lambda _: 0.0}
+        policy = kind(saved["observation_space"], saved["action_space"], **settings)
+        policy.load_state_dict(parameters["policy"])
+    except Exception as error:
+        raise InputError(f"Cannot load {path}: {type(error).__name__}: {error}") from error
+    if statistics is None and _was_normalised(game, policy, saved):
+        statistics = _find_statistics(path)
+    return from_policy(game, policy, statistics, trust, saved)
+
+
+def from_policy(
+    game: Game,
+    policy: Any,
+    statistics: PathLike | None,
+    trust: bool,
+    model: Mapping[str, Any] | None = None,
+) -> Policy:
+    """`model` holds the attributes of the algorithm that trained it, where those are known."""
+    if statistics is not None:
+        return _policy(game, policy, _load_statistics(Path(statistics), policy, trust))
+    if _was_normalised(game, policy, model or {}):
+        raise InputError(
+            "The model was trained on normalised observations, and their statistics are missing. "
+            f"Put VecNormalize's file beside the .zip as {STATISTICS}, or name it with grade "
+            "--normalization FILE or load_agent(..., normalization=FILE). Under Gymnasium's "
+            "NormalizeObservation, give a function that normalises and then calls the model."
+        )
+    return _policy(game, policy, RAW)
+
+
+def _policy(game: Game, policy: Any, normalizer: Normalizer) -> Policy:
+    if hasattr(policy, "lstm_actor"):
+        raise InputError("A recurrent model has memory. Wrap it in an object with reset and act.")
+    if not all(weight.isfinite().all() for weight in policy.parameters()):
+        raise InputError("The model's weights are not all finite: its training diverged.")
+    return OnFields.of(game, _encoding(game, policy), SB3Policy(policy, normalizer))
+
+
+def _shapes(space: Any) -> Any:
+    if isinstance(space, spaces.Dict):
+        return {name: _shapes(part) for name, part in space.items()}
+    return space.n if isinstance(space, spaces.Discrete) else space.shape
+
+
+def _encoding(game: Game, policy: Any) -> str:
+    for encoding in ("vector", "dict", "masked"):
+        if _shapes(policy.observation_space) == _shapes(observer_of(game).space(encoding)):
+            return encoding
+    raise InputError(
+        f"The model was trained on observations other than {game.name}'s vector, dict or masked "
+        "encoding."
+    )
+
+
+def _was_normalised(game: Game, policy: Any, model: Mapping[str, Any]) -> bool:
+    encoding, seen = _encoding(game, policy), model.get("_last_obs")
+    if seen is None:
+        # An off-policy learner fills `_last_original_obs` with or without VecNormalize.
+        wrapped = model.get("_last_original_obs") is not None and "buffer_size" not in model
+        flat: Any = spaces.flatten_space(policy.observation_space)
+        return wrapped or not flat.is_bounded()
+    # Every raw column is a whole number of its unit.
+    if encoding == "dict":
+        counts = np.concatenate([np.ravel(field) for field in seen.values()])
+    else:
+        vectors = seen["observation"] if encoding == "masked" else seen
+        counts = vectors * columns_of(game.dice.rulebook).unit
+    return not np.allclose(counts, np.rint(counts), rtol=0, atol=1e-3)
+
+
+def _find_statistics(path: Path) -> Path | None:
+    """Where CheckpointCallback, a plain script or RL Baselines3 Zoo would have put them."""
+    folder, (prefix, *steps) = path.parent, path.stem.rsplit("_", 2)
+    places = [folder / f"{'_'.join([prefix, 'vecnormalize', *steps])}.pkl"]
+    places += [folder / path.stem / STATISTICS, folder / STATISTICS]
+    if len(zoo := list(folder.glob("*/args.yml"))) == 1:
+        places.append(zoo[0].with_name(STATISTICS))
+    return next((place for place in places if place.is_file()), None)
+
+
+def _load_statistics(path: Path, policy: Any, trust: bool) -> Normalizer:
+    _check_trusted(path, trust)
+    try:
+        wrapper = pickle.loads(path.read_bytes())
+        fits = _shapes(wrapper.observation_space) == _shapes(policy.observation_space)
+        normalizer = Normalizer.of(wrapper, str(path))
+    except Exception as error:
+        raise InputError(f"Cannot load a VecNormalize from {path}: {error}") from error
+    if not fits:
+        raise InputError(f"{path} holds the statistics of other observations than the model's.")
+    return normalizer
+
+
+def _check_trusted(path: Path, trust: bool) -> None:
+    if not trust:
+        raise InputError(
+            f"{path} is a pickle, and loading it can run any code. If you trust it, pass "
+            "--trust, or in Python use load_agent(..., trust=True)."
+        )
