@@ -1,9 +1,11 @@
 """Two-player dice football environments whose agents can be graded exactly.
 
-Importing this registers every id with Gymnasium and PettingZoo. The names below load on first use.
+Importing this registers the games with Gymnasium, PettingZoo and, if it is installed, OpenSpiel.
+The names below load on first use.
 """
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
@@ -90,6 +92,8 @@ def _register() -> None:
             vector_entry_point=f"{home}:vector_env",
             kwargs={"game": game},
         )
+    if find_spec("pyspiel"):
+        import_module("dicefootball.envs.adapters.openspiel_registry")
 
 
 _register()

@@ -4,53 +4,35 @@ Where both seats choose at once, player 0 goes first and player 1 is not told th
 """
 
 import json
+import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pyspiel
 
+from dicefootball.envs.adapters.openspiel_registry import GAME_TYPE
 from dicefootball.envs.clock import standing
 from dicefootball.envs.columns import Vectors
-from dicefootball.envs.game import HALF_LENGTH, Game, load_game
+from dicefootball.envs.game import Game, load_game
 from dicefootball.envs.observations import observer_of
 
 LONGEST_SHOOT_OUT = 100_000  # decisions. OpenSpiel wants a bound, though sudden death has none.
 
-GAME_TYPE = pyspiel.GameType(
-    short_name="dicefootball",
-    long_name="Dice football",
-    dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
-    chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
-    information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
-    utility=pyspiel.GameType.Utility.ZERO_SUM,
-    reward_model=pyspiel.GameType.RewardModel.TERMINAL,
-    max_num_players=2,
-    min_num_players=2,
-    provides_information_state_string=True,
-    provides_information_state_tensor=False,
-    provides_observation_string=True,
-    provides_observation_tensor=True,
-    parameter_specification={
-        "variant": "pocket",
-        "half_length": HALF_LENGTH,
-        "tiebreak": False,
-        "dice": "",
-    },
-)
-
 
 def spiel_game(game: Game) -> "SpielGame":
-    # OpenSpiel's parameters cannot hold brackets or commas, so the dice travel as hexadecimal.
-    dice = "x" + json.dumps(game.options["dice"]).encode().hex()
-    return SpielGame({**game.options, "variant": game.name, "dice": dice})
+    return SpielGame({**game.options, "variant": game.name})
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
     def __init__(self, params: dict[str, Any] | None = None) -> None:
-        params = {**GAME_TYPE.parameter_specification, **(params or {})}
-        options = {key: params[key] for key in ("half_length", "tiebreak")}
-        options["dice"] = json.loads(bytes.fromhex(params["dice"][1:]) or "null")
-        self.game = load_game(params["variant"], options)
+        options = {**GAME_TYPE.parameter_specification, **(params or {})}
+        name, dice = options.pop("variant"), options.pop("dice")
+        # OpenSpiel's parameters cannot hold brackets or commas, so the dice travel as hexadecimal.
+        if re.fullmatch("x7b([0-9a-f]{2})+", str(dice)):
+            dice = json.loads(bytes.fromhex(dice[1:]))
+        self.game = load_game(name, {**options, "dice": dice or None})
+        dice = "x" + json.dumps(self.game.options["dice"]).encode().hex()
         rolls = int(self.game.clock.length.sum()) + len(self.game.periods)
         info = pyspiel.GameInfo(
             num_distinct_actions=2,
@@ -61,7 +43,10 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             utility_sum=0.0,
             max_game_length=3 * rolls + LONGEST_SHOOT_OUT * self.game.tiebreak,
         )
-        super().__init__(GAME_TYPE, info, params)
+        super().__init__(GAME_TYPE, info, {**options, "variant": name, "dice": dice})
+
+    def __reduce__(self) -> tuple[Any, ...]:  # OpenSpiel's own restores only the C++ half
+        return type(self), (self.get_parameters(),)
 
     def new_initial_state(self) -> "SpielState":
         return SpielState(self)
@@ -111,6 +96,15 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return np.asarray(
             observer.one("vector", period, self.clock, (1 - 2 * player) * self.lead, view)
         )
+
+    def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> Any:
+        """A state that the player cannot tell from this one. Only a pending secret is hidden."""
+        if player == 0 or self.secret is None:
+            return self.clone()
+        state = self.get_game().new_initial_state()
+        for action in (*self.history()[:-1], int(sampler() >= 0.5)):
+            state.apply_action(action)
+        return state
 
     def _legal_actions(self, player: int) -> list[int]:
         return [0, 1]
@@ -163,6 +157,3 @@ class SpielObserver:
             if player and state.secret is not None
             else f"{player} {history}"
         )
-
-
-pyspiel.register_game(GAME_TYPE, SpielGame)

@@ -1,0 +1,34 @@
+"""Importing this lets `pyspiel.load_game` find us. The rules load only when a game is made."""
+
+from typing import Any
+
+import pyspiel
+
+GAME_TYPE = pyspiel.GameType(
+    short_name="dicefootball",
+    long_name="Dice football",
+    dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
+    chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
+    information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
+    utility=pyspiel.GameType.Utility.ZERO_SUM,
+    reward_model=pyspiel.GameType.RewardModel.TERMINAL,
+    max_num_players=2,
+    min_num_players=2,
+    provides_information_state_string=True,
+    provides_information_state_tensor=False,
+    provides_observation_string=True,
+    provides_observation_tensor=True,
+    parameter_specification={"variant": "pocket", "half_length": 60, "tiebreak": False, "dice": ""},
+)
+
+
+class Factory:
+    """OpenSpiel drops this after Python has shut down. Freeing a function then would abort."""
+
+    def __new__(cls, params: dict[str, Any]) -> Any:
+        from dicefootball.envs.adapters.openspiel import SpielGame
+
+        return SpielGame(params)
+
+
+pyspiel.register_game(GAME_TYPE, Factory)
