@@ -11,14 +11,21 @@ from dicefootball.evaluation.tournament.standings import Interval, Rating, Stand
 HEADER = ("Rank", "Agent", "Nash average", "Exploitability", "Skill", "Elo")
 LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
-    **{character: f"{{{character}}}" for character in "[]*-`'"},  # no ligatures, no options to \\
+    **{character: rf"\mbox{{{character}}}" for character in "[]*-`',"},  # no ligatures or options
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
+    "<": r"\mbox{\textless}",
+    ">": r"\mbox{\textgreater}",
     "|": r"\textbar{}",
 }
+# TeX drops a character that its font lacks, and a fragment cannot load packages to prevent that.
+GLYPH = r"""% \glyph takes a character from the first font that has it, or else prints its code.
+\begingroup\makeatletter\tracinglostchars=3
+\def\glyph#1#2{#2}\ifdefined\directlua\def\glyph#1#2{{\suppressfontnotfounderror=1
+  \@for\family:=DejaVu Sans,Droid Sans Fallback,FandolSong,Noto Sans CJK SC\do{%
+    \iffontchar\font"#1 \else\font\spare="name:\family:mode=harf" at \f@size pt \spare\fi}%
+  \iffontchar\font"#1 #2\else\selectfont[U+#1]\fi}}\fi"""
 
 
 def figure(value: float | None, places: int = 4, interval: Interval | None = None) -> str:
@@ -79,9 +86,16 @@ def as_markdown(standings: Standings) -> str:
 
 
 def as_latex(standings: Standings) -> str:
-    lines = [r"% Needs \usepackage{booktabs}", f"% {method(standings)}"]
-    lines += [r"\begin{tabular}{rlrrrr}", r"\toprule", " & ".join(HEADER) + r" \\", r"\midrule"]
+    lines = [r"\begin{tabular}{rlrrrr}", r"\toprule", " & ".join(HEADER) + r" \\", r"\midrule"]
     for rank, label, *figures in map(row, standings.ratings):
+        name = "".join(LATEX.get(c, c) if c.isascii() else _glyph(c) for c in label)
         numbers = [text if text == "n/a" else f"${text}$" for text in figures]
-        lines.append(" & ".join([rank, label.translate(str.maketrans(LATEX)), *numbers]) + r" \\")
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+        lines.append(" & ".join([rank, name, *numbers]) + r" \\")
+    engine, table = "pdflatex", "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
+    if not table.isascii():
+        engine, table = "lualatex", f"{GLYPH}\n{table}\\endgroup"
+    return f"% Compile with {engine} and \\usepackage{{booktabs}}\n% {method(standings)}\n{table}\n"
+
+
+def _glyph(character: str) -> str:
+    return rf"\glyph{{{ord(character):04X}}}{{{character}}}"

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import subprocess
+from dataclasses import replace
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -15,6 +16,7 @@ from PIL import Image
 
 import dicefootball
 from dicefootball.cli import output
+from dicefootball.evaluation.tournament.tables import as_latex
 
 LABELS = [
     "<img src=x onerror=alert(1)>",
@@ -56,6 +58,13 @@ def read(standings, name):
     return (standings.report.parent / name).read_text("utf-8")
 
 
+def program(*names):
+    path = next(filter(None, map(shutil.which, names)), None)
+    if not path and not os.environ.get("CI"):
+        pytest.skip(f"{names[0]} is not installed")
+    return path
+
+
 def test_json(standings):
     results = json.loads(read(standings, "results.json"))
     assert (results["version"], results["agents"], results["ranking"][0]) == (1, LABELS, "=1+1")
@@ -72,10 +81,33 @@ def test_markdown(standings):
     assert set(SHOWN) <= set(page.texts)
 
 
-def test_latex(standings):
-    latex = read(standings, "results.tex")
-    assert r"\$\textbackslash{}frac\{\$ 5\% \_x \& \#" in latex
-    assert {line.replace(r"\&", "").count("&") for line in latex.splitlines()} == {0, 5}
+def typeset(latex, engine, folder):
+    """The text of a paper that inputs the table, without the spaces that a PDF only implies."""
+    assert engine in latex.splitlines()[0]
+    (folder / "results.tex").write_text(latex, "utf-8")
+    paper = r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{results}"
+    (folder / "paper.tex").write_text(paper + r"\end{document}")
+    how = {"cwd": folder, "check": True, "timeout": 120}
+    subprocess.run([program(engine), "-interaction=nonstopmode", "paper.tex"], **how)
+    subprocess.run([program("pdftotext"), "-raw", "paper.pdf"], **how)
+    return (folder / "paper.txt").read_text("utf-8").replace(" ", "")
+
+
+def test_latex(standings, tmp_path):
+    text = typeset(read(standings, "results.tex"), "lualatex", tmp_path)
+    assert not [label for label in SHOWN if label.replace(" ", "") not in text]
+
+
+@pytest.mark.parametrize(
+    ("engine", "label", "printed"),
+    [
+        ("pdflatex", "[a]--5%&#<b>", "[a]--5%&#<b>"),
+        ("lualatex", "α≥中文--,,<<𓀀", "α≥中文--,,<<[U+13000]"),  # noqa: RUF001
+    ],
+)
+def test_latex_loses_no_character(standings, engine, label, printed, tmp_path):
+    alone = replace(standings, ratings=[replace(standings.ratings[0], label=label)])
+    assert printed in typeset(as_latex(alone), engine, tmp_path)
 
 
 def test_figures(standings):
@@ -94,13 +126,7 @@ def test_terminal(standings, capsys):
 
 
 def test_the_report_alone_in_a_browser(standings, tmp_path):
-    browser = (
-        shutil.which("chromium")
-        or shutil.which("chromium-browser")
-        or shutil.which("google-chrome")
-    )
-    if not browser and not os.environ.get("CI"):
-        pytest.skip("Chromium is not installed")
+    browser = program("chromium", "chromium-browser", "google-chrome")
     shutil.copy(standings.report, tmp_path)
     flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
     flags += " disable-component-update disable-sync dump-dom window-size=1100,3000"
