@@ -3,6 +3,7 @@ import pyspiel
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from open_spiel.python.algorithms.nash_averaging import nash_averaging
 
 from dicefootball.evaluation.tournament.ratings import elo, nash_averages, nash_mix
 
@@ -28,6 +29,17 @@ def test_the_most_even_mix_may_be_held_back_by_an_outsider():
     # The third agent breaks even unless the first has at least three quarters of the weight.
     value = np.array([[0, 0, 0.1], [0, 0, -0.3], [-0.1, 0.3, 0]])
     assert nash_mix(value) == pytest.approx([0.75, 0.25, 0], abs=1e-7)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_nash_averaging_agrees_with_openspiel(seed):
+    rng = np.random.default_rng(seed)
+    upper = np.triu(rng.uniform(-1, 1, (8, 8)), 1)  # random margins make cycles
+    entered = [*range(8), *rng.integers(0, 8, 4)]  # and four are copies
+    value = (upper - upper.T)[np.ix_(entered, entered)]
+    mix, averages = nash_averaging(pyspiel.create_matrix_game(value, -value))
+    assert nash_mix(value) == pytest.approx(mix.ravel(), abs=1e-4)
+    assert nash_averages(value) == pytest.approx(averages.ravel(), abs=1e-6)
 
 
 def test_elo_by_hand():
