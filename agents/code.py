@@ -111,7 +111,7 @@ class Code:
                 'Put the script\'s own work under `if __name__ == "__main__":`.'
             )
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-        return f"{where}: {kind}{error}"
+        return f"{where}: {kind}{error}".replace(MAIN, self.source)
 
 
 def _is_library(file: str) -> bool:

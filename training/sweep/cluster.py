@@ -114,7 +114,10 @@ def _start_local(stack: ExitStack, workers: int) -> Any:
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
             silence_logs=logging.CRITICAL,  # each failure is reported with its run
         )
-        return stack.enter_context(cluster)
+        stack.enter_context(cluster)
+        for nanny in cluster.workers.values():  # Dask would wait for a run that we will not keep
+            stack.callback(cluster.sync, nanny.close, timeout=0.5)
+    return cluster
 
 
 @contextmanager
