@@ -33,7 +33,7 @@ test:
 
 # RLlib pins an older Gymnasium, so these libraries get an environment of their own.
 interop:
-	$(call install,.venv-interop,openspiel,--requirement examples/requirements.txt)
+	$(call install,.venv-interop,all,--requirement examples/requirements.txt)
 	@set -e; for example in examples/*.py; do echo "== $$example"; .venv-interop/bin/python $$example; done
 
 benchmark:
