@@ -1,21 +1,25 @@
 """Asks a policy what it would do: in a sample of states, or in all of them."""
 
+import math
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 
 import numpy as np
 
-from dicefootball.agents.heuristics import HEURISTICS
+from dicefootball.agents import baselines
 from dicefootball.agents.network import Network
-from dicefootball.envs.columns import Vectors
 from dicefootball.envs.engines.match import Match, RandomChance
-from dicefootball.envs.errors import InputError
-from dicefootball.envs.game import HALF_LENGTH, Game
-from dicefootball.envs.grid import Ints
+from dicefootball.envs.engines.opponent import Opponent
+from dicefootball.envs.model.clock import HALF_LENGTH
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.state import State
 from dicefootball.envs.observations import observer_of
-from dicefootball.envs.policy import Floats, Opponent, Policy, Steady, TablePolicy, ask
-from dicefootball.envs.progress import track
+from dicefootball.envs.policy import Policy, Stationary, ask
+from dicefootball.envs.tabular import TablePolicy
+from dicefootball.support.arrays import Floats, Ints, Vectors
+from dicefootball.support.errors import InputError
+from dicefootball.support.progress import track
 
 BATCH = 4096  # small enough for a network's layers to stay in cache
 LEAST_CALLS = 32  # so that a policy which tosses one coin for a whole call is found out
@@ -29,8 +33,8 @@ class UnrepeatableError(InputError):
 
 def is_ours(policy: object) -> bool:
     """Our own policies can answer for any state, and always answer alike."""
-    is_heuristic = any(policy is heuristic for heuristic in HEURISTICS.values())
-    return is_heuristic or isinstance(policy, Steady | TablePolicy | Network)
+    is_heuristic = str(getattr(policy, "__module__", "")).startswith(baselines.__name__)
+    return is_heuristic or isinstance(policy, Stationary | TablePolicy | Network)
 
 
 def tabulate(game: Game, policy: Policy) -> Floats:
@@ -42,23 +46,24 @@ def tabulate(game: Game, policy: Policy) -> Floats:
 
     if isinstance(policy, TablePolicy) and policy.game == game:
         return policy.table
-    table, ours = exact.uniform(game), is_ours(policy)
-    states = np.arange(table.size) if ours else np.flatnonzero(exact.reachable(game))
-    calls = max(len(states) // BATCH, 1 if ours else LEAST_CALLS)
-    batches = np.array_split(states, calls)
-    _fill(table, game, policy, batches)
-    if not ours and len(states):
-        # Other neighbours in the batch may change a network's rounding, but no more.
-        moved = _moved(table, game, policy, [states[i::calls] for i in range(calls)])
-        if moved.max() > ROUNDING and (
-            moved.sum() > 1e-3 * len(states)
-            or _moved(table, game, policy, batches).max() > ROUNDING
-        ):
-            raise UnrepeatableError(
-                "The policy answers differently when asked again: it samples its action, keeps "
-                "state, or mixes up the rows of a batch. Exact measures need the probabilities "
-                "that it samples from. To play it as written, use match --sample N."
-            )
+    exact.check_solvable(game)
+    if is_ours(policy):
+        states = np.arange(math.prod(game.table_shape))
+        return _answers(game, policy, np.array_split(states, 1 + len(states) // BATCH))
+    states = np.flatnonzero(exact.reachable(game))
+    batches = np.array_split(states, calls := max(len(states) // BATCH, LEAST_CALLS))
+    table = _answers(game, policy, batches)
+    # Other neighbours in the batch may change a network's rounding, but no more.
+    moved = abs(table - _answers(game, policy, [states[i::calls] for i in range(calls)]))
+    if (moved > ROUNDING).any() and (
+        moved.sum() > 1e-3 * len(states)
+        or abs(table - _answers(game, policy, batches)).max() > ROUNDING
+    ):
+        raise UnrepeatableError(
+            "The policy answers differently when asked again: it samples its action, keeps "
+            "state, or mixes up the rows of a batch. Exact measures need the probabilities "
+            "that it samples from. To play it as written, use match --sample N."
+        )
     return table
 
 
@@ -72,7 +77,7 @@ def table_if_any(game: Game, policy: Policy) -> Floats | None:
 
 
 def as_opponent(game: Game, policy: Policy) -> Opponent:
-    return Opponent(policy, partial(table_if_any, game, policy))
+    return Opponent([policy], tabulate=partial(table_if_any, game, policy))
 
 
 def sample(game: Game) -> Vectors:
@@ -88,21 +93,16 @@ def _sample(game: Game) -> list[Vectors]:
     for _ in range(SAMPLE_MATCHES):
         match = Match(game, chance)
         while not match.over:
-            seen += [observer.one("vector", *match.seen_from(seat)) for seat in match.asked]
+            seen += [observer.one(match.seen_by(seat)) for seat in match.asked]
             match.decide(chance.random() < 0.5, chance.random() < 0.5)
         if len(seen) >= SAMPLE:
             break
     return seen
 
 
-def _fill(table: Floats, game: Game, policy: Policy, batches: list[Ints]) -> None:
-    for states in track([batch for batch in batches if len(batch)], "Asking the policy"):
-        cells, views = np.divmod(states, game.tables.n_asked)
-        table[cells, views] = ask(policy, observer_of(game).vectors(cells, views))
-
-
-def _moved(table: Floats, game: Game, policy: Policy, batches: list[Ints]) -> Floats:
-    again = table.copy()
-    _fill(again, game, policy, batches)
-    again -= table
-    return np.abs(again, out=again)
+def _answers(game: Game, policy: Policy, batches: list[Ints]) -> Floats:
+    table = np.full(game.table_shape, 0.5)
+    for batch in track([batch for batch in batches if len(batch)], "Asking the policy"):
+        states = State.at(game, *np.divmod(batch, game.tables.n_asked))
+        table.put(batch, ask(policy, observer_of(game).vectors(states)))
+    return table

@@ -13,18 +13,18 @@ import sys
 import sysconfig
 import threading
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Self
+from typing import Any
 
 import cloudpickle
 
 from dicefootball.agents.contract import name_of
-from dicefootball.envs.columns import Vectors
-from dicefootball.envs.errors import InputError
+from dicefootball.support.arrays import Vectors
+from dicefootball.support.errors import InputError
 
 MAIN = "dicefootball_agent"  # the name of an agent's file as a module
 NEVER_HIDDEN = {*sys.stdlib_module_names, "__main__", "dicefootball"}
@@ -44,11 +44,11 @@ class Code:
         if is_file:
             self.module = self._modules[MAIN] = ModuleType(MAIN)
             self.module.__file__ = file = str(self.folder / Path(source).resolve().name)
-        with self.running():
-            if is_file:
-                exec(compile(Path(file).read_bytes(), file, "exec"), vars(self.module))
-            else:
-                self.module = importlib.import_module(source)
+            self.run(
+                lambda: exec(compile(Path(file).read_bytes(), file, "exec"), vars(self.module))
+            )
+        else:
+            self.module = self.run(importlib.import_module, source)
 
     @property
     def files(self) -> list[Path]:
@@ -56,8 +56,7 @@ class Code:
         modules = {self.module, *self._modules.values()}
         return [Path(file) for module in modules if (file := vars(module).get("__file__"))]
 
-    @contextmanager
-    def running(self) -> Iterator[None]:
+    def run(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Whatever it raises is a fault in the agent, and is reported with its file and line."""
         with _ONE_AT_A_TIME:
             hidden = {name: sys.modules.pop(name) for name in self._namesakes()}
@@ -66,7 +65,7 @@ class Code:
             # Cached bytecode would miss an edit within the same second.
             sys.path, sys.argv, sys.dont_write_bytecode = self._path + sys.path, [self.source], True
             try:
-                yield
+                return function(*arguments)
             except (Exception, SystemExit) as error:
                 raise InputError(self._blame(error)) from error
             finally:
@@ -124,36 +123,21 @@ class Coded:
     def __init__(self, code: Code, agent: Any) -> None:
         self.code, self._agent, self.__name__ = code, agent, name_of(agent)
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._agent, name)
+    def __call__(self, observations: Vectors) -> Any:
+        return self.code.run(self._agent, observations)
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        with self.code.running():
-            return type(self)(self.code, copy.deepcopy(self._agent, memo))
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(self._agent, name)
+        return partial(self.code.run, found) if name in ("reset", "act") else found
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Coded":
+        return Coded(self.code, self.code.run(copy.deepcopy, self._agent, memo))
 
     def __reduce__(self) -> tuple[Any, ...]:
         code = self.code
-        with code.running():
-            return _reload, (type(self), code.source, code.folder, cloudpickle.dumps(self._agent))
+        return _reload, (code.source, code.folder, code.run(cloudpickle.dumps, self._agent))
 
 
-class CodedPolicy(Coded):
-    def __call__(self, observations: Vectors) -> Any:
-        with self.code.running():
-            return self._agent(observations)
-
-
-class CodedMemory(Coded):
-    def reset(self) -> None:
-        with self.code.running():
-            self._agent.reset()
-
-    def act(self, observation: Vectors) -> Any:
-        with self.code.running():
-            return self._agent.act(observation)
-
-
-def _reload(kind: type[Coded], source: str, folder: Path, agent: bytes) -> Coded:
+def _reload(source: str, folder: Path, agent: bytes) -> Coded:
     code = Code(source, folder)
-    with code.running():
-        return kind(code, pickle.loads(agent))
+    return Coded(code, code.run(pickle.loads, agent))

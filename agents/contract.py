@@ -1,16 +1,17 @@
 """The two kinds of agent: policies, and agents with memory."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol
 
 import numpy as np
+from typing_extensions import TypeIs
 
-from dicefootball.envs.columns import Vectors, columns_of
-from dicefootball.envs.game import Game
-from dicefootball.envs.policy import Floats, Policy, two_actions
+from dicefootball.envs.columns import Columns, columns_of
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.policy import Policy, two_actions
+from dicefootball.support.arrays import Floats, Vectors
 
 
-@runtime_checkable
 class MemoryAgent(Protocol):
     """An agent with memory or its own randomness. It can only be measured by sampling."""
 
@@ -29,20 +30,24 @@ FUNCTION = "a function that returns probabilities"
 class OnFields:
     """A policy that takes the dict or the masked encoding."""
 
-    rulebook: str
+    columns: Columns
     encoding: str
     policy: Any
 
     @classmethod
     def of(cls, game: Game, encoding: str, policy: Policy) -> Policy:
-        return policy if encoding == "vector" else cls(game.dice.rulebook, encoding, policy)
+        return policy if encoding == "vector" else cls(columns_of(game.rules), encoding, policy)
 
     @property
     def reading(self) -> str:
         return f"{getattr(self.policy, 'reading', FUNCTION)}, given the {self.encoding} encoding"
 
     def __call__(self, observations: Vectors) -> Any:
-        return self.policy(columns_of(self.rulebook).encode(self.encoding, observations))
+        return self.policy(self.columns.encode(self.encoding, observations))
+
+
+def has_memory(agent: object) -> TypeIs[MemoryAgent]:
+    return hasattr(agent, "reset") and hasattr(agent, "act")
 
 
 def name_of(agent: object) -> str:

@@ -15,9 +15,10 @@ from dicefootball.agents import asking
 from dicefootball.agents.code import Coded
 from dicefootball.agents.saved import WEIGHTS
 from dicefootball.agents.sources import BEST_RESPONSE, source_of
-from dicefootball.envs.game import Game
-from dicefootball.envs.policy import Floats, Policy, ask
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.policy import Policy, ask
 from dicefootball.solver.exact import solvable
+from dicefootball.support.arrays import Floats
 
 
 class Fingerprint(NamedTuple):

@@ -11,8 +11,9 @@ import cloudpickle
 import numpy as np
 
 from dicefootball.agents.contract import softmax
-from dicefootball.envs.errors import InputError
-from dicefootball.envs.policy import Floats, rows
+from dicefootball.envs.policy import rows
+from dicefootball.support.arrays import Floats
+from dicefootball.support.errors import InputError
 
 
 class Snapshotted:

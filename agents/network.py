@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dicefootball.envs.columns import Vectors
-from dicefootball.envs.policy import Floats, two_actions
+from dicefootball.envs.policy import two_actions
+from dicefootball.support.arrays import Floats, Vectors
 
 ACTIVATIONS = ("tanh", "relu")
 

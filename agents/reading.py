@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 
 from dicefootball.agents import asking, sb3
-from dicefootball.agents.contract import FUNCTION, Agent, MemoryAgent, OnFields, softmax
+from dicefootball.agents.contract import FUNCTION, Agent, OnFields, has_memory, softmax
 from dicefootball.agents.modules import TorchPolicy
-from dicefootball.envs.columns import Vectors
-from dicefootball.envs.errors import InputError, one_of
-from dicefootball.envs.game import Game
-from dicefootball.envs.policy import Floats, Policy, TablePolicy, are_probabilities, checked, rows
-from dicefootball.envs.schema import PathLike
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.state import State
+from dicefootball.envs.policy import Policy, are_probabilities, checked, rows
+from dicefootball.envs.tabular import TablePolicy
+from dicefootball.support.arrays import Floats, Vectors
+from dicefootball.support.errors import InputError, one_of
+from dicefootball.support.storage import PathLike
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ def as_agent(game: Game, agent: Any, hints: Hints) -> Agent:
         agent = agent.module()
     if isinstance(agent, type):
         agent = agent()
-    if isinstance(agent, MemoryAgent) or asking.is_ours(agent):
+    if has_memory(agent) or asking.is_ours(agent):
         return agent  # type: ignore[no-any-return]
     if not callable(agent):
         raise InputError(
@@ -122,14 +124,13 @@ def _from_table(game: Game, given: Any, logits: bool) -> TablePolicy:
     from dicefootball.solver import exact
 
     answers, table = rows(given), exact.uniform(game)
-    cells, views = np.nonzero(exact.reachable(game))
-    indices = game.grid.size * game.tables.n_views
-    if len(answers) == indices:
-        answers = answers[cells * game.tables.n_views + views]
-    elif len(answers) != len(cells):
+    scoreboards, nodes = np.nonzero(exact.reachable(game))
+    if len(answers) == game.n_indices:
+        answers = answers[State.at(game, scoreboards, nodes).index]
+    elif len(answers) != len(scoreboards):
         raise InputError(
-            f"A table for {game} has the shape ({indices}, 2), over the index encoding, or "
-            f"({len(cells)}, 2), in the rows of solve, not {answers.shape}."
+            f"A table for {game} has the shape ({game.n_indices}, 2), over the index encoding, or "
+            f"({len(scoreboards)}, 2), in the rows of solve, not {answers.shape}."
         )
-    table[cells, views] = checked(softmax(answers) if logits else answers, len(cells))
+    table[scoreboards, nodes] = checked(softmax(answers) if logits else answers, len(scoreboards))
     return TablePolicy(game, table)

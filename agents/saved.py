@@ -8,10 +8,11 @@ import numpy as np
 from dicefootball.agents.network import Network
 from dicefootball.agents.tensors import Tensors, load_tensors, save_tensors
 from dicefootball.envs.columns import columns_of
-from dicefootball.envs.errors import InputError
-from dicefootball.envs.game import Game, StoredGame
-from dicefootball.envs.policy import TablePolicy
-from dicefootball.envs.stored import Stored
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.options import StoredGame
+from dicefootball.envs.tabular import TablePolicy
+from dicefootball.support.errors import InputError
+from dicefootball.support.stored import Stored
 
 RUN, WEIGHTS = "run.json", "weights.safetensors"
 PRETRAINED = Path(__file__).parent / "pretrained"
@@ -44,7 +45,7 @@ def tensors_of(agent: Trained) -> Tensors:
 
 def save_agent(folder: Path, game: Game, agent: Trained) -> None:
     header: dict[str, Any] = {"game": game.name, "options": game.options}
-    header["columns"] = list(columns_of(game.dice.rulebook).index)
+    header["columns"] = list(columns_of(game.rules).index)
     if isinstance(agent, Network):
         header |= {"activation": agent.activation, "greedy": agent.greedy}
     save_tensors(folder / WEIGHTS, tensors_of(agent), Weights(**header))
@@ -56,7 +57,7 @@ def load_saved(folder: Path, game: Game) -> Trained:
     RunMarker.read(folder / RUN)
     tensors, header = load_tensors(folder / WEIGHTS, Weights)
     trained_on = header.load()
-    if header.columns != list(columns_of(game.dice.rulebook).index):
+    if header.columns != list(columns_of(game.rules).index):
         raise InputError(
             f"{folder} was trained on {trained_on.name}, whose observations differ from those of "
             f"{game.name}. It can play any {trained_on.dice.rulebook} game."

@@ -12,11 +12,12 @@ from gymnasium import spaces
 from dicefootball.agents.contract import OnFields
 from dicefootball.agents.modules import Snapshotted, evaluating
 from dicefootball.envs.columns import columns_of
-from dicefootball.envs.errors import InputError, require
-from dicefootball.envs.game import Game
+from dicefootball.envs.model.game import Game
 from dicefootball.envs.observations import observer_of
-from dicefootball.envs.policy import Floats, Policy, rows, two_actions
-from dicefootball.envs.schema import PathLike
+from dicefootball.envs.policy import Policy, rows, two_actions
+from dicefootball.support.arrays import Floats
+from dicefootball.support.errors import InputError, require
+from dicefootball.support.storage import PathLike
 
 STATISTICS = "vecnormalize.pkl"
 
@@ -150,7 +151,7 @@ def _was_normalised(game: Game, policy: Any, model: Mapping[str, Any]) -> bool:
         counts = np.concatenate([np.ravel(field) for field in seen.values()])
     else:
         vectors = seen["observation"] if encoding == "masked" else seen
-        counts = vectors * columns_of(game.dice.rulebook).unit
+        counts = vectors * columns_of(game.rules).unit
     return not np.allclose(counts, np.rint(counts), rtol=0, atol=1e-3)
 
 

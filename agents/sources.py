@@ -7,15 +7,16 @@ from typing import Any, Literal, NamedTuple
 
 from dicefootball.agents import sb3
 from dicefootball.agents.asking import as_opponent, is_ours, tabulate
-from dicefootball.agents.baselines import BASELINES
-from dicefootball.agents.code import Code, CodedMemory, CodedPolicy
-from dicefootball.agents.contract import Agent, MemoryAgent
-from dicefootball.agents.heuristics import HEURISTICS
+from dicefootball.agents.baselines import handwritten
+from dicefootball.agents.code import Code, Coded
+from dicefootball.agents.contract import Agent, has_memory, name_of
 from dicefootball.agents.reading import Hints, as_agent
 from dicefootball.agents.saved import PRETRAINED, RUN, load_saved
-from dicefootball.envs.errors import InputError, unknown
-from dicefootball.envs.game import Game
-from dicefootball.envs.policy import Opponent, Policy, TablePolicy
+from dicefootball.envs.engines.opponent import Opponent
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.policy import Policy
+from dicefootball.envs.tabular import TablePolicy
+from dicefootball.support.errors import InputError, unknown
 
 BEST_RESPONSE, MAX_RESPONSES = "best_response:", 100
 NO_HINTS = Hints()
@@ -35,11 +36,28 @@ class Source(NamedTuple):
 
 def built_in_names(game: Game) -> list[str]:
     pretrained = ["pretrained"] if (PRETRAINED / game.name).is_dir() else []
-    return [*BASELINES[game.dice.rulebook], "heuristic", *pretrained, "optimal"]
+    return [*handwritten(game), *pretrained, "optimal"]
 
 
 def is_path(word: str) -> bool:
     return os.path.exists(word)  # noqa: PTH110 (Path.exists takes "" for ".", and fails on long words)
+
+
+def labelled(agent: Any) -> tuple[str, Any]:
+    """Splits LABEL=AGENT, where a label or a path may itself hold an equals sign."""
+    if isinstance(agent, os.PathLike):
+        return os.fspath(agent), Path(agent)
+    if not isinstance(agent, str):
+        return name_of(agent), agent
+
+    def on_disk(word: str) -> bool:
+        return is_path(word) or is_path(word.rpartition(":")[0])
+
+    signs = [i for i, character in enumerate(agent) if character == "=" and i > 0]
+    if not signs or on_disk(agent):
+        return agent, agent
+    split = next((i for i in signs if on_disk(agent[i + 1 :])), signs[-1])
+    return agent[:split], agent[split + 1 :]
 
 
 def source_of(game: Game, word: str | os.PathLike[str]) -> Source:
@@ -101,11 +119,8 @@ def _load(game: Game, source: Source, hints: Hints) -> Agent:
         return sb3.from_zip(game, Path(source.place), hints.normalization, hints.trust)
     if source.kind == "code":
         code = Code(source.place)
-        with code.running():
-            agent = as_agent(game, attrgetter(source.name)(code.module), hints)
-        if is_ours(agent):
-            return agent
-        return (CodedMemory if isinstance(agent, MemoryAgent) else CodedPolicy)(code, agent)
+        agent: Agent = code.run(lambda: as_agent(game, attrgetter(source.name)(code.module), hints))
+        return agent if is_ours(agent) else Coded(code, agent)
     if source.kind == "folder":
         return as_agent(game, load_saved(Path(source.place), game), hints)
     return as_agent(game, _built_in(game, source.place), hints)
@@ -118,11 +133,11 @@ def _built_in(game: Game, name: str) -> Policy:
         return TablePolicy(game, exact.equilibrium(game).mixes)
     if name == "pretrained":
         return load_saved(PRETRAINED / game.name, game)
-    return HEURISTICS[game.name] if name == "heuristic" else BASELINES[game.dice.rulebook][name]
+    return handwritten(game)[name]
 
 
 def _without_memory(agent: Agent) -> Policy:
-    if isinstance(agent, MemoryAgent):
+    if has_memory(agent):
         raise InputError(
             "This agent has memory (reset and act), so its play does not follow from the "
             "observation alone. It cannot be graded exactly or be an opponent: use match or "

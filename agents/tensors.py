@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from dicefootball.envs import storage
-from dicefootball.envs.errors import InputError
-from dicefootball.envs.stored import Stored, parse_json
+from dicefootball.support import storage
+from dicefootball.support.errors import InputError
+from dicefootball.support.stored import Stored, parse_json
 
 Tensors = dict[str, NDArray[Any]]
 Header = TypeVar("Header", bound=Stored)

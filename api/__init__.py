@@ -11,32 +11,12 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 import pettingzoo
 
-from dicefootball.envs.catalogue import GAMES
-from dicefootball.envs.errors import InputError, require
+from dicefootball.envs.games import GAMES
+from dicefootball.support.errors import InputError, require
 
 if TYPE_CHECKING:
-    from dicefootball.commands import (
-        best_response,
-        dice,
-        games,
-        grade,
-        load_agent,
-        match,
-        play,
-        solve,
-        sweep,
-        tournament,
-        train,
-        watch,
-    )
-    from dicefootball.environments import (
-        batch_env,
-        columns,
-        env,
-        openspiel_game,
-        parallel_env,
-        sb3_vec_env,
-    )
+    from dicefootball.commands import *
+    from dicefootball.environments import *
     from dicefootball.training.callback import GradeCallback as GradeCallback
 
 __version__ = "0.1.0"

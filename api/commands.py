@@ -14,24 +14,26 @@ from typing import Any
 from dicefootball.agents import sources
 from dicefootball.agents.contract import Agent
 from dicefootball.agents.reading import Hints
-from dicefootball.envs import storage
-from dicefootball.envs.catalogue import GAMES
-from dicefootball.envs.dice import VARIANTS
-from dicefootball.envs.errors import one_of
-from dicefootball.envs.game import load_game
+from dicefootball.agents.sources import labelled
+from dicefootball.envs.games import GAMES
+from dicefootball.envs.model.options import load_game
 from dicefootball.envs.policy import Policy
-from dicefootball.envs.schema import PathLike, read_toml
 from dicefootball.evaluation import grading, playing, watching
 from dicefootball.evaluation.grading import Grade
 from dicefootball.evaluation.matches import MATCHES, MatchResult, head_to_head
+from dicefootball.evaluation.records import Record
 from dicefootball.evaluation.tournament import organiser
-from dicefootball.evaluation.tournament.entrants import labelled
 from dicefootball.evaluation.tournament.standings import Standings
 from dicefootball.solver.solution import Solution
+from dicefootball.support import storage
+from dicefootball.support.errors import one_of
+from dicefootball.support.storage import PathLike
+from dicefootball.support.toml import read_toml
 from dicefootball.training import run
 from dicefootball.training.config import load_config
 from dicefootball.training.folder import RunFile
-from dicefootball.training.sweep import plan, summary
+from dicefootball.training.sweep import plan, sweeping
+from dicefootball.training.sweep.summary import Sweep
 
 
 def games() -> dict[str, dict[str, Any]]:
@@ -40,13 +42,18 @@ def games() -> dict[str, dict[str, Any]]:
     for name, listing in GAMES.items():
         game = load_game(name, {})
         agents = sources.built_in_names(game)
-        listed[name] = {**listing._asdict(), "decisions": game.kinds, "agents": agents}
+        listed[name] = {
+            "id": listing.id,
+            "about": listing.about,
+            "decisions": game.kinds,
+            "agents": agents,
+        }
     return listed
 
 
 def dice(game: str, out: PathLike | None = None) -> str:
     """The game's dice as a commented file to edit, also written to `out` if that is given."""
-    text = (VARIANTS / f"{one_of('game', game, GAMES)}.toml").read_text("utf-8")
+    text = GAMES[one_of("game", game, GAMES)].dice_file.read_text("utf-8")
     if out is not None:
         storage.write_new(Path(out), text)
     return text
@@ -185,12 +192,12 @@ def sweep(
     scheduler: str | None = None,
     workers: int | None = None,
     **options: Any,
-) -> summary.Sweep:
+) -> Sweep:
     """Trains the games × settings × seeds of a sweep file, skipping runs that `out` has.
 
     It uses the Dask `scheduler` if given, and otherwise starts `workers` local processes.
     """
-    return summary.sweep(plan.read_plan(Path(file), options), Path(out), scheduler, workers)
+    return sweeping.sweep(plan.read_plan(Path(file), options), Path(out), scheduler, workers)
 
 
 def watch(
@@ -204,7 +211,7 @@ def watch(
     delay: float = 0,
     trust: bool = False,
     **options: Any,
-) -> watching.Record:
+) -> Record:
     """Prints one match roll by roll, `delay` seconds apart, and saves it as a .gif or a .jsonl.
 
     With `replay`, a saved .jsonl takes the place of the agents.

@@ -11,14 +11,15 @@ from dicefootball.agents.sources import load_opponent
 from dicefootball.envs.adapters.multi_agent import AECFootball, ParallelFootball
 from dicefootball.envs.adapters.single_agent import SoloFootball
 from dicefootball.envs.columns import columns_of
-from dicefootball.envs.errors import require
-from dicefootball.envs.game import Game, load_game
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.options import load_game
+from dicefootball.support.errors import require
 
 if TYPE_CHECKING:
     from dicefootball.envs.adapters.both_seats import BatchFootball
     from dicefootball.envs.adapters.sb3 import SB3Football
     from dicefootball.envs.adapters.vector import VectorFootball
-    from dicefootball.envs.engines.versus import Versus
+    from dicefootball.envs.engines.batch import Batch
 
 
 def env(game: str, **options: Any) -> AECFootball:
@@ -47,7 +48,7 @@ def vector_env(game: str, num_envs: int = 1, **options: Any) -> "VectorFootball"
     from dicefootball.envs.adapters.vector import VectorFootball
 
     own = "render_mode", "autoreset_mode", "max_episode_steps"
-    engine, settings = _versus(game, num_envs, options, *own)
+    engine, settings = _engine(game, num_envs, options, *own)
     return VectorFootball(engine, **settings)
 
 
@@ -56,7 +57,7 @@ def sb3_vec_env(game: str, num_envs: int = 512, **options: Any) -> "SB3Football"
     require("train")
     from dicefootball.envs.adapters.sb3 import SB3Football
 
-    engine, settings = _versus(game, num_envs, options, "render_mode")
+    engine, settings = _engine(game, num_envs, options, "render_mode")
     return SB3Football(engine, **settings)
 
 
@@ -72,14 +73,14 @@ def batch_env(game: str, num_envs: int = 512, **options: Any) -> "BatchFootball"
 def openspiel_game(game: str, **options: Any) -> Any:
     """A turn-based OpenSpiel game. It takes only `half_length`, `tiebreak` and `dice`."""
     require("openspiel")
-    from dicefootball.envs.adapters.openspiel import spiel_game
+    from dicefootball.envs.adapters.openspiel import SpielGame
 
-    return spiel_game(load_game(game, options))
+    return SpielGame(load_game(game, options))
 
 
 def columns(game: str) -> dict[str, int]:
     """The place of each named column in the game's vector observation."""
-    return dict(columns_of(load_game(game, {}).dice.rulebook).index)
+    return dict(columns_of(load_game(game, {}).rules).index)
 
 
 def _split(game: str, options: dict[str, Any], *own: str) -> tuple[Game, dict[str, Any]]:
@@ -88,14 +89,14 @@ def _split(game: str, options: dict[str, Any], *own: str) -> tuple[Game, dict[st
     return load_game(game, options, others), {k: v for k, v in options.items() if k in others}
 
 
-def _versus(
+def _engine(
     game: str, num_envs: int, options: dict[str, Any], *own: str
-) -> tuple["Versus", dict[str, Any]]:
+) -> tuple["Batch", dict[str, Any]]:
     """The engine, and the adapter's arguments, among them its `own` options."""
-    from dicefootball.envs.engines.versus import Versus
+    from dicefootball.envs.engines.batch import Batch
 
     loaded, settings = _split(game, options, "opponent", "num_threads", *own)
     adapters = {name: settings.pop(name) for name in own if name in settings}
     find = adapters["find"] = partial(load_opponent, loaded)
     opponent = find(settings.pop("opponent", "random"))
-    return Versus(loaded, num_envs, opponent, **settings), adapters
+    return Batch(loaded, num_envs, opponent, **settings), adapters

@@ -6,7 +6,7 @@ from pathlib import Path
 from measure import GAMES, in_a_process, network, table
 
 from dicefootball.agents.saved import RUN, RunMarker, save_agent
-from dicefootball.envs.game import load_game
+from dicefootball.envs.model.options import load_game
 
 
 def row(game: str) -> list[str]:

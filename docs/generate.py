@@ -6,8 +6,9 @@ from pathlib import Path
 
 import dicefootball
 from dicefootball.envs.columns import NUMBERS, columns_of
-from dicefootball.envs.game import RULEBOOKS, load_game
-from dicefootball.envs.rules import torino
+from dicefootball.envs.games import rules_of
+from dicefootball.envs.games.torino import rules as torino
+from dicefootball.envs.model.options import load_game
 
 FACES = list("123456")
 
@@ -45,13 +46,16 @@ def pocket_rules() -> dict[str, str]:
     return {"dice": table(["Die", *FACES], rows).replace("*", "★")}
 
 
+OWN_TABLES = {"torino": torino_rules, "pocket": pocket_rules}  # of each rulebook that has a page
+
+
 def variants(rulebook: str) -> dict[str, dict[str, str]]:
     return {n: game for n, game in dicefootball.games().items() if n.startswith(rulebook)}
 
 
 def blocks(rulebook: str) -> dict[str, str]:
     games = [[f"`{n}`", f"`{g['id']}`", g["about"]] for n, g in variants(rulebook).items()]
-    actions = [[f"`{kind}`", *both] for kind, both in RULEBOOKS[rulebook].decisions.items()]
+    actions = [[f"`{kind}`", *both] for kind, both in rules_of(rulebook).decisions.items()]
     labelled = columns_of(rulebook).labels.items()
     fields = [[f"`{name}`", ", ".join(labels), "one-hot"] for name, labels in labelled]
     fields += [[f"`{f}`", f"{n.low:,} to {n.high:,}", f"÷ {n.unit}"] for f, n in NUMBERS.items()]
@@ -60,14 +64,14 @@ def blocks(rulebook: str) -> dict[str, str]:
         "games": table(["Game", "Registry id", "About"], games),
         "actions": table(["Decision", "Action 0", "Action 1"], actions),
         "observations": table(["Field", "Values", width], fields),
-        **{"torino": torino_rules, "pocket": pocket_rules}[rulebook](),
+        **OWN_TABLES[rulebook](),
     }
 
 
 def pages() -> dict[Path, str]:
     """Each page as it should be."""
     fresh = {}
-    for rulebook in RULEBOOKS:
+    for rulebook in OWN_TABLES:
         path = Path(__file__).with_name(f"{rulebook}.md")
         text = path.read_text("utf-8")
         for name, block in blocks(rulebook).items():

@@ -8,12 +8,23 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from gymnasium import spaces
 from numpy.typing import NDArray
 
-from dicefootball.envs.clock import EXTRA_HALVES, FULL_TIME, HALVES, KICKS, SHOOT_OUT
-from dicefootball.envs.game import HALF_LENGTH, MAX_HALF_LENGTH, RULEBOOKS
+from dicefootball.envs.games import rules_of
+from dicefootball.envs.games.rulebook import Rules
+from dicefootball.envs.model.clock import (
+    EXTRA_HALVES,
+    FULL_TIME,
+    HALF_LENGTH,
+    HALVES,
+    KICKS,
+    MAX_HALF_LENGTH,
+    SHOOT_OUT,
+)
+from dicefootball.support.arrays import Floats
+from dicefootball.support.arrays import Vectors as Vectors  # agents import it from here
 
-Vectors = NDArray[np.float32]
 SIDES = ("none", "me", "them")
 
 
@@ -36,11 +47,10 @@ LEAD_UNIT, CLOCK_UNIT = NUMBERS["lead"].unit, NUMBERS["clock"].unit
 class Columns:
     """A labelled field has a 0-or-1 column `field=label` for each label but "none"."""
 
-    def __init__(self, rulebook: str) -> None:
-        rules = RULEBOOKS[rulebook]
+    def __init__(self, rules: Rules) -> None:
         extra_time = EXTRA_HALVES if rules.extra_time else ()
         self.labels: dict[str, tuple[str, ...]] = {
-            "position": ("none", *rules.positions),
+            "position": ("none", *rules.pitch.positions),
             "possession": SIDES,
             "decision": ("none", *rules.decisions),
             "last_die": ("none", *rules.last_dice),
@@ -61,6 +71,24 @@ class Columns:
             for number, label in enumerate(labels):
                 if label != "none":
                     self._label_numbers[self.index[f"{name}={label}"], f] = number
+
+        # Those numbers and the kicks are the digits of a key, however many columns there are.
+        kicks = np.diag(self.unit)[:, -4:-2]
+        bases = [*map(len, self.labels.values()), *self.high[-4:-2] + 1]
+        self._digits = np.hstack([self._label_numbers, kicks])
+        self._places = np.cumprod([1, *bases[:-1]], dtype=np.float64)
+
+    def key(self, vectors: Vectors) -> Floats:
+        """A whole number for all that each vector shows, but for its lead and clock."""
+        return np.asarray(np.rint(vectors @ self._digits) @ self._places)
+
+    def space(self, encoding: str) -> spaces.Space[Any]:
+        vector = spaces.Box(self.low / self.unit, self.high / self.unit)
+        if encoding == "masked":
+            return spaces.Dict(action_mask=spaces.Box(0, 1, (2,), np.int8), observation=vector)
+        fields: dict[str, Any] = {f: spaces.Discrete(len(x)) for f, x in self.labels.items()}
+        fields |= {name: spaces.Box(low, high, (1,)) for name, (low, high, _) in NUMBERS.items()}
+        return vector if encoding == "vector" else spaces.Dict(dict(sorted(fields.items())))
 
     def vector(self, fields: Mapping[str, str | int]) -> Vectors:
         """The vector with these fields set, and zero elsewhere."""
@@ -89,4 +117,6 @@ class Columns:
         return dict(sorted(fields.items()))  # as Gymnasium orders a Dict space
 
 
-columns_of = cache(Columns)
+@cache
+def columns_of(rulebook: Rules | str) -> Columns:
+    return columns_of(rules_of(rulebook)) if isinstance(rulebook, str) else Columns(rulebook)

@@ -1,20 +1,17 @@
-"""The policy contract, and policies as tables."""
+"""The policy contract: what an agent answers."""
 
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from dicefootball.envs.columns import Vectors
-from dicefootball.envs.errors import InputError
-from dicefootball.envs.game import Game
-from dicefootball.envs.observations import observer_of
-from dicefootball.envs.tables import Flags
+from dicefootball.support.arrays import Flags, Vectors
+from dicefootball.support.arrays import Floats as Floats  # agents import it from here
+from dicefootball.support.errors import InputError
 
-Floats = NDArray[np.float64]
 Policy = Callable[[Vectors], ArrayLike]
 """Maps vector observations, float32[n, d], to action probabilities, [n, 2].
 
@@ -76,7 +73,7 @@ def two_actions(chance: ArrayLike) -> Floats:
 
 
 @dataclass(frozen=True)
-class Steady:
+class Stationary:
     """A policy that promises to ignore the lead, the clock and the period.
 
     The batch engine can then treat its decisions as just more dice.
@@ -86,29 +83,3 @@ class Steady:
 
     def __call__(self, observations: Vectors) -> ArrayLike:
         return self.policy(observations)
-
-
-@dataclass(frozen=True, eq=False)
-class TablePolicy:
-    """A policy for one game and one set of options."""
-
-    game: Game
-    table: Floats  # [cell, view that asks seat 0] the probability of action 1
-
-    def __call__(self, observations: Vectors) -> Floats:
-        cells, views = observer_of(self.game).locate(np.asarray(observations))
-        asked = views < self.game.tables.n_asked
-        chance = np.full(len(views), 0.5)
-        chance[asked] = self.table[cells[asked], views[asked]]
-        return two_actions(chance)
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
-
-
-class Opponent(NamedTuple):
-    policy: Policy
-    tabulate: Callable[[], Floats | None]  # gives None if it must be asked every time
-
-
-FindOpponent = Callable[[Any], Opponent]  # from whatever a user may give as `opponent`

@@ -8,11 +8,13 @@ import numpy as np
 from dicefootball.agents.asking import tabulate
 from dicefootball.agents.contract import likeliest
 from dicefootball.agents.reading import reading
-from dicefootball.envs.game import Game
-from dicefootball.envs.policy import Floats, Policy
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.state import State
+from dicefootball.envs.policy import Policy
 from dicefootball.evaluation import words
 from dicefootball.solver import exact
 from dicefootball.solver.regret import punisher, regret_at
+from dicefootball.support.arrays import Floats
 
 NEGLIGIBLE = 1e-9
 MISTAKES = 5
@@ -48,7 +50,6 @@ class Grade:
 
 
 def grade(game: Game, policy: Policy, against: Policy | None = None) -> Grade:
-    exact.check_solvable(game)
     table = tabulate(game, policy)
     opponent = None if against is None else tabulate(game, against)
     stochastic = grade_table(game, table, opponent)
@@ -66,16 +67,16 @@ def grade_table(game: Game, table: Floats, opponent: Floats | None = None) -> Gr
     visits = exact.visits(game, table, opponent)
 
     regret, mistakes = dict.fromkeys(game.kinds, 0.0), []
-    for situation, views in words.situations(game).items():
-        costs = np.array([visits[:, view] * regret_at(best, table, view) for view in views])
+    for situation, nodes in words.situations(game).items():
+        costs = np.array([visits[:, node] * regret_at(best, table, node) for node in nodes])
         kind, cost = situation[0], float(costs.sum())
         regret[kind] += cost
         if cost > NEGLIGIBLE:
-            worst, cell = np.unravel_index(costs.argmax(), costs.shape)
+            worst, scoreboard = np.unravel_index(costs.argmax(), costs.shape)
             played, right = (
-                words.play(game, kind, t[cell, views[worst]]) for t in (table, best.mixes)
+                words.play(game, kind, t[scoreboard, nodes[worst]]) for t in (table, best.mixes)
             )
-            when = words.moment(game, int(cell))
+            when = words.moment(State.at(game, scoreboard, nodes[worst]))
             mistakes.append(Mistake(cost, words.place(situation), when, played, right))
     mistakes.sort(key=lambda mistake: -mistake.cost)
     skill = None if baseline < NEGLIGIBLE else 1 - exploitability / baseline

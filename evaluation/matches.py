@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dicefootball.agents.asking import tabulate
-from dicefootball.agents.contract import Agent, MemoryAgent
-from dicefootball.envs.columns import Vectors
+from dicefootball.agents.contract import Agent, has_memory
 from dicefootball.envs.engines.batch import Batch
-from dicefootball.envs.errors import whole_number
-from dicefootball.envs.game import Game
-from dicefootball.envs.policy import Floats, ask, checked_action
-from dicefootball.envs.progress import track
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.policy import ask, checked_action
 from dicefootball.solver import exact
 from dicefootball.solver.luck import Advantages
+from dicefootball.support.arrays import Floats, Vectors
+from dicefootball.support.errors import whole_number
+from dicefootball.support.progress import track
 
 MATCHES, MAX_MATCHES = 1000, 100_000_000
 WIDTH = 8192  # matches played side by side
@@ -41,16 +41,15 @@ class MatchResult:
 def head_to_head(
     game: Game, first: Agent, second: Agent, sample: int | None, seed: int
 ) -> MatchResult:
-    if sample is not None or isinstance(first, MemoryAgent) or isinstance(second, MemoryAgent):
+    if sample is not None or has_memory(first) or has_memory(second):
         return sampled(game, first, second, MATCHES if sample is None else sample, seed)
-    exact.check_solvable(game)
     win, draw, loss = exact.result(game, tabulate(game, first), tabulate(game, second))
     return MatchResult(win, draw, loss, win - loss, 0.0, "exact")
 
 
 def sampled(game: Game, first: Agent, second: Agent, matches: int, seed: int) -> MatchResult:
     matches = whole_number("sample", matches, 2, MAX_MATCHES)
-    remembers = isinstance(first, MemoryAgent) or isinstance(second, MemoryAgent)
+    remembers = has_memory(first) or has_memory(second)
     agents, width = seated(first, second), 1 if remembers else min(matches, WIDTH)
     batch, advantages = Batch(game, width), Advantages(game) if exact.solvable(game) else None
     batch.reset(whole_number("seed", seed, 0))
@@ -81,7 +80,7 @@ def _play(
 ) -> tuple[NDArray[np.int32], Floats]:
     """Plays every match of the batch to its end. Gives their results, plain and adjusted."""
     for agent in agents:
-        if isinstance(agent, MemoryAgent):
+        if has_memory(agent):
             agent.reset()
     adjusted = np.zeros(batch.size)
     while (asked := batch.asked()).any():
@@ -91,20 +90,19 @@ def _play(
                 actions[rows, seat] = act(agent, batch.vectors(seat, rows), rng)
         rows = np.flatnonzero(asked.any(axis=1))
         if advantages:
-            adjusted[rows] += advantages(batch.seen_from(0, rows), actions[rows])
-        batch.choose(actions)
-        batch.play(rows)
+            adjusted[rows] += advantages(batch.states(rows), actions[rows])
+        batch.step(actions, rows)
     results = np.sign(batch.matches["lead"])
     return results, adjusted if advantages else results.astype(float)
 
 
 def seated(first: Agent, second: Agent) -> tuple[Agent, Agent]:
     """An agent that plays itself gets a second memory."""
-    shared = first is second and isinstance(first, MemoryAgent)
+    shared = first is second and has_memory(first)
     return first, copy.deepcopy(second) if shared else second
 
 
 def act(agent: Agent, observations: Vectors, rng: np.random.Generator) -> NDArray[np.int64]:
-    if isinstance(agent, MemoryAgent):
+    if has_memory(agent):
         return np.array([checked_action(agent.act(row)) for row in observations])
     return (rng.random(len(observations)) < ask(agent, observations)).astype(np.int64)

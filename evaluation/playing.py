@@ -5,19 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from dicefootball.agents.contract import MemoryAgent
+from dicefootball.agents.contract import has_memory
 from dicefootball.agents.reading import Hints
-from dicefootball.agents.sources import load_agent
+from dicefootball.agents.sources import labelled, load_agent
 from dicefootball.envs.engines.match import Match
-from dicefootball.envs.game import Game
+from dicefootball.envs.model.game import Game
 from dicefootball.envs.rendering.scene import Names, scene_of
-from dicefootball.envs.rendering.text import as_text, printable
+from dicefootball.envs.rendering.text import as_text
 from dicefootball.evaluation import words
 from dicefootball.evaluation.records import choice
-from dicefootball.evaluation.tournament.entrants import labelled
 from dicefootball.evaluation.watching import generators, move
-from dicefootball.solver import exact
 from dicefootball.solver.luck import Advantages
+from dicefootball.support.text import printable
 
 PERSON = "Player"
 
@@ -37,7 +36,7 @@ def play(game: Game, against: Any, seed: int | None, trust: bool) -> Review | No
     advantages = Advantages(game)  # refuses a game that could not be reviewed before it starts
     label, source = labelled(against)
     agent, names = load_agent(game, source, Hints(trust)), (PERSON, printable(label))
-    if isinstance(agent, MemoryAgent):
+    if has_memory(agent):
         agent.reset()
     dice, rng = generators(seed)
     match, mistakes, moved = Match(game, dice, record=True), [], [0.0, 0.0]
@@ -68,7 +67,7 @@ def _prompt(match: Match, names: Names) -> int:
         print("".join(f"{line}\n" for line in scene.commentary), end="")
         return 0
     print(as_text(scene))
-    kind = match.game.tables.shown[match.node]["decision"]
+    kind = match.seen_by(0).decision
     first, second = match.game.rules.decisions[kind]
     keys = {"0": 0, "1": 1, first: 0, second: 1}
     while (key := input(f"{kind}: 0 = {first}, 1 = {second}? ").strip().lower()) not in keys:
@@ -81,12 +80,10 @@ def _prompt(match: Match, names: Names) -> int:
 
 def _gain(advantages: Advantages, match: Match, seat: int, action: int) -> float:
     """What an action moves that seat's value by, if the other seat plays the equilibrium."""
-    game, state = match.game, [np.array([part] * 2) for part in match.seen_from(seat)]
-    after_0, after_1 = advantages(state, np.array([[action, 0], [action, 1]]))
-    reply = 0.0
+    after_0, after_1 = advantages(match.seen_by(seat), np.array([[action, 0], [action, 1]]))
+    reply, theirs = 0.0, match.seen_by(1 - seat)
     if 1 - seat in match.asked:
-        period, clock, lead, view = match.seen_from(1 - seat)
-        reply = exact.equilibrium(game).mixes[game.grid.level[period, clock] + lead, view]
+        reply = advantages.best.mixes[theirs.scoreboard, theirs.node]
     gain = float(after_0 + reply * (after_1 - after_0))
     return gain if gain < -1e-9 else 0.0
 
@@ -94,7 +91,7 @@ def _gain(advantages: Advantages, match: Match, seat: int, action: int) -> float
 def _in_words(match: Match, action: int) -> str:
     game = match.game
     situation = words.situation_of(game, match.node)
-    when = words.moment(game, game.grid.level[match.period, match.clock] + match.lead)
+    when = words.moment(match.seen_by(0))
     options = game.rules.decisions[situation[0]]
     return f"{words.place(situation)}, {when}: '{options[1 - action]}' beats '{options[action]}'."
 

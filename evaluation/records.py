@@ -10,14 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from dicefootball.envs import storage
 from dicefootball.envs.engines.match import Chance, Match
-from dicefootball.envs.errors import InputError, whole_number
-from dicefootball.envs.game import Game, StoredGame
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.options import StoredGame
 from dicefootball.envs.policy import checked_action
 from dicefootball.envs.rendering.scene import Names, Scene, scene_of, scene_of_roll
-from dicefootball.envs.rendering.text import printable
-from dicefootball.envs.stored import MAX_BYTES, parse_json
+from dicefootball.support import storage
+from dicefootball.support.errors import InputError, whole_number
+from dicefootball.support.stored import MAX_BYTES, parse_json
+from dicefootball.support.text import printable
 
 Line = dict[str, Any]
 
@@ -67,7 +68,7 @@ def record(
     scenes, choices = [], list[str]()
     while True:
         for event in match.events or ():
-            scene = scene_of_roll(game, event, names)
+            scene = scene_of_roll(event, names)
             scenes.append(scene._replace(commentary=[*choices, *scene.commentary]))
             choices = []
         if match.over:
@@ -82,7 +83,7 @@ def record(
 
 
 def choice(match: Match, names: Names, seat: int, action: int) -> str:
-    kind = match.game.tables.shown[match.seen_from(seat)[3]]["decision"]
+    kind = match.seen_by(seat).decision
     return f"{names[seat]} chooses {match.game.rules.decisions[kind][action]} ({kind})."
 
 

@@ -4,26 +4,29 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dicefootball.envs.clock import HALVES
-from dicefootball.envs.game import Game
-from dicefootball.envs.policy import Floats
+from dicefootball.envs.model.clock import HALVES
+from dicefootball.envs.model.game import Game
 from dicefootball.evaluation import words
 from dicefootball.solver import exact
 from dicefootball.solver.backward import TIE
+from dicefootball.support.arrays import Floats
 
 LEADS = np.arange(2, -3, -1)
 CLOCKS = (55, 40, 30, 20, 15, 10, 7, 5, 4, 3, 2, 1)
 RARE = 0.01
 
 
-def policy_map(game: Game, table: Floats, visits: Floats, views: list[int], half: str) -> Floats:
+def policy_map(game: Game, table: Floats, visits: Floats, nodes: list[int], half: str) -> Floats:
     """[lead, rolls left] the chance of action 1, averaged by visits. NaN where there are none."""
-    period, clock, lead = game.cells
+    period, clock, lead = game.scoreboards.contents
     in_half = np.array([p.name == half for p in game.periods])[period]
-    cells = np.flatnonzero(in_half & (abs(lead) <= LEADS[0]))
-    weights, where = visits[cells][:, views], (LEADS[0] - lead[cells], clock[cells])
+    scoreboards = np.flatnonzero(in_half & (abs(lead) <= LEADS[0]))
+    weights, where = (
+        visits[scoreboards][:, nodes],
+        (LEADS[0] - lead[scoreboards], clock[scoreboards]),
+    )
     played, seen = np.zeros((2, len(LEADS), game.half_length + 1))
-    np.add.at(played, where, (weights * table[cells][:, views]).sum(axis=1))
+    np.add.at(played, where, (weights * table[scoreboards][:, nodes]).sum(axis=1))
     np.add.at(seen, where, weights.sum(axis=1))
     return np.asarray(played / np.where(seen > 0, seen, np.nan))
 
@@ -33,18 +36,18 @@ def describe(game: Game, full: bool = False) -> Iterator[str]:
     best, visits = exact.equilibrium(game), exact.random_visits(game)
     maps: dict[str, list[str]] = {}
     yield "What optimal plays, averaged over the leads and times of a random match:"
-    for situation, views in words.situations(game).items():
+    for situation, nodes in words.situations(game).items():
         kind, place = situation[0], words.place(situation)
-        weights, payoffs = visits[:, views], best.payoffs[:, views]
+        weights, payoffs = visits[:, nodes], best.payoffs[:, nodes]
         weights = weights * (abs(payoffs[..., 1, :] - payoffs[..., 0, :]).max(axis=-1) > TIE)
         if not weights.any():
-            if visits[:, views].any():
+            if visits[:, nodes].any():
                 yield f"  {place:<58}makes no difference"
             continue
-        usual = float((weights * best.mixes[:, views]).sum() / weights.sum())
+        usual = float((weights * best.mixes[:, nodes]).sum() / weights.sum())
         yield f"  {place:<58}{words.play(game, kind, usual)}"
 
-        if lines := _map_lines(game, best.mixes, visits, views, kind):
+        if lines := _map_lines(game, best.mixes, visits, nodes, kind):
             maps.setdefault(place if full else place.split(", theirs")[0], [f"\n{place}", *lines])
     if maps:
         yield "\nWhere the lead or the clock changes the choice (--full shows every case):"
@@ -52,9 +55,9 @@ def describe(game: Game, full: bool = False) -> Iterator[str]:
             yield from lines
 
 
-def _map_lines(game: Game, mixes: Floats, visits: Floats, views: list[int], kind: str) -> list[str]:
+def _map_lines(game: Game, mixes: Floats, visits: Floats, nodes: list[int], kind: str) -> list[str]:
     clocks = [clock for clock in CLOCKS if clock < game.half_length]
-    halves = [policy_map(game, mixes, visits, views, half)[:, clocks] for half in HALVES]
+    halves = [policy_map(game, mixes, visits, nodes, half)[:, clocks] for half in HALVES]
     chances = np.hstack(halves)
     if not ((chances < RARE).any() and (chances > 1 - RARE).any()):
         return []
@@ -74,7 +77,8 @@ def _map_lines(game: Game, mixes: Floats, visits: Floats, views: list[int], kind
         line("rolls left", [[str(clock) for clock in clocks]] * 2),
         *(
             line(
-                words.standing(lead), [[symbol(chance) for chance in half[row]] for half in halves]
+                words.lead_in_words(lead),
+                [[symbol(chance) for chance in half[row]] for half in halves],
             )
             for row, lead in enumerate(LEADS.tolist())
         ),

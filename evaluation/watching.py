@@ -1,6 +1,5 @@
 """Shows one match between two agents, roll by roll, and saves it."""
 
-import io
 import sys
 import time
 from pathlib import Path
@@ -8,22 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from dicefootball.agents.contract import Agent, MemoryAgent
+from dicefootball.agents.contract import Agent, has_memory
 from dicefootball.agents.reading import Hints
-from dicefootball.agents.sources import load_agent
-from dicefootball.envs import storage
+from dicefootball.agents.sources import labelled, load_agent
 from dicefootball.envs.engines.match import Match, RandomChance
-from dicefootball.envs.errors import InputError, one_of, require, whole_number
-from dicefootball.envs.game import Game
+from dicefootball.envs.model.game import Game
 from dicefootball.envs.observations import observer_of
-from dicefootball.envs.rendering.text import as_text, printable, scoreboard
+from dicefootball.envs.rendering.text import as_text, scoreboard
 from dicefootball.evaluation import records
 from dicefootball.evaluation.matches import act, seated
-from dicefootball.evaluation.records import Record as Record
-from dicefootball.evaluation.tournament.entrants import labelled
-
-MAX_FRAMES = 2000
-ROLL_MS, GOAL_MS = 600, 1600
+from dicefootball.evaluation.records import Record
+from dicefootball.support import storage
+from dicefootball.support.errors import InputError, one_of, require, whole_number
+from dicefootball.support.text import printable
 
 
 def generators(seed: int | None) -> tuple[RandomChance, np.random.Generator]:
@@ -35,7 +31,7 @@ def generators(seed: int | None) -> tuple[RandomChance, np.random.Generator]:
 def move(agent: Agent, match: Match, seat: int, rng: np.random.Generator) -> int:
     if seat not in match.asked:
         return 0
-    observation = observer_of(match.game).one("vector", *match.seen_from(seat))
+    observation = observer_of(match.game).one(match.seen_by(seat))
     return int(act(agent, observation[None], rng)[0])
 
 
@@ -46,7 +42,7 @@ def new_match(game: Game, a: Any, b: Any, seed: int | None, trust: bool) -> Reco
     names = printable(first), printable(second) + " (2)" * (first == second)
     agents = seated(load_agent(game, a, Hints(trust)), load_agent(game, b, Hints(trust)))
     for agent in agents:
-        if isinstance(agent, MemoryAgent):
+        if has_memory(agent):
             agent.reset()
     dice, rng = generators(seed)
     return records.record(game, names, dice, lambda m: [move(agents[s], m, s, rng) for s in (0, 1)])
@@ -69,8 +65,12 @@ def checked_out(path: Path) -> Path:
 
 
 def save(record: Record, path: Path) -> None:
-    is_gif = path.suffix.lower() == ".gif"
-    storage.write_new(path, _as_gif(record) if is_gif else records.as_json_lines(record))
+    if path.suffix.lower() == ".gif":
+        from dicefootball.envs.rendering.gif import as_gif
+
+        storage.write_new(path, as_gif(record.scenes))
+    else:
+        storage.write_new(path, records.as_json_lines(record))
 
 
 def show(record: Record, delay: float) -> None:
@@ -89,26 +89,3 @@ def show(record: Record, delay: float) -> None:
             before = now
         sys.stdout.flush()
         time.sleep(delay)
-
-
-def _as_gif(record: Record) -> bytes:
-    from PIL import Image
-
-    from dicefootball.envs.rendering.picture import as_picture
-
-    scenes = record.scenes
-    if len(scenes) > MAX_FRAMES:
-        raise InputError(
-            f"A GIF holds up to {MAX_FRAMES:,} rolls. Shorten the half, or use .jsonl."
-        )
-    # One palette, from frames throughout the match, keeps the colours steady and the file small.
-    sample = np.vstack([as_picture(scene) for scene in scenes[:: 1 + len(scenes) // 12]])
-    palette = Image.fromarray(sample).quantize(64, Image.Quantize.FASTOCTREE)
-    first, *rest = (
-        Image.fromarray(as_picture(scene)).quantize(palette=palette, dither=Image.Dither.NONE)
-        for scene in scenes
-    )
-    pauses = [ROLL_MS if scene.dice and 0 <= scene.ball[0] <= 1 else GOAL_MS for scene in scenes]
-    gif = io.BytesIO()
-    first.save(gif, "GIF", save_all=True, append_images=rest, duration=pauses, loop=0)
-    return gif.getvalue()

@@ -2,21 +2,22 @@
 
 import numpy as np
 
-from dicefootball.envs.clock import SHOOT_OUT
-from dicefootball.envs.game import Game
+from dicefootball.envs.model.clock import SHOOT_OUT
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.state import State
 
 Situation = tuple[str, str, str]  # the kind of decision, the position, and what each side holds
 
 
 def situations(game: Game) -> dict[Situation, list[int]]:
-    """The views that ask seat 0, grouped where they differ only in the last roll."""
+    """The nodes that ask seat 0, grouped where they differ only in the last roll."""
     rules, groups = game.rules, dict[Situation, list[int]]()
-    for number, view in enumerate(game.tables.shown[: game.tables.n_asked]):
-        mine, theirs = view[f"my_{rules.holding}"], view[f"their_{rules.holding}"]
-        dealt = rules.holding == "cards" or mine != "none"
-        held = f"my {rules.holding}: {mine}, theirs: {theirs}" if dealt else ""
-        groups.setdefault((view["decision"], view["position"], held), []).append(number)
-    order = [*rules.decisions, *rules.positions]
+    is_shown = any(shown[f"my_{rules.holding}"] != "none" for shown in game.tables.shown)
+    for node, shown in enumerate(game.tables.shown[: game.tables.n_asked]):
+        mine, theirs = shown[f"my_{rules.holding}"], shown[f"their_{rules.holding}"]
+        held = f"my {rules.holding}: {mine}, theirs: {theirs}" if is_shown else ""
+        groups.setdefault((shown["decision"], shown["position"], held), []).append(node)
+    order = [*rules.decisions, *rules.pitch.positions]
     return dict(sorted(groups.items(), key=lambda g: (*map(order.index, g[0][:2]), g[0][2])))
 
 
@@ -25,20 +26,19 @@ def place(situation: Situation) -> str:
     return f"{kind} at {position}" + (f" ({held})" if held else "")
 
 
-def situation_of(game: Game, view: int) -> Situation:
-    return next(situation for situation, views in situations(game).items() if view in views)
+def situation_of(game: Game, node: int) -> Situation:
+    return next(situation for situation, nodes in situations(game).items() if node in nodes)
 
 
-def standing(lead: int) -> str:
+def lead_in_words(lead: int) -> str:
     return "level" if lead == 0 else f"{abs(lead)} {'up' if lead > 0 else 'down'}"
 
 
-def moment(game: Game, cell: int) -> str:
-    number, clock, lead = (int(contents[cell]) for contents in game.cells)
-    period = game.periods[number]
+def moment(state: State) -> str:
+    period, clock, lead = state.game.periods[state.period], int(state.clock), int(state.lead)
     if period.name == SHOOT_OUT:
-        return f"{standing(lead)} after {sum(period.kicks)} kicks of the shoot-out"
-    return f"{standing(lead)} with {clock} roll{'s' * (clock != 1)} left in the {period.name}"
+        return f"{lead_in_words(lead)} after {sum(period.kicks)} kicks of the shoot-out"
+    return f"{lead_in_words(lead)} with {clock} roll{'s' * (clock != 1)} left in the {period.name}"
 
 
 def play(game: Game, kind: str, chance: float) -> str:

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from dicefootball.envs.clock import Clock, standing
-from dicefootball.envs.grid import Grid
-from dicefootball.envs.jit import compiled
-from dicefootball.envs.policy import Floats
-from dicefootball.envs.tables import Moves
+from dicefootball.envs.model.clock import ASK, ROLL, WHISTLE, Due, lead_index
+from dicefootball.envs.model.tables import Moves
+from dicefootball.solver.layout import Layout
+from dicefootball.support.arrays import Floats
+from dicefootball.support.jit import compiled
 
 TIE = 1e-13  # values this close differ only by rounding
-_standing = compiled(standing)
+Best = tuple[Floats, Floats]  # a Strategy's mixes and payoffs
+_lead_index = compiled(lead_index)
 
 
 @compiled
@@ -26,75 +27,74 @@ def matrix_game(a: float, b: float, c: float, d: float) -> tuple[float, float]:
 
 @compiled
 def back_up_period(
-    period: int,
-    moves: Moves,
-    clock: Clock,
-    grid: Grid,
-    opponent: Floats,
-    starts: Floats,
-    payoffs: Floats,
-    mixes: Floats,
+    period: int, layout: Layout, starts: Floats, opponent: Floats | None, best: Best | None
 ) -> None:
     """Fills `starts[period]`, the values [lead, node] as it starts, from those of later periods.
 
-    Seat 1 plays the `opponent` table, or as well as it can if that has no rows. Seat 0's payoffs
-    and best mixes are kept if their tables have rows.
+    Seat 1 plays the `opponent` table, or else as well as it can. Seat 0's play is kept in `best`.
     """
-    middle, widest = starts.shape[1] // 2, grid.final_reach[period]
+    moves, clock = layout.moves, layout.clock
+    middle, widest = starts.shape[1] // 2, layout.final_reach[period]
     # Rows are leads. A spare one at each end takes the goals of states that cannot be reached.
     now, later = np.zeros((2, 2 * widest + 3, len(moves.rolled)))
     level = widest + 1
 
     for lead in range(-widest, widest + 1):
-        for following, start in clock.after[period, _standing(lead)]:  # each side of the toss
-            now[level + lead] += starts[following, middle + lead][moves.restart[:, start]] / 2
+        for following, start in clock.after[period, _lead_index(lead)]:  # each side of the toss
+            for node, restart in enumerate(moves.restart[:, start]):
+                now[level + lead, node] += starts[following, middle + lead, restart] / 2
 
     for ticks in range(clock.length[period] + 1):
-        now, later = later, now
-        for lead in range(-grid.reach[period, ticks], grid.reach[period, ticks] + 1):
-            row = level + lead
-            cell = grid.level[period, ticks] + lead
-            their_cell = grid.level[clock.mirror[period], ticks] - lead
-            _roll(moves, later, row, now[row])
-            _decide(moves, now[row], opponent, their_cell, payoffs, mixes, cell)
-            if ticks == 0:  # time is up, and only a penalty is still played
-                now[row] = np.where(moves.penalty, now[row], later[row])
+        now, later, due = later, now, moves.due[min(ticks, 1)]
+        for lead in range(-layout.reach[period, ticks], layout.reach[period, ticks] + 1):
+            row, scoreboard = level + lead, layout.level[period, ticks] + lead
+            _roll(moves, layout.chances, due, later, row, now[row])
+            _decide(layout, due, now[row], scoreboard, opponent, best)
 
-    starts[period, middle - widest : middle + widest + 1] = now[1:-1]
+    for lead in range(-widest, widest + 1):
+        for node, value in enumerate(now[level + lead]):
+            starts[period, middle + lead, node] = value
 
 
 @compiled
-def _roll(moves: Moves, later: Floats, row: int, values: Floats) -> None:
-    """A roll is worth the mean of what its faces are worth, one tick later."""
-    rolled, chance, goal = moves.rolled, moves.chance, moves.goal
-    for node in range(len(moves.mirror), len(rolled)):
-        value = 0.0
-        for face in range(6):
-            value += chance[node, face] * later[row + goal[node, face], rolled[node, face]]
-        values[node] = value
+def _roll(moves: Moves, chances: Floats, due: Due, later: Floats, row: int, values: Floats) -> None:
+    """A roll is worth the mean of its faces, one tick later. A whistle is worth what follows it."""
+    die, rolled, goal = moves.die, moves.rolled, moves.goal
+    for node in range(len(due)):
+        if due[node] == ROLL:
+            value = 0.0
+            for face in range(6):
+                value += (
+                    chances[die[node], face] * later[row + goal[node, face], rolled[node, face]]
+                )
+            values[node] = value
+        elif due[node] == WHISTLE:
+            values[node] = later[row, node]
 
 
 @compiled
 def _decide(
-    moves: Moves,
+    layout: Layout,
+    due: Due,
     values: Floats,
-    opponent: Floats,
-    their_cell: int,
-    payoffs: Floats,
-    mixes: Floats,
-    cell: int,
+    scoreboard: int,
+    opponent: Floats | None,
+    best: Best | None,
 ) -> None:
     """Every decision is a matrix game. A seat that is not asked has two equal choices."""
-    chosen, asks, mirror = moves.chosen, moves.asks, moves.mirror
-    for node in moves.decisions[::-1]:
-        a, b = values[chosen[node, 0, 0]], values[chosen[node, 0, 1]]
-        c, d = values[chosen[node, 1, 0]], values[chosen[node, 1, 1]]
-        if len(opponent) and asks[node, 1]:
-            reply = opponent[their_cell, mirror[node]]
-            a = b = a + reply * (b - a)
-            c = d = c + reply * (d - c)
-        values[node], mix = matrix_game(a, b, c, d)
-        if len(mixes) and asks[node, 0]:
-            mixes[cell, node] = mix
-            payoffs[cell, node, 0, -1], payoffs[cell, node, 1, -1] = b, d
-            payoffs[cell, node, 0, 0], payoffs[cell, node, 1, 0] = a, c
+    chosen, asks, their_node = layout.moves.chosen, layout.moves.asks, layout.their_node
+    theirs = layout.their_scoreboard[scoreboard]
+    for node in layout.moves.decisions[::-1]:
+        if due[node] == ASK:
+            a, b = values[chosen[node, 0, 0]], values[chosen[node, 0, 1]]
+            c, d = values[chosen[node, 1, 0]], values[chosen[node, 1, 1]]
+            if opponent is not None and asks[node, 1]:
+                reply = opponent[theirs, their_node[node]]
+                a = b = a + reply * (b - a)
+                c = d = c + reply * (d - c)
+            values[node], mix = matrix_game(a, b, c, d)
+            if best is not None and asks[node, 0]:
+                mixes, payoffs = best
+                mixes[scoreboard, node] = mix
+                payoffs[scoreboard, node, 0, -1], payoffs[scoreboard, node, 1, -1] = b, d
+                payoffs[scoreboard, node, 0, 0], payoffs[scoreboard, node, 1, 0] = a, c

@@ -1,6 +1,6 @@
 """Runs the backward and forward passes over a whole match.
 
-A policy here is a table: its probability of action 1, [cell, view that asks seat 0].
+A policy here is a table: its probability of action 1, [scoreboard, node that asks seat 0].
 """
 
 import math
@@ -9,18 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dicefootball.envs.errors import InputError
-from dicefootball.envs.game import Game
-from dicefootball.envs.policy import Floats
-from dicefootball.envs.progress import track
-from dicefootball.envs.tables import Flags
-from dicefootball.solver.backward import back_up_period
+from dicefootball.envs.model.game import Game
+from dicefootball.solver.backward import Best, back_up_period
 from dicefootball.solver.forward import play_out_period
+from dicefootball.solver.layout import layout_of
+from dicefootball.support.arrays import Flags, Floats
+from dicefootball.support.errors import InputError
+from dicefootball.support.progress import track
 
 MAX_HALF_LENGTH = 600
 MAX_STATES = 50_000_000  # only house dice with many more decisions can pass this
 SETTLED = 1e-15  # sudden death is repeated until a round changes less than this
-NOTHING = np.empty((0, 0))
 
 
 class Strategy(NamedTuple):
@@ -28,7 +27,7 @@ class Strategy(NamedTuple):
 
     value: float
     mixes: Floats  # a policy's table
-    # [cell, view, own action, seat 1's action]. The last axis has one entry unless seat 1 is
+    # [scoreboard, node, own action, seat 1's action]. The last axis has one entry unless seat 1 is
     # free to choose at the same time.
     payoffs: Floats
 
@@ -53,7 +52,7 @@ def check_solvable(game: Game) -> None:
 
 @lru_cache(maxsize=1)
 def equilibrium(game: Game) -> Strategy:
-    return _strategy(game, NOTHING, 2 if game.tables.moves.asks.all(axis=1).any() else 1)
+    return _strategy(game, None, 2 if game.tables.moves.asks.all(axis=1).any() else 1)
 
 
 def best_strategy(game: Game, opponent: Floats) -> Strategy:
@@ -61,11 +60,11 @@ def best_strategy(game: Game, opponent: Floats) -> Strategy:
 
 
 def exploitability(game: Game, policy: Floats) -> float:
-    return max(0.0, _back_up(game, policy, np.empty((0, 0, 2, 1)), NOTHING))
+    return max(0.0, _back_up(game, policy, None))
 
 
 def result(game: Game, first: Floats, second: Floats) -> Result:
-    leads = _play_out(game, first, second, NOTHING)
+    leads = _play_out(game, first, second, None)
     level = len(leads) // 2
     return Result(float(leads[level + 1 :].sum()), float(leads[level]), float(leads[:level].sum()))
 
@@ -93,17 +92,16 @@ def uniform(game: Game) -> Floats:
     return np.full(game.table_shape, 0.5)
 
 
-def _strategy(game: Game, opponent: Floats, replies: int) -> Strategy:
+def _strategy(game: Game, opponent: Floats | None, replies: int) -> Strategy:
     mixes = uniform(game)
     payoffs = np.zeros((*game.table_shape, 2, replies))
-    return Strategy(_back_up(game, opponent, payoffs, mixes), mixes, payoffs)
+    return Strategy(_back_up(game, opponent, (mixes, payoffs)), mixes, payoffs)
 
 
 def _no_starts(game: Game) -> Floats:
     check_solvable(game)
-    return np.zeros(
-        (len(game.periods), 2 * game.grid.final_reach.max() + 1, len(game.tables.nodes))
-    )
+    leads = 2 * game.scoreboards.final_reach.max() + 1
+    return np.zeros((len(game.periods), leads, len(game.tables.nodes)))
 
 
 def _openings(game: Game) -> list[tuple[int, int]]:
@@ -122,11 +120,11 @@ def _schedule(game: Game) -> tuple[range, range]:
     return range(loop), range(loop, len(periods))
 
 
-def _back_up(game: Game, opponent: Floats, payoffs: Floats, mixes: Floats) -> float:
+def _back_up(game: Game, opponent: Floats | None, best: Best | None) -> float:
     starts = _no_starts(game)
     level = starts.shape[1] // 2
     starts[-1, :level], starts[-1, level + 1 :] = -1, 1
-    arguments = game.tables.moves, game.clock, game.grid, opponent, starts, payoffs, mixes
+    arguments = layout_of(game), starts, opponent, best
 
     once, repeating = _schedule(game)
     while repeating:
@@ -140,13 +138,13 @@ def _back_up(game: Game, opponent: Floats, payoffs: Floats, mixes: Floats) -> fl
     return float(np.mean([starts[period, level, node] for period, node in _openings(game)]))
 
 
-def _play_out(game: Game, first: Floats, second: Floats, visited: Floats) -> Floats:
+def _play_out(game: Game, first: Floats, second: Floats, visited: Floats | None) -> Floats:
     """The chance of each final lead."""
     starts, openings = _no_starts(game), _openings(game)
     level = starts.shape[1] // 2
     for period, node in openings:
         starts[period, level, node] += 1 / len(openings)
-    arguments = game.tables.moves, game.clock, game.grid, first, second, starts, visited
+    arguments = layout_of(game), starts, first, second, visited
 
     once, repeating = _schedule(game)
     for period in track(once, "Playing out"):

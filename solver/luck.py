@@ -5,35 +5,28 @@ Over a match the value goes from 0 to the result, moved only by rolls and by dec
 less all the luck is therefore the sum of what the decisions moved, and no roll need be looked at.
 """
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 
-from dicefootball.envs.game import Game
-from dicefootball.envs.grid import Ints
-from dicefootball.envs.policy import Floats
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.state import State
 from dicefootball.solver import exact
 from dicefootball.solver.backward import TIE
 from dicefootball.solver.regret import worth
+from dicefootball.support.arrays import Floats, Ints
 
 
 class Advantages:
     def __init__(self, game: Game) -> None:
-        self.game, self.best = game, exact.equilibrium(game)
+        self.best = exact.equilibrium(game)
 
-    def __call__(self, states: Sequence[Any], actions: Ints) -> Floats:
+    def __call__(self, states: State, actions: Ints) -> Floats:
         """How far each pair of actions, [n, 2], moves seat 0's equilibrium value."""
-        game, moves = self.game, self.game.tables.moves
-        period, clock, lead, view = states
-        mine = moves.asks[view, 0]  # where it is not, look from seat 1's side
-        sign = np.where(mine, 1, -1)
-        cell = (
-            game.grid.level[np.where(mine, period, game.clock.mirror[period]), clock] + sign * lead
-        )
-        view = np.where(mine, view, moves.mirror[view])
-        payoffs = self.best.payoffs[cell, view]
+        mine = np.broadcast_to(states.game.tables.moves.asks[states.node, 0], len(actions))
+        theirs, sign = states.seen_by(1), np.where(mine, 1, -1)  # for where only seat 1 is asked
+        scoreboard = np.where(mine, states.scoreboard, theirs.scoreboard)
+        node = np.where(mine, states.node, theirs.node)
+        payoffs = self.best.payoffs[scoreboard, node]
         own, reply = np.where(mine, actions.T, actions.T[::-1])
-        taken = payoffs[np.arange(len(cell)), own, reply * (payoffs.shape[-1] - 1)]
-        moved = taken - worth(payoffs, self.best.mixes[cell, view])
+        taken = payoffs[np.arange(len(scoreboard)), own, reply * (payoffs.shape[-1] - 1)]
+        moved = taken - worth(payoffs, self.best.mixes[scoreboard, node])
         return np.where(abs(moved) > TIE, sign * moved, 0.0)

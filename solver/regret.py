@@ -2,16 +2,11 @@
 
 import numpy as np
 
-from dicefootball.envs.game import Game
-from dicefootball.envs.policy import Floats
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.state import State
 from dicefootball.solver.backward import TIE
 from dicefootball.solver.exact import Strategy
-
-
-def mirrored_cells(game: Game) -> np.ndarray:
-    """Each cell, as the other seat sees it."""
-    period, clock, lead = game.cells
-    return np.asarray(game.grid.level[game.clock.mirror[period], clock] - lead)
+from dicefootball.support.arrays import Floats
 
 
 def worth(payoffs: Floats, chance: Floats) -> Floats:
@@ -21,10 +16,10 @@ def worth(payoffs: Floats, chance: Floats) -> Floats:
     return value
 
 
-def regret_at(best: Strategy, policy: Floats, view: int) -> Floats:
-    """[cell] what the policy gives up, each time that it is asked in this view."""
-    payoffs = best.payoffs[:, view]
-    regret = worth(payoffs, best.mixes[:, view]) - worth(payoffs, policy[:, view])
+def regret_at(best: Strategy, policy: Floats, node: int) -> Floats:
+    """[scoreboard] what the policy gives up, each time that it is asked in this node."""
+    payoffs = best.payoffs[:, node]
+    regret = worth(payoffs, best.mixes[:, node]) - worth(payoffs, policy[:, node])
     return np.where(regret > TIE, regret, 0.0)
 
 
@@ -33,13 +28,13 @@ def punisher(game: Game, equilibrium: Strategy, policy: Floats) -> Floats:
 
     An equilibrium mix makes every reply equally good, which would hide any mistake there.
     """
-    moves = game.tables.moves
-    simultaneous = np.flatnonzero(moves.asks.all(axis=1))
+    simultaneous = np.flatnonzero(game.tables.moves.asks.all(axis=1))
     if not len(simultaneous):
         return equilibrium.mixes
-    table, their_cells = equilibrium.mixes.copy(), mirrored_cells(game)
-    for view in simultaneous:
-        gain = equilibrium.payoffs[:, view, 1] - equilibrium.payoffs[:, view, 0]
-        edge = gain[:, 0] + policy[their_cells, moves.mirror[view]] * (gain[:, 1] - gain[:, 0])
-        table[:, view] = np.where(abs(edge) > TIE, edge > 0, table[:, view])
+    table = equilibrium.mixes.copy()
+    for node in simultaneous:
+        gain = equilibrium.payoffs[:, node, 1] - equilibrium.payoffs[:, node, 0]
+        theirs = State.at(game, slice(None), node).seen_by(1)
+        edge = gain[:, 0] + policy[theirs.scoreboard, theirs.node] * (gain[:, 1] - gain[:, 0])
+        table[:, node] = np.where(abs(edge) > TIE, edge > 0, table[:, node])
     return table

@@ -4,13 +4,14 @@ from functools import cached_property
 
 import numpy as np
 
-from dicefootball.envs.columns import Vectors
-from dicefootball.envs.game import Game
-from dicefootball.envs.grid import Ints
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.state import State
 from dicefootball.envs.observations import observer_of
-from dicefootball.envs.policy import Floats, TablePolicy, two_actions
+from dicefootball.envs.policy import two_actions
+from dicefootball.envs.tabular import TablePolicy
 from dicefootball.solver import exact
-from dicefootball.solver.regret import mirrored_cells, worth
+from dicefootball.solver.regret import worth
+from dicefootball.support.arrays import Floats, Ints, Vectors
 
 
 class Solution:
@@ -29,13 +30,12 @@ class Solution:
     @cached_property
     def observations(self) -> Vectors:
         """[states, d] in the vector encoding."""
-        return observer_of(self._game).vectors(*self._states)
+        return observer_of(self._game).vectors(State.at(self._game, *self._states))
 
     @cached_property
     def indices(self) -> Ints:
         """[states] the same observations, in the index encoding."""
-        cells, views = self._states
-        return cells * self._game.tables.n_views + views
+        return np.asarray(State.at(self._game, *self._states).index)
 
     @cached_property
     def probabilities(self) -> Floats:
@@ -50,11 +50,14 @@ class Solution:
     @cached_property
     def action_values(self) -> Floats:
         """[states, 2]. At a simultaneous move, against the other seat's equilibrium mix."""
-        (cells, views), moves = self._states, self._game.tables.moves
-        payoffs, both = self._best.payoffs[cells, views], moves.asks[views, 1]
+        scoreboards, nodes = self._states
+        payoffs, both = (
+            self._best.payoffs[scoreboards, nodes],
+            self._game.tables.moves.asks[nodes, 1],
+        )
+        theirs = State.at(self._game, scoreboards[both], nodes[both]).seen_by(1)
         reply = np.zeros((self.states, 1))
-        theirs = mirrored_cells(self._game)[cells[both]], moves.mirror[views[both]]
-        reply[both, 0] = self._best.mixes[theirs]
+        reply[both, 0] = self._best.mixes[theirs.scoreboard, theirs.node]
         return np.asarray(payoffs[..., 0] + reply * (payoffs[..., -1] - payoffs[..., 0]))
 
     def __repr__(self) -> str:

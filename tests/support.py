@@ -9,9 +9,9 @@ import numpy as np
 
 import dicefootball
 from dicefootball.agents.network import Network
-from dicefootball.envs.catalogue import GAMES
 from dicefootball.envs.engines.match import Match
-from dicefootball.envs.game import load_game
+from dicefootball.envs.games import GAMES
+from dicefootball.envs.model.options import load_game
 
 ROOT = Path(__file__).parent.parent
 IDS = {name: listing.id for name, listing in GAMES.items()}
@@ -41,9 +41,9 @@ class Scripted(Match):
     def __init__(self, game, *faces, deal=1, toss=1, **options):
         super().__init__(load_game(game, options), Script(deal, toss, *faces), record=True)
 
-    def _roll_on(self):
+    def _play_on(self):
         try:
-            super()._roll_on()
+            super()._play_on()
         except OutOfDiceError:
             return
 
@@ -63,11 +63,11 @@ class Scripted(Match):
     @property
     def question(self):
         (seat,) = self.asked
-        return seat, self.game.tables.shown[self.seen_from(seat)[3]]["decision"]
+        return seat, self.seen_by(seat).decision
 
     @property
     def next_roll(self):
-        return self.state.attacker, self.game.tables.rolls[self.node].die
+        return self.state.attacker, self.game.tables.rolls[self.node].name
 
     @property
     def time(self):

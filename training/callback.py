@@ -3,10 +3,10 @@
 from stable_baselines3.common.callbacks import BaseCallback
 
 from dicefootball.agents.sources import load_policy
-from dicefootball.envs.errors import whole_number
-from dicefootball.envs.game import load_game
-from dicefootball.envs.progress import quietly
+from dicefootball.envs.model.options import load_game
 from dicefootball.solver.exact import check_solvable
+from dicefootball.support.errors import whole_number
+from dicefootball.support.progress import quietly
 from dicefootball.training.history import Row, measures
 
 

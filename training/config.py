@@ -9,8 +9,9 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from dicefootball.agents.network import ACTIVATIONS
 from dicefootball.envs.engines.match import REWARDS
-from dicefootball.envs.errors import InputError, one_of, whole_number
-from dicefootball.envs.schema import Schema, known_version, plain, plain_keys, read_toml, word
+from dicefootball.support.errors import InputError, one_of, whole_number
+from dicefootball.support.schema import Schema, known_version, plain, plain_keys, word
+from dicefootball.support.toml import read_toml
 
 DEFAULTS = Path(__file__).parent / "defaults"
 SELF = "self"

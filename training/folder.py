@@ -13,10 +13,11 @@ from pydantic import AfterValidator
 from dicefootball.agents.fingerprints import Fingerprint
 from dicefootball.agents.saved import RUN, WEIGHTS, RunMarker, save_agent
 from dicefootball.agents.tensors import load_tensors, save_tensors
-from dicefootball.envs import storage
-from dicefootball.envs.errors import InputError
-from dicefootball.envs.game import Game, StoredGame
-from dicefootball.envs.stored import Stored
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.options import StoredGame
+from dicefootball.support import storage
+from dicefootball.support.errors import InputError
+from dicefootball.support.stored import Stored
 from dicefootball.training.config import Config, stored_config
 from dicefootball.training.history import Row, tensorboard_log, write_csv, write_curve
 from dicefootball.training.learners.learner import Learner

@@ -1,17 +1,15 @@
 """A run's exact grades over time: as rows, CSV, TensorBoard logs and a learning curve."""
 
-import csv
-import io
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from dicefootball.agents.asking import tabulate
-from dicefootball.envs import storage
-from dicefootball.envs.game import Game
+from dicefootball.envs.model.game import Game
 from dicefootball.envs.policy import Policy
 from dicefootball.evaluation.grading import grade_table
 from dicefootball.solver.exact import solvable
+from dicefootball.support import storage
 
 Row = dict[str, float | None]
 
@@ -26,11 +24,7 @@ def measures(game: Game, policy: Policy) -> Row:
 
 
 def write_csv(path: Path, history: list[Row]) -> None:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(history[0]), lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(history)
-    storage.write(path, text.getvalue())
+    storage.write(path, storage.as_csv([history[0], *(row.values() for row in history)]))
 
 
 @contextmanager
@@ -78,6 +72,4 @@ def write_curve(path: Path, title: str, history: list[Row]) -> None:
     by_kind.set(xlabel="million steps", ylabel="regret in a match", ylim=(0, None))
     if by_kind.lines:
         by_kind.legend()
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=120)
-    storage.write(path, picture.getvalue())
+    storage.write_figure(path, figure)

@@ -12,15 +12,16 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from dicefootball.envs.errors import require
-from dicefootball.envs.game import Game
-from dicefootball.envs.progress import progress
+from dicefootball.envs.engines.batch import Batch
+from dicefootball.envs.model.game import Game
+from dicefootball.support.errors import require
+from dicefootball.support.progress import progress
 from dicefootball.training.config import SELF, Config, DQNConfig, PPOConfig, QConfig
 from dicefootball.training.folder import RunFolder, open_run
 from dicefootball.training.history import Row, measures
 from dicefootball.training.learners.learner import Learner
 from dicefootball.training.learners.tabular import QLearner
-from dicefootball.training.opponents import League, load_rivals
+from dicefootball.training.opponents import Latest, load_rivals, opponent_of
 
 
 @dataclass(frozen=True)
@@ -46,18 +47,21 @@ def train(
     require("train")
     # A bad opponent is refused before anything is written.
     rivals, fingerprints = load_rivals(game, config, sources, trust)
-    league = League(game, config, rivals)
+    opponent = opponent_of(game, config, rivals, latest := Latest())
+    batch = Batch(
+        game, config.num_envs, opponent, reward=config.reward, observation=config.observation
+    )
     with (
-        _learner(league, config) as learner,
+        _learner(batch, config) as learner,
         open_run(out, game, config, fingerprints, resume) as folder,
     ):
         history = folder.restore(learner)
-        _learn(league, learner, folder, history)
+        _learn(latest, learner, folder, history)
         folder.finish(learner, history)
     return Run(out, history)
 
 
-def _learn(league: League, learner: Learner, folder: RunFolder, history: list[Row]) -> None:
+def _learn(latest: Latest, learner: Learner, folder: RunFolder, history: list[Row]) -> None:
     game, config = folder.game, folder.config
     rounds = math.ceil(config.steps / config.round_steps)
     stretches = _split(rounds, min(config.checkpoints, rounds))
@@ -66,8 +70,8 @@ def _learn(league: League, learner: Learner, folder: RunFolder, history: list[Ro
         for number in range(len(history), len(stretches)):
             seed = int(np.random.SeedSequence([config.seed, number]).generate_state(1)[0])
             for round_ in stretches[number]:
-                if SELF in league.members:
-                    league.members[SELF] = learner.current()
+                if SELF in config.opponent:
+                    latest.policy = learner.current()
                 if round_ == stretches[number][0]:
                     learner.start(seed)  # after the line above, as kicking off asks the opponent
                 learner.learn(round_ / rounds)
@@ -86,17 +90,17 @@ def _split(rounds: int, parts: int) -> list[range]:
 
 
 @contextmanager
-def _learner(league: League, config: Config) -> Iterator[Learner]:
+def _learner(batch: Batch, config: Config) -> Iterator[Learner]:
     # The matrices are small: more BLAS threads would only fight with torch's and with other runs.
     with threadpool_limits(1, "blas"):
         if isinstance(config, QConfig):
-            yield QLearner(league, config)
+            yield QLearner(batch, config)
             return
         from dicefootball.training.learners import deep, dqn, ppo  # these import torch
 
         assert isinstance(config, PPOConfig | DQNConfig)
         with deep.borrowed_globals(config.threads):
             if isinstance(config, PPOConfig):
-                yield ppo.PPOLearner(league, config)
+                yield ppo.PPOLearner(batch, config)
             else:
-                yield dqn.DQNLearner(league, config)
+                yield dqn.DQNLearner(batch, config)

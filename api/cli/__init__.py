@@ -2,9 +2,9 @@
 
 import sys
 
-from dicefootball.cli.app import app
-from dicefootball.envs.errors import InputError
-from dicefootball.envs.rendering.text import printable
+from dicefootball.cli.command import app
+from dicefootball.support.errors import InputError
+from dicefootball.support.text import printable
 
 
 def main(arguments: list[str] | None = None) -> None:

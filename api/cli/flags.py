@@ -1,22 +1,17 @@
 """The arguments and flags that several commands take."""
 
 import re
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
-from dicefootball.envs.catalogue import GAMES
+from dicefootball.envs.games import GAMES
 
 AGENT = "A built-in name, a run folder, file.py:name or module:name."
 
 Game = Annotated[str, Argument(metavar="GAME", help=", ".join(GAMES))]
-HalfLength = Annotated[
-    str | None, Option(metavar="N", help="Rolls in a half, 1 to 10,000.", show_default="60")
-]
-Tiebreak = Annotated[bool, Option("--tiebreak", help="Settle a level match.")]
-Dice = Annotated[Path | None, Option(metavar="FILE", help="A dice file. See the dice command.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON document, and nothing else.")]
 Trust = Annotated[
     bool, Option("--trust", help="Load Stable-Baselines3 .zip files, which can run any code.")
 ]
@@ -26,10 +21,28 @@ AnySeed = Annotated[int | None, Option(metavar="N", help="Fixes the dice.", show
 Folder = Annotated[Path, Option(metavar="DIR", help="The folder to write.")]
 
 
-def options(half_length: str | None, tiebreak: bool, dice: Path | None) -> dict[str, Any]:
-    """Only those given. A length that is no number is passed on, to be refused with the range."""
-    length = (
-        int(half_length) if half_length and re.fullmatch(r"\d{1,99}", half_length) else half_length
-    )
-    given = {"half_length": length, "tiebreak": tiebreak or None, "dice": dice}
-    return {name: value for name, value in given.items() if value is not None}
+def _number(text: str) -> int | str:
+    """Anything else is passed on, to be refused with the range."""
+    return int(text) if re.fullmatch(r"\d{1,99}", text) else text
+
+
+def _pace(context: Context, delay: float | None) -> float | None:
+    """A flag that is not given is read after those that are, so --out is known by now."""
+    is_live = delay is None and sys.stdout.isatty() and not context.params.get("out")
+    return 0.6 if is_live else delay
+
+
+Delay = Annotated[
+    float | None,
+    Option(metavar="SECONDS", help="Between rolls.", show_default="0.6 if live", callback=_pace),
+]
+JSON_FLAG = {
+    "json": Annotated[bool, Option("--json", help="Print one JSON document, and nothing else.")]
+}
+GAME_FLAGS = {
+    "half_length": Annotated[
+        Any, Option(parser=_number, metavar="N", help="Rolls in a half.", show_default="60")
+    ],
+    "tiebreak": Annotated[bool | None, Option("--tiebreak", help="Settle a level match.")],
+    "dice": Annotated[Path | None, Option(metavar="FILE", help="A file from the dice command.")],
+}

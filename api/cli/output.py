@@ -1,12 +1,10 @@
-"""Prints results for a person or as JSON. Nothing that a user wrote is read as markup."""
+"""Prints results for a person. Nothing that a user wrote is read as markup."""
 
 from __future__ import annotations
 
-import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
-from json import dumps
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rich import box
@@ -14,7 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from dicefootball.envs.rendering.text import printable
+from dicefootball.support.text import printable
 
 if TYPE_CHECKING:  # --help should not wait for Numba
     from dicefootball.evaluation.grading import Grade
@@ -25,51 +23,23 @@ if TYPE_CHECKING:  # --help should not wait for Numba
     from dicefootball.training.sweep.summary import Sweep
 
 
-@contextmanager
-def diverted() -> Iterator[None]:
-    """Sends whatever an agent prints, from Python or from C, to standard error."""
-    sys.stdout.flush()
-    kept = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    finally:
-        sys.stdout.flush()
-        os.dup2(kept, 1)
-        os.close(kept)
-
-
-@contextmanager
-def resumable(hint: str) -> Iterator[None]:
-    try:
-        yield
-    except (KeyboardInterrupt, OSError):
-        print(f"Stopped. What was saved is safe. {hint}", file=sys.stderr)
-        raise
-
-
-def is_terminal() -> bool:
-    return sys.stdout.isatty()
-
-
-def json(document: object) -> None:
-    print(dumps(document, default=os.fspath))
-
-
-def games(listed: dict[str, dict[str, Any]]) -> None:
+def games(listed: dict[str, dict[str, Any]], **_: Any) -> None:
     for name, game in listed.items():
         print(f"{name}  ({game['id']})\n  {game['about']}")
         print(f"  decisions: {', '.join(game['decisions'])}\n  agents: {', '.join(game['agents'])}")
 
 
-def run(result: Run) -> None:
+def dice(text: str, out: Path | None, **_: Any) -> None:
+    print(f"Wrote {out}. Edit it, and pass it with --dice." if out else text.rstrip())
+
+
+def run(result: Run, **_: Any) -> None:
     last = result.history[-1]
     skill = "" if result.skill is None else f" Its skill is {result.skill:.3f}."
     print(f"Trained {result.folder} for {last['steps']:,} steps in {last['seconds']:.0f} s.{skill}")
 
 
-def solution(solved: Solution, full: bool) -> None:
+def solution(solved: Solution, full: bool, **_: Any) -> None:
     from dicefootball.evaluation.strategy import describe
 
     game = solved.policy.game
@@ -77,7 +47,7 @@ def solution(solved: Solution, full: bool) -> None:
     print(*describe(game, full), sep="\n")
 
 
-def grade(result: Grade) -> None:
+def grade(result: Grade, **_: Any) -> None:
     print(printable(f"Read as {result.reading}."))
     both = result, result.greedy or result
     rows = [["exploitability", *(f"{g.exploitability:.6f}" for g in both)]]
@@ -93,7 +63,7 @@ def grade(result: Grade) -> None:
         print(f"  {mistake.cost:.6f}  {mistake}")
 
 
-def match(result: MatchResult, a: str, b: str) -> None:
+def match(result: MatchResult, a: str, b: str, **_: Any) -> None:
     how = "exact"
     if result.method == "sampled":
         luck = "value adjusted for luck"
@@ -106,7 +76,7 @@ def match(result: MatchResult, a: str, b: str) -> None:
         print(f"  {name:<6}{getattr(result, name):z10.6f}" + f" ± {error:.6f}" * (how != "exact"))
 
 
-def standings(result: Standings, game: str) -> None:
+def standings(result: Standings, game: str, **_: Any) -> None:
     from dicefootball.evaluation.tournament import tables
 
     print(f"Tournament: {game}")
@@ -116,7 +86,7 @@ def standings(result: Standings, game: str) -> None:
     print(f"Report: {result.report}")
 
 
-def sweep(result: Sweep) -> None:
+def sweep(result: Sweep, **_: Any) -> None:
     from dicefootball.evaluation.tournament.tables import figure
 
     rows = []
@@ -143,4 +113,4 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]], words: int) -> 
         table.add_column(name, justify="left" if i < words else "right", overflow="fold")
     for row in rows:
         table.add_row(*map(Text, row))
-    Console(width=None if is_terminal() else 500).print(table)
+    Console(width=None if sys.stdout.isatty() else 500).print(table)

@@ -6,9 +6,8 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
-from dicefootball.envs.columns import Vectors
 from dicefootball.envs.engines.batch import Batch
-from dicefootball.envs.tables import Flags
+from dicefootball.support.arrays import Flags, Vectors
 
 
 class BatchStep(NamedTuple):
@@ -32,15 +31,12 @@ class BatchFootball:
 
     def step(self, actions: ArrayLike) -> BatchStep:
         """Takes integer actions, [n, 2]. That of a seat which is not asked is ignored."""
-        engine = self._engine
-        engine.choose(actions)
-        engine.play(engine.everyone)
-        rewards, terminated = engine.settle()
-        engine.restart(terminated.nonzero()[0])
+        rewards, terminated = self._engine.step(actions)
+        self._engine.restart(terminated.nonzero()[0])
         return self._report(rewards, terminated)
 
     def _report(self, rewards: Vectors, terminated: Flags) -> BatchStep:
-        first, second = (self._engine.observe(seat, self._engine.everyone) for seat in (0, 1))
+        first, second = map(self._engine.observe, (0, 1))
         both: Any
         if isinstance(first, dict):
             both = {name: np.stack([first[name], second[name]], axis=1) for name in first}

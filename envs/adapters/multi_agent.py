@@ -9,11 +9,11 @@ from pettingzoo import AECEnv, ParallelEnv
 
 from dicefootball.envs.adapters.one_match import OneMatch, info
 from dicefootball.envs.engines.match import Match
-from dicefootball.envs.errors import InputError, unknown, whole_number
-from dicefootball.envs.game import Game
+from dicefootball.envs.model.game import Game
 from dicefootball.envs.policy import checked_action
 from dicefootball.envs.rendering.renderer import METADATA
 from dicefootball.envs.rendering.scene import PLAYERS
+from dicefootball.support.errors import InputError, unknown, whole_number
 
 SEATS = {player: seat for seat, player in enumerate(PLAYERS)}
 Infos = dict[str, dict[str, Any]]
@@ -47,7 +47,7 @@ class TwoSeats(OneMatch):
 
     def state(self) -> np.ndarray:
         """The whole state, which is player_0's vector observation."""
-        return np.asarray(self._observer.one("vector", *self._current().seen_from(0)))
+        return np.asarray(self._observer.one(self._current().seen_by(0)))
 
     def _start(self, seed: int | None) -> Match:
         if seed is not None:

@@ -7,12 +7,12 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from dicefootball.envs.engines.match import REWARDS, Match, RandomChance
-from dicefootball.envs.errors import one_of, whole_number
-from dicefootball.envs.game import Game
+from dicefootball.envs.model.game import Game
 from dicefootball.envs.observations import ENCODINGS, observer_of
 from dicefootball.envs.rendering.renderer import Renderer
 from dicefootball.envs.rendering.scene import scene_of
-from dicefootball.envs.tables import Flags
+from dicefootball.support.arrays import Flags
+from dicefootball.support.errors import one_of, whole_number
 
 
 class OneMatch:
@@ -74,7 +74,7 @@ class OneMatch:
         return self._current()
 
     def _observe(self, seat: int) -> Any:
-        return self._observer.one(self._encoding, *self._current().seen_from(seat))
+        return self._observer.one(self._current().seen_by(seat), self._encoding)
 
     def _collect(self, match: Match) -> int:
         """Seat 0's reward since the last call. Goals inside reset go with the first step."""

@@ -26,9 +26,9 @@ class Factory:
     """OpenSpiel drops this after Python has shut down. Freeing a function then would abort."""
 
     def __new__(cls, params: dict[str, Any]) -> Any:
-        from dicefootball.envs.adapters.openspiel import SpielGame
+        from dicefootball.envs.adapters.openspiel import spiel_game
 
-        return SpielGame(params)
+        return spiel_game(params)
 
 
 pyspiel.register_game(GAME_TYPE, Factory)

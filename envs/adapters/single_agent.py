@@ -7,10 +7,11 @@ from gymnasium import spaces
 
 from dicefootball.envs.adapters.one_match import OneMatch, info
 from dicefootball.envs.engines.match import Match
-from dicefootball.envs.errors import whole_number
-from dicefootball.envs.game import Game
-from dicefootball.envs.policy import FindOpponent, ask, checked_action
+from dicefootball.envs.engines.opponent import FindOpponent
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.policy import ask, checked_action
 from dicefootball.envs.rendering.renderer import METADATA
+from dicefootball.support.errors import whole_number
 
 
 class SoloFootball(OneMatch, gymnasium.Env[Any, Any]):
@@ -27,7 +28,7 @@ class SoloFootball(OneMatch, gymnasium.Env[Any, Any]):
         self.set_opponent(opponent)
 
     def set_opponent(self, opponent: Any) -> None:
-        self._opponent = self._find(opponent).policy
+        (self._opponent,) = self._find(opponent).members
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -47,7 +48,7 @@ class SoloFootball(OneMatch, gymnasium.Env[Any, Any]):
     def _reply(self, match: Match) -> int:
         if 1 not in match.asked:
             return 0
-        (chance,) = ask(self._opponent, self._observer.one("vector", *match.seen_from(1))[None])
+        (chance,) = ask(self._opponent, self._observer.one(match.seen_by(1))[None])
         return match.chance.pick((1 - chance, 1.0))
 
     def _wait_for_turn(self, match: Match) -> None:

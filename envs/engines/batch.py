@@ -1,39 +1,39 @@
-"""Thousands of matches at once, with the caller playing both seats."""
+"""Thousands of matches at once."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 from gymnasium.error import ResetNeeded
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from dicefootball.envs.columns import Vectors
 from dicefootball.envs.engines import kernels
-from dicefootball.envs.engines.jumps import compile_jumps
+from dicefootball.envs.engines.lookups import lookups
 from dicefootball.envs.engines.match import REWARDS
+from dicefootball.envs.engines.opponent import Opponent, SecondSeat
 from dicefootball.envs.engines.threads import MAX_THREADS, share
-from dicefootball.envs.errors import InputError, one_of, whole_number
-from dicefootball.envs.game import Game
-from dicefootball.envs.grid import Ints
+from dicefootball.envs.model.clock import ROLL
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.state import State
 from dicefootball.envs.observations import ENCODINGS, observer_of
-from dicefootball.envs.tables import Flags
+from dicefootball.support.arrays import Flags, Ints, Vectors
+from dicefootball.support.errors import InputError, one_of, whole_number
 
 MAX_ENVS = 10_000_000
-NO_TABLE = np.empty((0, 0), np.float32)
 Seed = int | list[int | None] | None
 
 
-def _streams(seed: object, count: int) -> NDArray[Any]:
-    entropy = None if seed is None else whole_number("seed", seed, 0)
-    return np.random.SeedSequence(entropy).generate_state(count, np.uint64)
-
-
 class Batch:
-    """The matches and their moves. When a finished match restarts is up to each adapter."""
+    """With an opponent the caller sees only seat 0's decisions, and without one plays both seats.
+
+    When a finished match restarts is up to the caller.
+    """
 
     def __init__(
         self,
         game: Game,
         num_envs: int,
+        opponent: Opponent | None = None,
         *,
         reward: str = "win",
         observation: str = "vector",
@@ -44,116 +44,125 @@ class Batch:
         self.reward = one_of("reward", reward, REWARDS)
         self.encoding = one_of("observation", observation, ENCODINGS)
         self.num_threads = whole_number("num_threads", num_threads, 1, MAX_THREADS)
-        self.matches = np.zeros(self.size, kernels.MATCH)
-        self.everyone = np.arange(self.size)
-        self._started = False
+        self.matches, self.everyone = np.zeros(self.size, kernels.MATCH), np.arange(self.size)
+        self._rng: np.random.Generator | None = None  # draws the members of a mix
 
-        moves, n_views = game.tables.moves, game.tables.n_views
-        column = np.zeros(len(moves.asks), np.int32)
-        column[:n_views] = moves.mirror * moves.asks[:n_views, 1]
-        self._lookups = kernels.Lookups(
-            chosen=moves.chosen,
-            restart=moves.restart,
-            penalty=moves.penalty,
-            **compile_jumps(game, ())._asdict(),
-            after=game.clock.after,
-            length=game.clock.length,
-            in_play=game.clock.in_play,
-            their_level=game.grid.level[game.clock.mirror],
-            column=column,
-        )
-        self._views = np.arange(len(moves.asks)) < n_views
-        templates = self.observer.templates
-        self._templates = templates, templates[game.clock.mirror].take(moves.mirror, axis=1)
+        self._rests = game.tables.moves.due[1] != ROLL
+        mine, self._theirs = game.tables.moves.asks.T.copy()
+        self._theirs_alone, self._simultaneous = self._theirs & ~mine, (self._theirs & mine).any()
+        self._my_rests = self._rests & ~self._theirs_alone
+        periods, nodes = np.indices(self.observer.templates.shape[:2])
+        seats = (State(game, periods, 0, 1, nodes).seen_by(seat) for seat in (0, 1))
+        self._templates = [(self.observer.templates[s.period, s.node], s.lead) for s in seats]
+        self.set_opponent(opponent)
+
+    def set_opponent(self, opponent: Opponent | None) -> None:
+        self._seat = seat = opponent and SecondSeat(self.game, opponent, self.size)
+        replies = None if seat is None or seat.replies is None else tuple(seat.replies)
+        self._lookups = lookups(self.game, replies, has_opponent=seat is not None)
 
     def reset(self, seed: Seed = None, rows: Ints | None = None) -> None:
         """Starts matches. Their dice come from the seed and the row, or from the row's own seed."""
-        if not self._started:
-            if rows is not None:
-                raise ResetNeeded("Reset every env before you reset only some.")
-            self.matches["stream"] = _streams(None, self.size)
+        if rows is not None and self._rng is None:
+            raise ResetNeeded("Reset every env before you reset only some.")
         rows, streams = self.everyone if rows is None else rows, self.matches["stream"]
+        seeds: list[Any] = []
         if isinstance(seed, list | tuple | np.ndarray):
             if len(seed) != self.size:
                 raise InputError(f"Give one seed, or one for each of the {self.size} envs.")
-            for row in rows:
-                if seed[row] is not None:
-                    (streams[row],) = _streams(seed[row], 1)
-        elif seed is not None:
-            streams[rows] = _streams(seed, self.size)[rows]
-        self._started = True
+            seeds, seed = [*seed], None
+        if self._rng is None or seed is not None:
+            entropy = _entropy(seed)
+            streams[rows] = entropy.generate_state(self.size, np.uint64)[rows]
+            self._rng = np.random.default_rng(entropy.spawn(1)[0])
+        for row in [row for row in rows if seeds[row] is not None] if seeds else ():
+            (streams[row],) = _entropy(seeds[row]).generate_state(1, np.uint64)
         self.restart(rows)
 
     def restart(self, rows: Ints) -> None:
         """Starts new matches, and plays them to their first decision."""
-        self.kick_off(rows)
-        self.play(rows)
+        self._kick_off(rows)
+        self._play(rows)
         self.matches["fresh"][rows] = False
 
-    def kick_off(self, rows: Ints) -> None:
-        moves, clock = self.game.tables.moves, self.game.clock
-        kernels.kick_off(self.matches, rows, moves.deals, moves.restart, clock.first, clock.length)
+    def step(
+        self, actions: ArrayLike, rows: Ints | None = None, restarting: Ints | None = None
+    ) -> tuple[Vectors, Flags]:
+        """Plays these rows, or all, and gives seat 0's rewards and which matches are over.
 
-    def choose(self, actions: ArrayLike) -> None:
-        """Takes the actions, [num_envs, 2], that the next `play` will use."""
-        both = self._checked(actions, (self.size, 2))
-        self._set_actions(both[:, 1].copy())  # only to check them: seat 0's come next
-        self.matches["answer"] = both[:, 1]
-        self._set_actions(both[:, 0].copy())
-
-    def play(self, rows: Ints) -> None:
-        self._play(rows, self._views, NO_TABLE)
-
-    def settle(self) -> tuple[Vectors, Flags]:
-        """Seat 0's reward since the last call, and which matches are over."""
+        Actions are [num_envs], or without an opponent [num_envs, 2]. Rows that are `restarting`
+        ignore theirs, and begin a new match.
+        """
+        self._choose(actions)
+        if restarting is not None:
+            self._kick_off(restarting)
+        self._play(self.everyone if rows is None else rows)
         rewards, over = np.empty(self.size, np.float32), np.empty(self.size, np.bool_)
-        full_time, by_goals = len(self.game.clock.after), self.reward == "goals"
-        kernels.settle(self.matches, full_time, by_goals, rewards, over)
+        kernels.settle(
+            self.matches, len(self.game.clock.after), self.reward == "goals", rewards, over
+        )
         return rewards, over
 
     def asked(self) -> Flags:
         return self.game.tables.moves.asks.take(self.matches["node"], axis=0)
 
-    def seen_from(self, seat: int, rows: Ints) -> tuple[Any, Any, Any, Any]:
-        """The period, clock, lead and view of these matches, as if `seat` were seat 0."""
+    def states(self, rows: Any) -> State:
         matches = self.matches.take(rows)
-        period, clock, lead, node = (matches[f] for f in ("period", "clock", "lead", "node"))
-        if seat == 0:
-            return period, clock, lead, node
-        return self.game.clock.mirror[period], clock, -lead, self.game.tables.moves.mirror[node]
+        return State(self.game, *(matches[name] for name in ("period", "clock", "lead", "node")))
 
     def vectors(self, seat: int, rows: Ints) -> Vectors:
-        templates, sign = self._templates[seat], 1 - 2 * seat
+        templates, sign = self._templates[seat]
         out = np.empty((len(rows), templates.shape[-1]), np.float32)
-
-        def work(part: slice) -> None:
-            kernels.observe(self.matches, rows[part], templates, sign, out[part])
-
-        share(work, len(rows), self.num_threads)
+        share(self.num_threads, partial(kernels.observe, self.matches, templates, sign), rows, out)
         return out
 
-    def observe(self, seat: int, rows: Ints) -> Any:
+    def observe(self, seat: int = 0, rows: Ints | None = None) -> Any:
+        rows = self.everyone if rows is None else rows
         if self.encoding == "index":
-            return self.observer.index(*self.seen_from(seat, rows))
+            return self.states(rows).seen_by(seat).index
         return self.observer.columns.encode(self.encoding, self.vectors(seat, rows))
 
-    def _checked(self, actions: ArrayLike, shape: tuple[int, ...]) -> Ints:
-        if not self._started:
+    def _choose(self, actions: ArrayLike) -> None:
+        if self._rng is None:
             raise ResetNeeded("Call reset() before step().")
-        array = np.asarray(actions)
+        array, shape = np.asarray(actions), (self.size,) if self._seat else (self.size, 2)
         if array.shape != shape or array.dtype.kind not in "iub":
             raise InputError(
                 f"Actions must be integers, 0 or 1, in the shape {shape}, "
                 f"not {array.dtype} in the shape {array.shape}."
             )
-        return np.ascontiguousarray(array, np.int64)
+        for column in [array] if self._seat else array.T[::-1]:  # seat 0's come last, and stay
+            if not kernels.set_actions(self.matches, np.ascontiguousarray(column, np.int64)):
+                raise InputError(f"An action must be 0 or 1, not {column[column >> 1 != 0][0]}.")
+        if self._seat is None:
+            self.matches["answer"] = array[:, 1]
+        elif self._simultaneous and self._seat.replies is not None:
+            self.matches["answer"] = self._seat.replies.take(self.matches["node"])
 
-    def _set_actions(self, actions: Ints) -> None:
-        if not kernels.set_actions(self.matches, actions):
-            raise InputError(f"An action must be 0 or 1, not {actions[actions >> 1 != 0][0]}.")
+    def _kick_off(self, rows: Ints) -> None:
+        moves, clock = self.game.tables.moves, self.game.clock
+        kernels.kick_off(self.matches, rows, moves.deals, moves.restart, clock.first, clock.length)
+        if self._seat and self._rng:
+            self._seat.draw(rows, self._rng)
 
-    def _play(self, rows: Ints, stops: Flags, table: Vectors) -> None:
-        def work(part: slice) -> None:
-            kernels.play(self.matches, rows[part], self._lookups, stops, table)
+    def _play(self, rows: Ints) -> None:
+        if self._seat is None:
+            self._play_to(self._rests, rows)
+        elif not self._seat.must_be_asked():
+            self._play_to(self._my_rests, rows, self._seat.table)
+        else:
+            nodes = self.matches["node"]
+            while len(rows):
+                if len(asked := rows[self._theirs[nodes[rows]]]):
+                    self.matches["answer"][asked] = self._seat.answer(asked, self.vectors(1, asked))
+                self._play_to(self._rests, rows)
+                rows = rows[self._theirs_alone[nodes[rows]]]
 
-        share(work, len(rows), self.num_threads)
+    def _play_to(self, stops: Flags, rows: Ints, table: Vectors | None = None) -> None:
+        share(
+            self.num_threads, partial(kernels.play, self.matches, self._lookups, stops, table), rows
+        )
+
+
+def _entropy(seed: object) -> np.random.SeedSequence:
+    return np.random.SeedSequence(None if seed is None else whole_number("seed", seed, 0))

@@ -5,14 +5,15 @@ outcomes are worked out exactly from the one-roll tables, and drawn by Walker's 
 """
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dicefootball.envs.game import Game
-from dicefootball.envs.jit import compiled
-from dicefootball.envs.policy import Floats
+from dicefootball.envs.model.clock import ASK, ROLL
+from dicefootball.envs.model.game import Game
+from dicefootball.support.arrays import Floats, Small
+from dicefootball.support.jit import compiled
 
 HORIZON = 8  # longer jumps are fewer, but their tables no longer fit in the cache
 
@@ -26,47 +27,51 @@ class Jumps(NamedTuple):
 
 
 @lru_cache(maxsize=8)
-def compile_jumps(game: Game, replies: tuple[float, ...]) -> Jumps:
-    """With `replies`, seat 1's chance of action 1 in each view, jumps run through its decisions."""
+def compile_jumps(game: Game, replies: tuple[float, ...] | None) -> Jumps:
+    """With `replies`, seat 1's chance of action 1 at each node, jumps run through its decisions."""
     moves = game.tables.moves
-    # [node, node] the chance of getting from one to the other with no roll
-    onward = np.eye(len(moves.rolled))
-    for node in moves.decisions[::-1] if replies else ():
-        if not moves.asks[node, 0]:
-            onward[node] = (1 - replies[node], replies[node]) @ onward[moves.chosen[node, 0]]
-    return Jumps(*_jumps(onward, moves.rolled, moves.chance, moves.goal, game.tables.n_views))
+    spans, tables = np.zeros((HORIZON + 1, len(moves.die), 2), np.uint32), list[Any]()
+    # Once time is up there is at most a penalty's one roll to play.
+    for due, horizons in zip(moves.due, (spans[:1], spans[1:]), strict=True):
+        onward = np.eye(len(due))  # [node, node] the chance of getting there with no roll
+        for node in moves.decisions[::-1]:
+            if replies and due[node] == ASK and not moves.asks[node, 0]:
+                onward[node] = (1 - replies[node], replies[node]) @ onward[moves.chosen[node, 0]]
+        chance = game.chances[moves.die] * (due == ROLL)[:, None]
+        tables += _jumps(onward, moves.rolled, chance, moves.goal, horizons, sum(map(len, tables)))
+    return Jumps(spans, np.concatenate(tables))
 
 
 @compiled
 def _jumps(
-    onward: Floats, rolled: NDArray[np.int32], chance: Floats, goal: NDArray[np.int32], n_views: int
-) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
-    spans = np.zeros((HORIZON + 1, len(rolled), 2), np.uint32)
-    tables, filled, ways = [], 0, [np.flatnonzero(row) for row in onward]
+    onward: Floats,
+    rolled: Small,
+    chance: Floats,
+    goal: Small,
+    spans: NDArray[np.uint32],
+    filled: int,
+) -> list[NDArray[np.uint32]]:
+    """Fills `spans` from slot `filled` on, and gives the slots of each."""
+    tables, ways = [], [np.flatnonzero(row) for row in onward]
+    faces = [np.flatnonzero(row) for row in chance]
     for start in range(len(rolled)):
         outcomes = {start << 16 | 128: 1.0}
-        for horizon in range(1, HORIZON + 1):
+        for horizon in range(len(spans)):
             before, outcomes = outcomes, outcomes.copy()
             outcomes.clear()
             for outcome, reached in before.items():
                 for node in ways[outcome >> 16]:
                     mass, tally = reached * onward[outcome >> 16, node], outcome & 0xFFFF
-                    if node < n_views:
+                    if not len(faces[node]):
                         after = (int(node) << 16) + tally
                         outcomes[after] = outcomes.get(after, 0.0) + mass
-                    for face in np.flatnonzero(chance[node]):
+                    for face in faces[node]:
                         after = (rolled[node, face] << 16) + tally + 256 + goal[node, face]
                         outcomes[after] = outcomes.get(after, 0.0) + mass * chance[node, face]
             spans[horizon, start] = filled, len(outcomes)
             tables.append(_alias(np.array(list(outcomes)), np.array(list(outcomes.values()))))
             filled += len(outcomes)
-    spans[0] = spans[1]  # with no time left, only a penalty's one roll is played
-
-    slots, filled = np.empty((filled, 3), np.uint32), 0
-    for table in tables:
-        slots[filled : filled + len(table)] = table
-        filled += len(table)
-    return spans, slots
+    return tables
 
 
 @compiled

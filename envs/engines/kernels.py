@@ -4,19 +4,16 @@
 loop of its own with hardly a branch, so that the processor can work on many matches at once.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
-from dicefootball.envs.clock import standing
-from dicefootball.envs.columns import CLOCK_UNIT, LEAD_UNIT, Vectors
-from dicefootball.envs.grid import Ints
-from dicefootball.envs.jit import compiled
-from dicefootball.envs.tables import Flags
+from dicefootball.envs.columns import CLOCK_UNIT, LEAD_UNIT
+from dicefootball.envs.engines.lookups import NO_ACTION, Lookups
+from dicefootball.envs.model.clock import WHISTLE, lead_index
+from dicefootball.support.arrays import Flags, Ints, Small, Vectors
+from dicefootball.support.jit import compiled
 
 Words = NDArray[np.uint64]
-Small = NDArray[np.int32]
 u64 = np.uint64  # unsigned indices spare Numba its test for negative ones
 
 MATCH = np.dtype(
@@ -38,22 +35,7 @@ Matches = NDArray[np.void]
 BLOCK = 4096  # matches that go round together: few enough to stay in the cache
 
 
-class Lookups(NamedTuple):
-    """What `play` reads of Moves, Jumps, Clock and Grid. Numba is slow to pass nested tuples."""
-
-    chosen: Small
-    restart: Small
-    penalty: Flags
-    spans: NDArray[np.uint32]
-    slots: NDArray[np.uint32]
-    after: Small
-    length: Small
-    in_play: Small
-    their_level: Ints  # Grid.level, from seat 1's side
-    column: Small  # [node] seat 1's column in a policy's table, or 0 where it is not asked
-
-
-_standing = compiled(standing)
+_lead_index = compiled(lead_index)
 
 
 @compiled
@@ -76,22 +58,24 @@ def kick_off(
         deal, toss = deals[(bits >> u64(32)) * u64(len(deals)) >> u64(32)], bits & u64(1)
         match.period, match.node = first[toss, 0], restart[deal, first[toss, 1]]
         match.clock, match.lead, match.paid = length[match.period], 0, 0
-        match.fresh, match.in_play = True, 1
+        match.fresh, match.in_play, match.action = True, 1, NO_ACTION
 
 
 @compiled
-def play(matches: Matches, rows: Ints, tables: Lookups, stops: Flags, opponent: Vectors) -> None:
+def play(
+    matches: Matches, tables: Lookups, stops: Flags, opponent: Vectors | None, rows: Ints
+) -> None:
     """Takes the decision at which each of these matches waits, and plays on to one of `stops`.
 
-    Seat 1 plays by the `opponent` table if that has any rows, and else by each match's answer.
+    Seat 1 plays by the `opponent` table if there is one, and else by each match's answer.
     """
     draws = np.empty(BLOCK, np.uint64)
     for block in range(0, len(rows), BLOCK):
         going = rows[block : block + BLOCK].astype(np.uint64)
         while len(going):
-            if len(opponent):
-                _look_up(matches, going, opponent, tables.their_level, tables.column)
-            _decide(matches, going, draws, tables.chosen.ravel())
+            if opponent is not None:
+                _look_up(matches, going, opponent, tables.level, tables.their_node)
+            _decide(matches, going, draws, tables.chosen)
             _pick_jumps(matches, going, draws, tables)
             _land(matches, going, draws, tables)
             going = _still_going(matches, going, stops)
@@ -101,8 +85,8 @@ def play(matches: Matches, rows: Ints, tables: Lookups, stops: Flags, opponent: 
 def _look_up(matches: Matches, going: Words, opponent: Vectors, level: Ints, column: Small) -> None:
     for row in going:
         match = matches[row]
-        cell = level[match.period, match.clock] - match.lead
-        match.answer = opponent[u64(cell), u64(column[match.node])]
+        scoreboard = level[match.period, match.clock] + match.lead
+        match.answer = opponent[u64(scoreboard), u64(column[match.node])]
 
 
 @compiled
@@ -112,7 +96,7 @@ def _decide(matches: Matches, going: Words, draws: Words, chosen: Small) -> None
         match = matches[going[i]]
         match.stream, draws[i] = _draw(match.stream)
         reply = np.float32(np.int32(draws[i] & u64(0xFFFFFF))) < match.answer * np.float32(2**24)
-        match.node = chosen[u64(4 * match.node + 2 * match.action + reply)]
+        match.node = chosen[u64(6 * match.node + 2 * match.action + reply)]
 
 
 @compiled
@@ -135,8 +119,8 @@ def _pick_jumps(matches: Matches, going: Words, draws: Words, tables: Lookups) -
 
 @compiled
 def _land(matches: Matches, going: Words, outcomes: Words, tables: Lookups) -> None:
-    """Applies each jump's outcome, and starts the next period if time is up."""
-    restart, penalty = tables.restart, tables.penalty
+    """Applies each jump's outcome, and starts the next period at the whistle."""
+    restart, due = tables.restart, tables.due
     after, length, in_play = tables.after, tables.length, tables.in_play
     for i in range(u64(len(going))):
         match, outcome = matches[going[i]], np.int64(outcomes[i])
@@ -145,9 +129,9 @@ def _land(matches: Matches, going: Words, outcomes: Words, tables: Lookups) -> N
         match.node, match.clock, match.lead = node, ticks, match.lead + goals
         if ticks <= 0:
             match.clock = 0
-            if not penalty[node] and match.period < len(after):
+            if due[0, node] == WHISTLE:
                 match.stream, bits = _draw(match.stream)
-                place, toss = _standing(match.lead), bits & u64(1)
+                place, toss = _lead_index(match.lead), bits & u64(1)
                 match.node = restart[node, after[match.period, place, toss, 1]]
                 match.period = after[match.period, place, toss, 0]
                 match.clock = length[match.period]
@@ -189,7 +173,7 @@ def settle(matches: Matches, full_time: int, by_goals: bool, rewards: Vectors, o
 
 
 @compiled
-def observe(matches: Matches, rows: Ints, templates: Vectors, sign: int, out: Vectors) -> None:
+def observe(matches: Matches, templates: Vectors, sign: int, rows: Ints, out: Vectors) -> None:
     """Writes vector observations. For seat 1, pass mirrored templates and a sign of -1."""
     width = u64(templates.shape[2] - 2)
     for i in range(len(rows)):

@@ -4,12 +4,13 @@ from bisect import bisect
 from collections.abc import Sequence
 from functools import lru_cache
 from random import Random
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
-from dicefootball.envs.clock import standing
-from dicefootball.envs.game import Game
+from dicefootball.envs.model.clock import ASK, OVER, ROLL, lead_index
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.state import State
 
 REWARDS = ("win", "goals")
 COIN = (0.5, 1.0)
@@ -26,14 +27,13 @@ class RandomChance(Random):
 
 
 class Event(NamedTuple):
-    """A roll: the node and face (from 0), and the period, clock and goals that it left."""
+    """A roll: its node and face (from 0), and the state and goals that it left."""
 
     node: int
     face: int
-    period: int
-    clock: int
-    score: tuple[int, int]
-    kicks: tuple[int, int]
+    state: State
+    score: tuple[int, ...]
+    kicks: tuple[int, ...]
 
 
 class _Lists:
@@ -41,15 +41,16 @@ class _Lists:
 
     def __init__(self, game: Game) -> None:
         self.game, moves, clock = game, game.tables.moves, game.clock
-        totals = moves.chance.cumsum(axis=1)
-        self.cumulative = (totals / np.where(totals[:, -1:], totals[:, -1:], 1)).tolist()
-        self.chosen, self.rolled = moves.chosen.tolist(), moves.rolled.tolist()
-        self.goal, self.penalty = moves.goal.tolist(), moves.penalty.tolist()
-        self.restart, self.mirror = moves.restart.tolist(), moves.mirror.tolist()
-        self.asked = [tuple(np.flatnonzero(seats).tolist()) for seats in moves.asks]
+        totals = game.chances.cumsum(axis=1)
+        self.cumulative = (totals / totals[:, -1:])[moves.die].tolist()
+        self.due, self.chosen = moves.due.tolist(), moves.chosen.tolist()
+        self.rolled, self.goal = moves.rolled.tolist(), moves.goal.tolist()
+        self.restart, self.after = moves.restart.tolist(), clock.after.tolist()
         self.length, self.in_play = clock.length.tolist(), clock.in_play.tolist()
-        self.after, self.mirror_period = clock.after.tolist(), clock.mirror.tolist()
-        self.n_views, self.full_time = game.tables.n_views, len(clock.after)
+        self.asked = [tuple(np.flatnonzero(seats).tolist()) for seats in moves.asks]
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _lists, (self.game,)
@@ -60,24 +61,26 @@ def _lists(game: Game) -> _Lists:
     return _Lists(game)
 
 
-class Match:
-    """Always rests at a decision, or at the end. It may be over as soon as it is made."""
+class ManualMatch:
+    """A match that is told the result of each roll, decision and toss, as it comes due."""
 
-    def __init__(self, game: Game, chance: Chance, *, record: bool = False) -> None:
-        self.game, self.chance, self._lists = game, chance, _lists(game)
-        self.events: list[Event] | None = [] if record else None  # since the last decision
+    def __init__(self, game: Game, deal: int, toss: int, *, record: bool = False) -> None:
+        self.game, self._lists = game, _lists(game)
+        self.events: list[Event] | None = [] if record else None
         self.score, self.kicks, self.lead = [0, 0], [0, 0], 0
-        self.over = False
+        self.node = int(game.tables.moves.deals[deal])
+        self._start(*game.clock.first[toss].tolist())
 
-        deals = game.tables.moves.deals.tolist()
-        self.node: int = deals[chance.pick([(i + 1) / len(deals) for i in range(len(deals))])]
-        self._start(*game.clock.first[chance.pick(COIN)].tolist())
-        self._roll_on()
+    @property
+    def due(self) -> int:
+        return self._lists.due[self.clock > 0][self.node]  # type: ignore[no-any-return]
 
     @property
     def asked(self) -> tuple[int, ...]:
-        """The seats that must decide now."""
         return self._lists.asked[self.node]
+
+    def seen_by(self, seat: int) -> State:
+        return State(self.game, self.period, self.clock, self.lead, self.node).seen_by(seat)
 
     def earned(self, reward: str) -> int:
         """Seat 0's reward over the match so far."""
@@ -85,43 +88,61 @@ class Match:
             return self.score[0] - self.score[1]
         return (self.lead > 0) - (self.lead < 0) if self.over else 0
 
-    def seen_from(self, seat: int) -> tuple[int, int, int, int]:
-        """The period, clock, lead and view, as if `seat` were seat 0."""
-        if seat == 0:
-            return self.period, self.clock, self.lead, self.node
-        lists = self._lists
-        return lists.mirror_period[self.period], self.clock, -self.lead, lists.mirror[self.node]
-
-    def decide(self, first: int, second: int) -> None:
-        """Takes each seat's action, ignoring a seat that is not asked, and plays on."""
-        if self.events is not None:
-            self.events = []
+    def choose(self, first: int, second: int) -> None:
+        """Takes each seat's action. That of a seat which is not asked is ignored."""
         self.node = self._lists.chosen[self.node][first][second]
-        self._roll_on()
+
+    def roll(self, face: int) -> None:
+        lists, node = self._lists, self.node
+        self.node = lists.rolled[node][face]
+        if self.clock:
+            self.clock -= 1
+        if goal := lists.goal[node][face]:
+            self.lead += goal
+            (self.score if lists.in_play[self.period] else self.kicks)[goal < 0] += 1
+        if self.events is not None:
+            self.events.append(Event(node, face, self.seen_by(0), (*self.score,), (*self.kicks,)))
+
+    def needs_toss(self) -> bool:
+        """Whether what follows the whistle depends on one."""
+        heads, tails = self._lists.after[self.period][lead_index(self.lead)]
+        return bool(heads != tails)
+
+    def whistle(self, toss: int) -> None:
+        self._start(*self._lists.after[self.period][lead_index(self.lead)][toss])
 
     def _start(self, period: int, start: int) -> None:
         self.period = period
         self.clock: int = self._lists.length[period]
         self.node = self._lists.restart[self.node][start]
-        self.over = period == self._lists.full_time
+        self.over = self.due == OVER
 
-    def _roll_on(self) -> None:
-        lists, pick = self._lists, self.chance.pick
-        while not self.over:
-            node = self.node
-            if self.clock == 0 and not lists.penalty[node]:
-                heads, tails = lists.after[self.period][standing(self.lead)]
-                self._start(*(tails if heads != tails and pick(COIN) else heads))
-                continue
-            if node < lists.n_views:
-                return
-            face = pick(lists.cumulative[node])
-            self.node = lists.rolled[node][face]
-            if self.clock:
-                self.clock -= 1
-            if goal := lists.goal[node][face]:
-                self.lead += goal
-                (self.score if lists.in_play[self.period] else self.kicks)[goal < 0] += 1
-            if self.events is not None:
-                goals = (self.score[0], self.score[1]), (self.kicks[0], self.kicks[1])
-                self.events.append(Event(node, face, self.period, self.clock, *goals))
+
+class Match(ManualMatch):
+    """Rolls its own dice, and so always rests at a decision or at the end, even when just made."""
+
+    def __init__(self, game: Game, chance: Chance, *, record: bool = False) -> None:
+        self.chance, deals = chance, len(game.tables.moves.deals)
+        deal = chance.pick([(i + 1) / deals for i in range(deals)])
+        super().__init__(game, deal, chance.pick(COIN), record=record)
+        self._play_on()
+
+    def decide(self, first: int, second: int) -> None:
+        """Plays on to the next decision. `events` then holds the rolls since this one."""
+        if self.events is not None:
+            self.events = []
+        self.choose(first, second)
+        self._play_on()
+
+    def _play_on(self) -> None:
+        due, cumulative, pick, roll = (
+            self._lists.due,
+            self._lists.cumulative,
+            self.chance.pick,
+            self.roll,
+        )
+        while (next_up := due[self.clock > 0][self.node]) < ASK:
+            if next_up == ROLL:
+                roll(pick(cumulative[self.node]))
+            else:
+                self.whistle(pick(COIN) if self.needs_toss() else 0)

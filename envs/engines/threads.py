@@ -4,21 +4,24 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 MAX_THREADS = 256
 LEAST_PART = 1024  # matches
 
 
-def share(work: Callable[[slice], None], count: int, threads: int) -> None:
-    """Calls `work` on parts of range(count), in as many threads as have enough to do."""
-    threads = min(threads, count // LEAST_PART)
-    if threads < 2:
-        work(slice(None))
+def share(threads: int, kernel: Callable[..., None], *arrays: NDArray[Any]) -> None:
+    """Calls the kernel on parts of the arrays, in as many threads as have enough to do."""
+    if (threads := min(threads, len(arrays[0]) // LEAST_PART)) < 2:
+        kernel(*arrays)
         return
-    mine, *rest = (slice(count * i // threads, count * (i + 1) // threads) for i in range(threads))
-    others = [_helpers(os.getpid()).submit(work, part) for part in rest]
+    mine, *rest = zip(*(np.array_split(array, threads) for array in arrays), strict=True)
+    others = [_helpers(os.getpid()).submit(kernel, *part) for part in rest]
     try:
-        work(mine)
+        kernel(*mine)
     finally:
         wait(others)
     for other in others:

@@ -17,7 +17,6 @@ KITS = ((86, 180, 233), (240, 140, 40))
 # Where the pips sit on a three-by-three grid, read row by row.
 PIPS = ((4,), (0, 8), (0, 4, 8), (0, 2, 6, 8), (0, 2, 4, 6, 8), (0, 2, 3, 5, 6, 8))
 MAX_DICE = 8
-KEEPER_SIDES = {None: 0.5, 0: 0.45, 1: 0.55}
 
 
 def as_picture(scene: Scene) -> Picture:
@@ -43,13 +42,12 @@ def _scoreboard(canvas: pygame.Surface, scene: Scene) -> None:
     _text(canvas, scene.time, 20, MIST, 220, center=(middle, 54))
     for seat, (edge, side) in enumerate([(FIELD.left, "midleft"), (FIELD.right, "midright")]):
         _text(canvas, scene.names[seat], 26, KITS[seat], 140, **{side: (edge, 24)})
-        holds = scene.holds[seat]
-        if scene.holding == "cards":
-            for card in range(("none", "one", "two").index(holds)):
-                x = edge - 12 - 17 * card if seat else edge + 17 * card
-                draw.rect(canvas, YELLOW, (x, 42, 12, 18), border_radius=2)
-        elif holds != "none":
-            _text(canvas, f"shoots with {holds}", 18, MIST, 140, **{side: (edge, 52)})
+        if isinstance(badge := scene.badges[seat], str):
+            _text(canvas, badge, 18, MIST, 140, **{side: (edge, 52)})
+            continue
+        for card in range(badge):
+            x = edge - 12 - 17 * card if seat else edge + 17 * card
+            draw.rect(canvas, YELLOW, (x, 42, 12, 18), border_radius=2)
 
 
 def _pitch(canvas: pygame.Surface) -> None:
@@ -69,18 +67,12 @@ def _pitch(canvas: pygame.Surface) -> None:
 
 def _players(canvas: pygame.Surface, scene: Scene) -> None:
     for seat in (0, 1):
-        placed = None if seat == scene.attacker else scene.keeper
-        across = KEEPER_SIDES[placed] if seat else 1 - KEEPER_SIDES[placed]
+        word, across = (scene.keeper if seat != scene.attacker else None) or ("", 0.5)
         gloves = pygame.Rect(0, 0, 10, 26)
-        gloves.center = _spot((0.02, 0.98)[seat], across)
+        gloves.center = _spot(0.98, across) if seat else _spot(0.02, 1 - across)
         draw.rect(canvas, KITS[seat], gloves, border_radius=5)
-        if placed is not None:
-            label = (
-                {"midright": gloves.move(-24, 0).midleft}
-                if seat
-                else {"midleft": gloves.move(24, 0).midright}
-            )
-            _text(canvas, ("odds", "evens")[placed], 18, KITS[seat], 60, **label)
+        side, x = ("midright", gloves.left - 24) if seat else ("midleft", gloves.right + 24)
+        _text(canvas, word, 18, KITS[seat], 60, **{side: (x, gloves.centery)})
 
     x, y = _spot(*scene.ball)
     if 0 <= scene.ball[0] <= 1:  # otherwise it is in the net

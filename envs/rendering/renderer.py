@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from dicefootball.envs.errors import InputError, one_of, require
 from dicefootball.envs.rendering.scene import Scene
 from dicefootball.envs.rendering.text import as_text
+from dicefootball.support.errors import InputError, one_of, require
 
 if TYPE_CHECKING:
     from dicefootball.envs.rendering.window import Window

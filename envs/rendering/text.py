@@ -15,11 +15,6 @@ PITCH = (
 )
 
 
-def printable(text: str) -> str:
-    """Someone else's text, with control characters spelled out so that none takes effect."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
-
-
 def scoreboard(scene: Scene) -> str:
     return f"{scene.names[0]} {scene.score} {scene.names[1]} | {scene.time}"
 
@@ -37,7 +32,7 @@ def pitch(scene: Scene) -> list[str]:
 
 def as_text(scene: Scene) -> str:
     lines = [*scene.commentary, scoreboard(scene), *pitch(scene)]
-    if scene.holds != ("none", "none"):
+    if set(scene.holds) != {"none"}:
         held = (f"{name} {holds}" for name, holds in zip(scene.names, scene.holds, strict=True))
         lines.append(f"{scene.holding.capitalize()}: {', '.join(held)}")
     return "\n".join([*lines, scene.status])

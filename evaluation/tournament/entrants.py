@@ -10,15 +10,16 @@ from typing import Any
 import numpy as np
 
 from dicefootball.agents.asking import table_if_any
-from dicefootball.agents.contract import Agent, MemoryAgent, name_of
+from dicefootball.agents.contract import Agent, has_memory
 from dicefootball.agents.fingerprints import exact_fingerprint, origin
-from dicefootball.agents.sources import is_path, load_agent
-from dicefootball.envs.columns import Vectors
-from dicefootball.envs.errors import InputError
-from dicefootball.envs.game import Game
-from dicefootball.envs.policy import Floats, TablePolicy, ask, checked_action, two_actions
+from dicefootball.agents.sources import labelled, load_agent
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.policy import ask, checked_action, two_actions
+from dicefootball.envs.tabular import TablePolicy
 from dicefootball.evaluation.tournament.remote import Remote
 from dicefootball.evaluation.tournament.worker import reason
+from dicefootball.support.arrays import Floats, Vectors
+from dicefootball.support.errors import InputError
 
 MAX_ENTRANTS, MAX_LABEL = 200, 300
 
@@ -26,23 +27,6 @@ MAX_ENTRANTS, MAX_LABEL = 200, 300
 class EntrantError(Exception):
     def __init__(self, label: str, why: str) -> None:
         self.label, self.why = label, why[:1000]
-
-
-def labelled(agent: Any) -> tuple[str, Any]:
-    """Splits LABEL=AGENT, where a label or a path may itself hold an equals sign."""
-    if isinstance(agent, os.PathLike):
-        return os.fspath(agent), Path(agent)
-    if not isinstance(agent, str):
-        return name_of(agent), agent
-
-    def on_disk(word: str) -> bool:
-        return is_path(word) or is_path(word.rpartition(":")[0])
-
-    signs = [i for i, character in enumerate(agent) if character == "=" and i > 0]
-    if not signs or on_disk(agent):
-        return agent, agent
-    split = next((i for i in signs if on_disk(agent[i + 1 :])), signs[-1])
-    return agent[:split], agent[split + 1 :]
 
 
 def field(agents: Iterable[Any] | Mapping[str, Any]) -> dict[str, Any]:
@@ -59,7 +43,7 @@ def field(agents: Iterable[Any] | Mapping[str, Any]) -> dict[str, Any]:
             raise InputError(f"Duplicate label {label!r}. Name each agent with LABEL=AGENT.")
     entered = dict[str, Any]()
     for label, agent in entries:  # an object entered twice needs two memories
-        again = isinstance(agent, MemoryAgent) and any(agent is other for other in entered.values())
+        again = has_memory(agent) and any(agent is other for other in entered.values())
         entered[label] = copy.deepcopy(agent) if again else agent
     return entered
 
@@ -81,7 +65,7 @@ class Entrant:
             else:
                 self._remote = Remote(timeout)
                 self._agent = self._remote.load(self._game, os.fspath(source), trust)
-            remembers = isinstance(self._agent, MemoryAgent)
+            remembers = has_memory(self._agent)
             table = None if remembers else table_if_any(self._game, self._agent)
         self.fingerprint = exact_fingerprint(known, table)
         if table is not None:
@@ -95,7 +79,7 @@ class Entrant:
     def agent(self) -> Agent:
         if self.is_table:
             return TablePolicy(self._game, self.table())
-        return self if isinstance(self._agent, MemoryAgent) else self._policy
+        return self if has_memory(self._agent) else self._policy
 
     def reset(self) -> None:
         with self._blame():

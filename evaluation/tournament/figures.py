@@ -9,15 +9,15 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
 
-from dicefootball.envs.clock import HALVES
-from dicefootball.envs.game import Game
-from dicefootball.envs.policy import Floats
-from dicefootball.envs.rendering.text import printable
+from dicefootball.envs.model.clock import HALVES
+from dicefootball.envs.model.game import Game
 from dicefootball.evaluation import words
 from dicefootball.evaluation.grading import Grade
 from dicefootball.evaluation.strategy import LEADS, policy_map
 from dicefootball.evaluation.tournament.standings import Standings
 from dicefootball.solver import exact
+from dicefootball.support.arrays import Floats
+from dicefootball.support.text import printable
 
 MAPS, LABEL_WIDTH = 4, 32
 NUMBERED = 14  # the largest field whose heat map has room for numbers
@@ -79,9 +79,9 @@ def policy_maps(game: Game, visits: Floats, table: Floats, grade: Grade) -> str:
     grid = figure.subplots(2, MAPS, sharex=True, sharey=True, gridspec_kw={"wspace": 0.08})
     extent = (-0.5, game.half_length + 0.5, LEADS[-1] - 0.5, LEADS[0] + 0.5)
     colours = mpl.colormaps["PuOr"].with_extremes(bad="#bbbbbb")
-    for column, ((kind, position, held), views) in zip(grid.T, situations, strict=False):
+    for column, ((kind, position, held), nodes) in zip(grid.T, situations, strict=False):
         for axes, policy in zip(column, (table, exact.equilibrium(game).mixes), strict=True):
-            chances = policy_map(game, policy, visits, views, HALVES[1])
+            chances = policy_map(game, policy, visits, nodes, HALVES[1])
             axes.imshow(
                 chances,
                 colours,

@@ -12,16 +12,17 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from dicefootball.envs.errors import InputError, whole_number
-from dicefootball.envs.game import Game, StoredGame
-from dicefootball.envs.progress import quietly, track
-from dicefootball.envs.stored import Stored
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.options import StoredGame
 from dicefootball.evaluation.grading import grade_table
 from dicefootball.evaluation.matches import MAX_MATCHES, MatchResult, head_to_head
 from dicefootball.evaluation.tournament import report
 from dicefootball.evaluation.tournament.entrants import Entrant, EntrantError, field
 from dicefootball.evaluation.tournament.standings import Pairs, Standings, matrices, rate
 from dicefootball.solver.exact import check_solvable
+from dicefootball.support.errors import InputError, whole_number
+from dicefootball.support.progress import quietly, track
+from dicefootball.support.stored import Stored
 
 LOADERS = 2  # entrants whose processes start at once
 

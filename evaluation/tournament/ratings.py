@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy import linalg, optimize, special
 
-from dicefootball.envs.policy import Floats
+from dicefootball.support.arrays import Floats
 
 ROUNDING = 1e-9  # smaller values are a draw
 ELO_PER_LOGIT, MEAN_ELO = 400 / np.log(10), 1500

@@ -11,12 +11,12 @@ from contextlib import suppress
 import numpy as np
 
 from dicefootball.agents.contract import Agent
-from dicefootball.envs.columns import Vectors
-from dicefootball.envs.errors import InputError
-from dicefootball.envs.game import Game
-from dicefootball.envs.policy import Floats, two_actions
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.policy import two_actions
 from dicefootball.evaluation.tournament import worker
 from dicefootball.evaluation.tournament.worker import Message
+from dicefootball.support.arrays import Floats, Vectors
+from dicefootball.support.errors import InputError
 
 STARTING = 120  # seconds for Python itself to start, which is not the entrant's time
 

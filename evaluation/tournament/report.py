@@ -7,15 +7,16 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from dicefootball.envs import storage
-from dicefootball.envs.game import Game, StoredGame
-from dicefootball.envs.progress import track
-from dicefootball.envs.rendering.text import printable
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.options import StoredGame
 from dicefootball.evaluation.grading import Grade
 from dicefootball.evaluation.tournament import tables
 from dicefootball.evaluation.tournament.entrants import Entrant
 from dicefootball.evaluation.tournament.standings import Standings
 from dicefootball.solver import exact
+from dicefootball.support import storage
+from dicefootball.support.progress import track
+from dicefootball.support.text import printable
 
 
 class Results(StoredGame):

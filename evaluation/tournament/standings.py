@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from dicefootball.envs.policy import Floats
 from dicefootball.evaluation.grading import Grade
 from dicefootball.evaluation.matches import MatchResult
+from dicefootball.support.arrays import Floats
 
 REDRAWS = 400
 Interval = tuple[float, float]

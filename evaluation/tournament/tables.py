@@ -1,12 +1,11 @@
 """The ranking as rows of text, and as CSV, Markdown and LaTeX in which labels stay text."""
 
-import csv
 import html
-import io
 import re
 
-from dicefootball.envs.rendering.text import printable
 from dicefootball.evaluation.tournament.standings import Interval, Rating, Standings
+from dicefootball.support import storage
+from dicefootball.support.text import printable
 
 HEADER = ("Rank", "Agent", "Nash average", "Exploitability", "Skill", "Elo")
 LATEX = {
@@ -62,19 +61,19 @@ def method(standings: Standings) -> str:
 
 
 def as_csv(standings: Standings, kinds: list[str]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
     ratings = ("nash_average", "nash_low", "nash_high", "elo", "elo_low", "elo_high")
     regrets = [f"regret_{kind}" for kind in kinds]
-    writer.writerow(["rank", "label", "tied", *ratings, "exploitability", "skill", *regrets])
+    rows: list[list[object]] = [
+        ["rank", "label", "tied", *ratings, "exploitability", "skill", *regrets]
+    ]
     for r in standings.ratings:
         label = printable(r.label)
         guard = "'" * label.lstrip().startswith(tuple("=+-@"))  # or a spreadsheet would run it
         nash = r.nash_average, *(r.nash_interval or ("", ""))
         elo = r.elo, *(r.elo_interval or ("", ""))
         grade = r.exploitability, r.skill, *((r.regret or {}).get(kind) for kind in kinds)
-        writer.writerow([r.rank, guard + label, r.tied, *nash, *elo, *grade])
-    return text.getvalue()
+        rows.append([r.rank, guard + label, r.tied, *nash, *elo, *grade])
+    return storage.as_csv(rows)
 
 
 def as_markdown(standings: Standings) -> str:

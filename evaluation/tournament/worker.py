@@ -12,12 +12,12 @@ from typing import IO, Any
 
 import numpy as np
 
-from dicefootball.agents.contract import Agent, MemoryAgent
+from dicefootball.agents.contract import Agent, has_memory
 from dicefootball.agents.reading import Hints
 from dicefootball.agents.sources import load_agent
-from dicefootball.envs.errors import InputError
-from dicefootball.envs.game import load_game
+from dicefootball.envs.model.options import load_game
 from dicefootball.envs.policy import ask, checked_action
+from dicefootball.support.errors import InputError
 
 Message = dict[str, Any]
 
@@ -49,7 +49,7 @@ def _load(request: Message) -> Agent:
 
 def _answer(agent: Agent, request: Message, data: bytes) -> bytes:
     observations = np.frombuffer(data, np.float32).copy()
-    if not isinstance(agent, MemoryAgent):
+    if not has_memory(agent):
         return ask(agent, observations.reshape(request["rows"], -1)).tobytes()
     if request["call"] == "act":
         return bytes([checked_action(agent.act(observations))])
@@ -73,7 +73,7 @@ def main() -> None:
     send(replies, {})
     try:
         agent = _load(receive(requests)[0])
-        send(replies, {"memory": isinstance(agent, MemoryAgent)})
+        send(replies, {"memory": has_memory(agent)})
         while True:
             send(replies, {}, _answer(agent, *receive(requests)))
     except Exception as error:

@@ -4,11 +4,11 @@ import subprocess
 import sys
 
 import pytest
-from support import IDS
 
 import dicefootball
 from dicefootball import InputError
 from dicefootball.agents.saved import PRETRAINED
+from support import IDS
 
 SHORT = {"half_length": 5}
 LEARNABLE = {"torino_loaded": 0.99, "torino_aimed": 0.87, "pocket": 0.95, "pocket_strict": 0.93}

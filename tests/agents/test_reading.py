@@ -11,10 +11,10 @@ import torch
 from sb3_contrib import ARS, MaskablePPO
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.vec_env import VecNormalize
-from support import IDS, network
 
 import dicefootball
 from dicefootball import InputError
+from support import IDS, network
 
 SHORT = {"half_length": 5}
 COLUMN = dicefootball.columns("pocket")

@@ -5,10 +5,10 @@ import runpy
 import shlex
 
 import pytest
-from support import ROOT
 
 from dicefootball.cli import main
 from dicefootball.training.config import ALGORITHMS
+from support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

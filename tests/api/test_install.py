@@ -8,9 +8,10 @@ import sys
 import sysconfig
 
 import pytest
+
 from support import ROOT
 
-PARTS = "api envs solver agents evaluation training pyproject.toml README.md LICENSE"
+PARTS = "api support envs solver agents evaluation training pyproject.toml README.md LICENSE"
 MAKE = """
 import gymnasium
 env = gymnasium.make_vec("dicefootball:dicefootball/PocketStrict-v0", 2, opponent="pretrained")
@@ -64,7 +65,8 @@ def test_code_still_compiles_where_nothing_can_be_cached(tmp_path):
     # A file in the place of each cache folder stops even root from writing there.
     (tmp_path / "__pycache__").touch()
     (tmp_path / "kernel.py").write_text(
-        "from dicefootball.envs.jit import compiled\n@compiled\ndef one(): return 1\nprint(one())"
+        "from dicefootball.support.jit import compiled\n"
+        "@compiled\ndef one(): return 1\nprint(one())"
     )
     nowhere = dict.fromkeys(
         ["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(tmp_path / "__pycache__")

@@ -4,10 +4,10 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
-from support import IDS
 
 import dicefootball
 from dicefootball import InputError
+from support import IDS
 
 MAKERS = {
     "aec": (lambda **o: dicefootball.env("torino", **o), lambda a: a),

@@ -1,6 +1,7 @@
 """Halves, extra time and shoot-outs, with scripted dice."""
 
 import pytest
+
 from support import Scripted
 
 ODDS, TACKLE = 0, 1
@@ -70,7 +71,7 @@ def test_a_shoot_out_stops_when_one_side_cannot_catch_up(kicks, winner, starter)
 def test_rounds_of_sudden_death_are_the_same_state():
     match, seen = Scripted("torino", 1, 1, half_length=1, tiebreak=True), []
     for _ in range(16):
-        seen.append(match.seen_from(0))
+        seen.append(match.seen_by(0).index)
         match.then(ODDS, SCORES)
     assert len(set(seen)) == 12
     assert seen[10:12] == seen[12:14] == seen[14:]

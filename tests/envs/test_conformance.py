@@ -10,9 +10,9 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo import test as zoo
 from stable_baselines3.common.env_checker import check_env as sb3_check_env
-from support import IDS
 
 import dicefootball
+from support import IDS
 
 pytestmark = [
     pytest.mark.parametrize("game", IDS),

@@ -4,8 +4,8 @@ import pytest
 
 import dicefootball
 from dicefootball import InputError
-from dicefootball.envs.game import load_game
-from dicefootball.envs.schema import read_toml
+from dicefootball.envs.model.options import load_game
+from dicefootball.support.toml import read_toml
 
 SAVED = {
     "bom": lambda text: text.encode("utf-8-sig"),

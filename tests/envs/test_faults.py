@@ -10,9 +10,9 @@ import pytest
 from gymnasium.vector import AutoresetMode
 from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3.common.vec_env import VecMonitor
-from support import IDS, network
 
 import dicefootball
+from support import IDS, network
 
 
 def play_aec(env, action=1):

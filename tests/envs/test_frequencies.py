@@ -4,12 +4,16 @@ import gymnasium
 import numpy as np
 import pytest
 from reference import AGAINST_RANDOM
-from support import IDS, assert_frequencies, house_dice, network
 
 import dicefootball
-from dicefootball.agents.baselines import random
 from dicefootball.envs.engines.jumps import compile_jumps
-from dicefootball.envs.game import load_game
+from dicefootball.envs.model.options import load_game
+from support import IDS, assert_frequencies, house_dice, network
+
+
+def random(observations):
+    """Not the baseline, so it is not compiled into the jumps."""
+    return np.full((len(observations), 2), 0.5)
 
 
 def actions(policy, observations, rng):
@@ -153,19 +157,23 @@ def test_built_in_opponents_play_as_the_solver_says(game, opponent):
 @pytest.mark.parametrize("name", ["torino_loaded", "pocket"])
 def test_jumps_have_the_probabilities_of_their_rolls(name):
     game = load_game(name, {})
-    moves, n_views, (spans, slots) = game.tables.moves, game.tables.n_views, compile_jumps(game, ())
+    moves, n_observed, (spans, slots) = (
+        game.tables.moves,
+        game.tables.n_observed,
+        compile_jumps(game, None),
+    )
 
     def roll_out(node, left, rolls=0, goals=0, chance=1.0):
-        if node < n_views or not left:
+        if node < n_observed or not left:
             yield node << 16 | rolls << 8 | 128 + goals, chance
             return
         for face in range(6):
-            goal, odds = moves.goal[node, face], moves.chance[node, face]
+            goal, odds = moves.goal[node, face], game.chances[moves.die[node], face]
             yield from roll_out(
                 moves.rolled[node, face], left - 1, rolls + 1, goals + goal, chance * odds
             )
 
-    for node in range(n_views, len(moves.rolled), 7):
+    for node in range(n_observed, len(moves.rolled), 7):
         first, count = spans[4, node]
         errors = {}
         for outcome, chance in roll_out(node, 4):

@@ -1,6 +1,7 @@
 """Each case of the Pocket rulebook, with scripted dice."""
 
 import pytest
+
 from support import Scripted
 
 LET_GO, TACKLE, HIGHLIGHTS, SHOOT = 0, 1, 0, 1

@@ -1,12 +1,12 @@
 import gymnasium
 import numpy as np
 import pytest
-from support import IDS, Scripted
 
 import dicefootball
 from dicefootball.envs.rendering.picture import YELLOW, as_picture
 from dicefootball.envs.rendering.scene import scene_of
 from dicefootball.envs.rendering.text import as_text
+from support import IDS, Scripted
 
 
 def test_a_playthrough_reads_as_it_should():
@@ -75,7 +75,7 @@ def test_batches_render():
 
 
 def test_a_missing_extra_is_reported_only_when_drawing(monkeypatch):
-    monkeypatch.setattr("dicefootball.envs.errors.find_spec", lambda name: None)
+    monkeypatch.setattr("dicefootball.support.errors.find_spec", lambda name: None)
     env = dicefootball.env("pocket", render_mode="rgb_array")
     env.reset()
     with pytest.raises(ImportError, match=r"pip install '\.\[render\]'"):

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
-from support import IDS, network
 
 import dicefootball
 from dicefootball.agents.asking import tabulate
-from dicefootball.envs.game import load_game
-from dicefootball.envs.policy import TablePolicy
+from dicefootball.envs.model.options import load_game
+from dicefootball.envs.tabular import TablePolicy
 from dicefootball.solver import exact
 from dicefootball.solver.regret import punisher
+from support import IDS, network
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 from reference import AGAINST_RANDOM
-from support import network
 
 import dicefootball
+from support import network
 
 
 @pytest.mark.parametrize("game", ["torino_loaded", "torino_aimed", "pocket", "pocket_strict"])

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from stable_baselines3 import PPO
-from support import COMMAND, run, wait_until
 
 import dicefootball
 from dicefootball import InputError
 from dicefootball.agents.saved import PRETRAINED
+from support import COMMAND, run, wait_until
 
 SHORT = {"half_length": 5}
 ENTRANTS = """

@@ -3,10 +3,10 @@ import json
 
 import pytest
 from PIL import Image
-from support import IDS, house_dice
 
 import dicefootball
 from dicefootball import InputError
+from support import IDS, house_dice
 
 
 @pytest.mark.parametrize("game", IDS)

@@ -11,11 +11,11 @@ import pytest
 import tomli_w
 from open_spiel.python import policy as spiel_policy
 from open_spiel.python.algorithms import exploitability, ismcts, mcts
-from support import IDS, house_dice, network
 
 import dicefootball
 from dicefootball.agents.asking import tabulate
-from dicefootball.envs.policy import TablePolicy
+from dicefootball.envs.tabular import TablePolicy
+from support import IDS, house_dice, network
 
 # Every face leads to a decision that still matters in a half of two rolls.
 BUSY = house_dice(

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import linprog
-from support import house_dice, network
 
 import dicefootball
-from dicefootball.envs import dice
+from dicefootball.envs.games.pocket import dice
 from dicefootball.solver.backward import matrix_game
+from support import house_dice, network
 
 seeded = settings(derandomize=True, deadline=None, max_examples=25, database=None)
 

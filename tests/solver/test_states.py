@@ -1,55 +1,37 @@
 """Observations and solver states match one to one."""
 
-from contextlib import suppress
+import copy
 
 import numpy as np
 import pytest
-from support import IDS, OutOfDiceError, Script
 
 import dicefootball
-from dicefootball.envs.engines.match import Match, RandomChance
-from dicefootball.envs.game import load_game
+from dicefootball.envs.engines.match import ManualMatch
+from dicefootball.envs.model.clock import ASK, ROLL, WHISTLE
+from dicefootball.envs.model.options import load_game
+from dicefootball.envs.model.state import State
 from dicefootball.envs.observations import observer_of
-
-
-class Faces(Script):
-    def pick(self, cumulative):
-        return super().pick(cumulative) % len(cumulative)  # it may be the toss
+from support import IDS
 
 
 def reachable(game):
     """Every (vector, index) at which the one-match engine asks a seat, by trying every roll."""
     seen, visited, observer = set(), set(), observer_of(game)
-    match = Match(game, RandomChance(0))
-    deals, first = game.tables.moves.deals, game.clock.first
-    waiting = [
-        (p, game.clock.length[p], 0, game.tables.moves.restart[d, s])
-        for d in deals
-        for p, s in first
-    ]
+    waiting = [ManualMatch(game, d, t) for d in range(len(game.tables.moves.deals)) for t in (0, 1)]
+    moves = {
+        ROLL: [(ManualMatch.roll, face) for face in range(6)],
+        WHISTLE: [(ManualMatch.whistle, toss) for toss in (0, 1)],
+        ASK: [(ManualMatch.choose, a, b) for a in (0, 1) for b in (0, 1)],
+    }
     while waiting:
-        if (state := waiting.pop()) in visited:
-            continue
-        visited.add(state)
-        match.period, match.clock, match.lead, match.node = state
-        if match.period == len(game.periods) - 1:
-            continue
-        running = match.clock or game.tables.moves.penalty[match.node]
-        asked = match.asked if running else ()
-        for seat in asked:
-            view = match.seen_from(seat)
-            seen.add((observer.one("vector", *view).tobytes(), observer.one("index", *view)))
-        moves = (
-            [((a, b), ()) for a in (0, 1) for b in (0, 1)]
-            if asked
-            else [(None, (f,)) for f in range(1, 7)]
-        )
-        for actions, faces in moves:
-            match.period, match.clock, match.lead, match.node = state
-            match.chance, match.over = Faces(*faces), False
-            with suppress(OutOfDiceError):
-                match.decide(*actions) if actions else match._roll_on()
-            waiting.append((match.period, match.clock, match.lead, match.node))
+        match = waiting.pop()
+        if (state := (match.period, match.clock, match.lead, match.node)) not in visited:
+            visited.add(state)
+            for mine in map(match.seen_by, match.asked if match.due == ASK else ()):
+                seen.add((observer.one(mine).tobytes(), mine.index))
+            for move, *arguments in moves.get(match.due, ()):
+                waiting.append(copy.copy(match))
+                move(waiting[-1], *arguments)
     return seen
 
 
@@ -66,9 +48,9 @@ def test_the_solver_has_just_the_states_that_play_can_reach(game, tiebreak):
 @pytest.mark.parametrize("name", IDS)
 def test_every_vector_leads_back_to_its_own_state(name):
     game = load_game(name, {"half_length": 12, "tiebreak": True})
-    cells, views = np.indices((game.grid.size, game.tables.n_views)).reshape(2, -1)
+    states = State.at(game, *np.divmod(np.arange(game.n_indices), game.tables.n_observed))
     observer = observer_of(game)
-    np.testing.assert_equal(observer.locate(observer.vectors(cells, views)), (cells, views))
+    assert np.array_equal(observer.locate(observer.vectors(states)).index, states.index)
 
 
 @pytest.mark.parametrize("game", ["torino_aimed", "pocket_strict"])

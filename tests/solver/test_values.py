@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 from reference import AGAINST_RANDOM, EXPLOITABILITY
-from support import IDS
 
 import dicefootball
+from support import IDS
 
 
 @pytest.mark.parametrize(("game", "half", "tiebreak"), EXPLOITABILITY)

@@ -9,13 +9,13 @@ from contextlib import ExitStack
 
 import pytest
 from distributed import Client, Scheduler, SpecCluster
-from support import COMMAND, wait_until
 
 import dicefootball
 from dicefootball import InputError
 from dicefootball.training.sweep.jobs import pack, work
 from dicefootball.training.sweep.plan import read_plan
 from dicefootball.training.sweep.summary import interquartile_mean
+from support import COMMAND, wait_until
 
 SWEEP = """
 games = ["torino_loaded"]

@@ -11,15 +11,15 @@ import pytest
 import torch
 from stable_baselines3 import PPO
 from stable_baselines3.common.logger import configure
-from support import COMMAND, run, wait_until
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import dicefootball
 from dicefootball import InputError
-from dicefootball.agents.baselines import first_action, second_action
-from dicefootball.envs.game import load_game
-from dicefootball.training.config import load_config
-from dicefootball.training.opponents import League
+from dicefootball.agents.baselines import FIRST, SECOND
+from dicefootball.envs.engines.batch import Batch
+from dicefootball.envs.engines.opponent import Opponent
+from dicefootball.envs.model.options import load_game
+from support import COMMAND, run, wait_until
 
 TINY = {"num_envs": 64, "rollout_steps": 8, "steps": 6 * 512, "checkpoints": 3}
 SETTINGS = {
@@ -196,16 +196,14 @@ def test_a_config_as_people_save_it(tmp_path):
 
 
 def test_one_member_of_a_mix_is_drawn_for_each_match():
-    config = load_config("torino", {"num_envs": 4000, "opponent": {"odds": 3, "evens": 1}})
-    league = League(load_game("torino", {}), config, {"odds": first_action, "evens": second_action})
-    league.reset(0)
-    drawn, asked = league.drawn.copy(), 0
-    for _ in range(10):
-        league.choose(np.zeros(4000, int))
-        league.play(league.everyone)
-        asked += league.matches["answer"]
-    assert drawn.mean() == pytest.approx(0.25, abs=0.025)
-    assert np.array_equal(asked > 0, drawn)
+    batch = Batch(load_game("torino", {}), 4000, Opponent([FIRST, SECOND], [0.75, 0.25]))
+    batch.reset(0)
+    answers = []
+    for _ in range(20):
+        batch.step(np.zeros(4000, int))
+        answers.append(batch.matches["answer"].copy())
+    assert answers[-1].mean() == pytest.approx(0.25, abs=0.025)
+    assert np.array_equal(answers[12], answers[-1])
 
 
 def test_the_callback_logs_exact_grades(tmp_path):

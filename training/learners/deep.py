@@ -1,7 +1,7 @@
 """Runs a Stable-Baselines3 model a round at a time, with its state as plain tensors."""
 
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -16,10 +16,9 @@ from dicefootball.agents.network import Network
 from dicefootball.agents.sources import load_opponent
 from dicefootball.agents.tensors import Tensors, are_finite
 from dicefootball.envs.adapters.sb3 import SB3Football
-from dicefootball.envs.columns import Vectors
-from dicefootball.envs.engines.versus import Versus
-from dicefootball.envs.errors import InputError
-from dicefootball.envs.grid import Ints
+from dicefootball.envs.engines.batch import Batch
+from dicefootball.support.arrays import Ints, Vectors
+from dicefootball.support.errors import InputError
 from dicefootball.training.config import NetworkConfig, between
 
 ACTIVATIONS = {"tanh": torch.nn.Tanh, "relu": torch.nn.ReLU}
@@ -43,11 +42,18 @@ def borrowed_globals(threads: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
+class NoInfos(list[dict[str, Any]]):
+    """Empty, but for any env it has an empty info."""
+
+    def __getitem__(self, index: Any) -> Any:
+        return {}
+
+
 class WithoutInfos(SB3Football):
-    """No match is truncated, so our learners read nothing in the infos, and none are made."""
+    """Our learners need no infos, and making and searching them would take a tenth of a run."""
 
     def _infos(self, finished: Ints) -> list[dict[str, Any]]:
-        return [{}] * self.num_envs
+        return NoInfos()
 
 
 class Scaled(FlattenExtractor):
@@ -61,7 +67,7 @@ class Scaled(FlattenExtractor):
         return observations * self.scale
 
 
-def model_arguments(engine: Versus, config: NetworkConfig) -> dict[str, Any]:
+def model_arguments(engine: Batch, config: NetworkConfig) -> dict[str, Any]:
     columns = engine.observer.columns.index
     scale = np.ones(len(columns), np.float32)
     with np.errstate(over="ignore"):  # the first round then reports it
@@ -83,15 +89,15 @@ def model_arguments(engine: Versus, config: NetworkConfig) -> dict[str, Any]:
 
 
 class DeepLearner:
-    def __init__(self, model: PPO | DQN, config: NetworkConfig) -> None:
-        self.model, self._config = model, config
-        model.set_logger(Logger(None, []))
-        # It would search every step's infos for episode statistics, at a tenth of the run's time.
-        vars(model)["_update_info_buffer"] = lambda *_: None
+    def __init__(self, build: Callable[[], PPO | DQN], config: NetworkConfig) -> None:
+        self.model, self._build, self._config = build(), build, config
 
     def start(self, seed: int) -> None:
+        """A new model takes over the state, just as after a resume."""
+        state, self.model = self.state(), self._build()
+        self.restore(state)
+        self.model.set_logger(Logger(None, []))
         self.model.set_random_seed(seed)
-        self.model._last_obs = None  # makes `learn` reset the env
 
     def learn(self, done: float) -> None:
         config = self._config

@@ -1,9 +1,11 @@
 """Stable-Baselines3's DQN."""
 
+from functools import partial
+
 from stable_baselines3 import DQN
 
 from dicefootball.agents.network import Network
-from dicefootball.envs.engines.versus import Versus
+from dicefootball.envs.engines.batch import Batch
 from dicefootball.training.config import DQNConfig, between
 from dicefootball.training.learners.deep import DeepLearner, model_arguments
 
@@ -13,8 +15,9 @@ class DQNLearner(DeepLearner):
 
     model: DQN
 
-    def __init__(self, engine: Versus, config: DQNConfig) -> None:
-        model = DQN(
+    def __init__(self, engine: Batch, config: DQNConfig) -> None:
+        build = partial(
+            DQN,
             "MlpPolicy",
             **model_arguments(engine, config),
             buffer_size=config.buffer_size,
@@ -23,14 +26,8 @@ class DQNLearner(DeepLearner):
             target_update_interval=max(config.target_update, config.num_envs),
             replay_buffer_kwargs={"handle_timeout_termination": False},
         )
-        super().__init__(model, config)
+        super().__init__(build, config)
         self.config = config
-
-    def start(self, seed: int) -> None:
-        super().start(seed)
-        assert self.model.replay_buffer is not None
-        self.model.replay_buffer.reset()
-        self.model._n_calls = 0
 
     def learn(self, done: float) -> None:
         rate = between(self.config.exploration, self.config.final_exploration, done)

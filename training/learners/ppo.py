@@ -1,6 +1,7 @@
 """Stable-Baselines3's PPO, with an anchor and weight averaging."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from stable_baselines3.common.policies import ActorCriticPolicy
 
 from dicefootball.agents.network import Network
 from dicefootball.agents.tensors import Tensors
-from dicefootball.envs.engines.versus import Versus
+from dicefootball.envs.engines.batch import Batch
 from dicefootball.training.config import PPOConfig, between
 from dicefootball.training.learners.deep import DeepLearner, model_arguments
 
@@ -38,8 +39,9 @@ class AnchoredPolicy(ActorCriticPolicy):
 class PPOLearner(DeepLearner):
     model: PPO
 
-    def __init__(self, engine: Versus, config: PPOConfig) -> None:
-        model = PPO(
+    def __init__(self, engine: Batch, config: PPOConfig) -> None:
+        build = partial(
+            PPO,
             AnchoredPolicy,
             **model_arguments(engine, config),
             n_steps=config.rollout_steps,
@@ -48,7 +50,7 @@ class PPOLearner(DeepLearner):
             clip_range=config.clip_range,
             ent_coef=1.0,  # the policy weighs its own bonus
         )
-        super().__init__(model, config)
+        super().__init__(build, config)
         self.config = config
         self._sums: Tensors = {}  # of the weights since averaging began
 

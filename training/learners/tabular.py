@@ -4,22 +4,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dicefootball.agents.tensors import Tensors
-from dicefootball.envs.columns import Vectors
-from dicefootball.envs.engines.versus import Versus
-from dicefootball.envs.errors import InputError
-from dicefootball.envs.grid import Ints
-from dicefootball.envs.jit import compiled
-from dicefootball.envs.policy import TablePolicy
-from dicefootball.envs.tables import Flags
+from dicefootball.envs.engines.batch import Batch
+from dicefootball.envs.tabular import TablePolicy
+from dicefootball.support.arrays import Flags, Ints, Vectors
+from dicefootball.support.errors import InputError
+from dicefootball.support.jit import compiled
 from dicefootball.training.config import QConfig, between
 
 MAX_STATES = 50_000_000
 
 
 class QLearner:
-    def __init__(self, engine: Versus, config: QConfig) -> None:
+    def __init__(self, engine: Batch, config: QConfig) -> None:
         self.engine, self.config = engine, config
-        states = engine.game.grid.size * engine.game.tables.n_views
+        states = engine.game.n_indices
         if states > MAX_STATES:
             raise InputError(
                 f"{engine.game} has {states:,} states, and a Q table holds up to {MAX_STATES:,}. "
@@ -35,21 +33,19 @@ class QLearner:
     def learn(self, done: float) -> None:
         engine, config = self.engine, self.config
         exploration = between(config.exploration, config.final_exploration, done)
-        states = engine.observe(0, engine.everyone)
+        states = engine.observe()
         for _ in range(config.rollout_steps):
             actions = _choose(self.values, states, self.rng.random(engine.size), exploration)
-            engine.choose(actions)
-            engine.play(engine.everyone)
-            rewards, ended = engine.settle()
+            rewards, ended = engine.step(actions)
             engine.restart(ended.nonzero()[0])
-            following = engine.observe(0, engine.everyone)
+            following = engine.observe()
             step = states, actions, rewards, ended, following
             _update(self.values, self.counts, *step, config.gamma, config.step_size_power)
             states = following
 
     def current(self) -> TablePolicy:
         game = self.engine.game
-        values = self.values.reshape(game.grid.size, -1, 2)[:, : game.tables.n_asked]
+        values = self.values.reshape(game.scoreboards.size, -1, 2)[:, : game.tables.n_asked]
         return TablePolicy(game, (1 + np.sign(values[..., 1] - values[..., 0], dtype=float)) / 2)
 
     agent = current

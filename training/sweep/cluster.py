@@ -14,8 +14,8 @@ from typing import Any
 import dask.config
 from distributed import Client, LocalCluster
 
-from dicefootball.envs.errors import InputError
-from dicefootball.envs.progress import progress
+from dicefootball.support.errors import InputError
+from dicefootball.support.progress import progress
 from dicefootball.training.sweep.jobs import land, pack, work
 from dicefootball.training.sweep.plan import Job
 

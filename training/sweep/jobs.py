@@ -10,9 +10,9 @@ from typing import NamedTuple
 from dicefootball.agents.fingerprints import Fingerprint
 from dicefootball.agents.saved import RUN, WEIGHTS
 from dicefootball.agents.sources import Source, source_of
-from dicefootball.envs import storage
-from dicefootball.envs.errors import InputError
-from dicefootball.envs.progress import quietly
+from dicefootball.support import storage
+from dicefootball.support.errors import InputError
+from dicefootball.support.progress import quietly
 from dicefootball.training.config import SELF
 from dicefootball.training.folder import RunFile
 from dicefootball.training.opponents import load_rivals

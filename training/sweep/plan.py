@@ -6,10 +6,12 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
-from dicefootball.envs.catalogue import GAMES
-from dicefootball.envs.errors import InputError
-from dicefootball.envs.game import Game, load_game
-from dicefootball.envs.schema import Schema, known_version, plain_keys, read_toml, word
+from dicefootball.envs.games import GAMES
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.options import load_game
+from dicefootball.support.errors import InputError
+from dicefootball.support.schema import Schema, known_version, plain_keys, word
+from dicefootball.support.toml import read_toml
 from dicefootball.training.config import Config, load_config
 
 MAX_RUNS = 10_000

@@ -1,19 +1,13 @@
-"""Runs a sweep, and sums it up with interquartile means and bootstrap intervals."""
+"""Sums up a sweep with interquartile means and bootstrap intervals."""
 
-import csv
-import io
 from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from dicefootball.envs import storage
-from dicefootball.envs.errors import require
-from dicefootball.envs.stored import Stored
-from dicefootball.training.folder import RunFile
-from dicefootball.training.sweep.jobs import unfinished
-from dicefootball.training.sweep.plan import Job
+from dicefootball.support import storage
+from dicefootball.support.stored import Stored
 
 
 class Estimate(NamedTuple):
@@ -51,28 +45,6 @@ class SummaryFile(Stored):
     failed: dict[str, str]
 
 
-def sweep(jobs: list[Job], out: Path, scheduler: str | None, workers: int | None) -> Sweep:
-    require("sweep")
-    from dicefootball.training.sweep.cluster import run_jobs
-
-    with SummaryFile.claim(out) as earlier:
-        missing = unfinished(jobs, out)
-        if earlier is None:
-            _write_json(out, Sweep([], {}))
-        failed = run_jobs(missing, out, scheduler, workers) if missing else {}
-
-        results: dict[tuple[str, str], list[dict[str, Any]]] = {}
-        for job in jobs:
-            if job.name not in failed:
-                result = RunFile.read(out / job.name / RunFile.FILE).result or {}
-                results.setdefault((job.game.name, job.setting), []).append(result)
-        outcome = Sweep([_line(*key, runs) for key, runs in results.items()], failed)
-        _write_json(out, outcome)
-        _write_csv(out / "summary.csv", outcome.summary)
-        _write_plot(out / "summary.png", outcome.summary)
-    return outcome
-
-
 def interquartile_mean(scores: list[float]) -> Estimate:
     """The mean of the middle half, with a 95% percentile bootstrap interval."""
     from scipy import stats  # slow to import
@@ -90,7 +62,7 @@ def interquartile_mean(scores: list[float]) -> Estimate:
     return Estimate(float(iqm(scores)), *map(float, resampled.confidence_interval))
 
 
-def _line(game: str, setting: str, runs: list[dict[str, Any]]) -> Line:
+def line_of(game: str, setting: str, runs: list[dict[str, Any]]) -> Line:
     measure = "exploitability" if runs[0].get("skill", 0) is None else "skill"
     seconds = float(np.median([run["seconds"] for run in runs]))
     if measure not in runs[0]:
@@ -102,15 +74,11 @@ def _line(game: str, setting: str, runs: list[dict[str, Any]]) -> Line:
     )
 
 
-def _write_json(out: Path, outcome: Sweep) -> None:
+def write_summary(out: Path, outcome: Sweep) -> None:
     SummaryFile(summary=outcome.summary, failed=outcome.failed).write(out / SummaryFile.FILE)
-
-
-def _write_csv(path: Path, lines: list[Line]) -> None:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerows([[field.name for field in fields(Line)], *map(astuple, lines)])
-    storage.write(path, text.getvalue())
+    rows = [[field.name for field in fields(Line)], *map(astuple, outcome.summary)]
+    storage.write(out / "summary.csv", storage.as_csv(rows))
+    _write_plot(out / "summary.png", outcome.summary)
 
 
 def _write_plot(path: Path, lines: list[Line]) -> None:
@@ -129,6 +97,4 @@ def _write_plot(path: Path, lines: list[Line]) -> None:
     axes.axvline(1, color="grey", linewidth=0.8)
     axes.grid(axis="x", alpha=0.3)
     axes.invert_yaxis()
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=120)
-    storage.write(path, picture.getvalue())
+    storage.write_figure(path, figure)

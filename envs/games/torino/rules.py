@@ -3,8 +3,7 @@
 from itertools import product
 from typing import NamedTuple
 
-from dicefootball.envs.dice import TorinoDice
-from dicefootball.envs.rules.rulebook import (
+from dicefootball.envs.games.rulebook import (
     FACES,
     Decision,
     Outcome,
@@ -12,8 +11,11 @@ from dicefootball.envs.rules.rulebook import (
     Rulebook,
     attacker_chooses,
 )
+from dicefootball.envs.games.torino.dice import TorinoDice
+from dicefootball.envs.games.torino.pitch import PITCH
 
 ODDS, EVENS = 0, 1
+SHOT_DICE = ("shot", "other_shot")
 ON_TARGET = {
     "shirt 9": (3, 4, 5, 6),
     "shirt 7": (3, 6),
@@ -48,7 +50,7 @@ def penalty(state: State, side: int) -> State:
 
 def turn(state: State, dice: TorinoDice) -> Roll[State] | Decision[State]:
     if state.ball == "centre":
-        return Roll("opening", opening_roll(state), dice.opening)
+        return Roll("opening", opening_roll(state))
     if state.ball == "shirt 5":
         return attacker_chooses(
             "pass", state._replace(ball="shirt 8"), state._replace(ball="shirt 10")
@@ -60,7 +62,7 @@ def turn(state: State, dice: TorinoDice) -> Roll[State] | Decision[State]:
             defender="keeper",
         )
     die = state.aim if dice.shot_dice == "aimed" else state.dealt[state.attacker]
-    return Roll("shot", [shot_roll(state, face) for face in FACES], dice.shots[die])
+    return Roll(SHOT_DICE[die], [shot_roll(state, face) for face in FACES], called="shot")
 
 
 def opening_roll(state: State) -> list[Outcome[State]]:
@@ -91,7 +93,9 @@ def dealt_die(state: State, side: int, dice: TorinoDice) -> str:
     return f"die {state.dealt[side]}" if dice.shot_dice == "dealt" else "none"
 
 
-TORINO = Rulebook[State, TorinoDice](
+RULES = Rulebook[State, TorinoDice](
+    dice=TorinoDice,
+    pitch=PITCH,
     deals=deals,
     kick_off=give_ball,
     shoot_out_kick=penalty,
@@ -103,17 +107,6 @@ TORINO = Rulebook[State, TorinoDice](
         "pass": ("shirt 8", "shirt 10"),
         "aim": ("die 0", "die 1"),
     },
-    positions=(
-        "centre",
-        "shirt 5",
-        "shirt 7",
-        "shirt 8",
-        "shirt 9",
-        "shirt 10",
-        "right corner",
-        "left corner",
-        "penalty spot",
-    ),
     last_dice=("opening", "shot"),
     holding="die",
     holding_labels=("none", "die 0", "die 1"),

@@ -1,15 +1,22 @@
-"""The periods of a match, and which follows which.
+"""The rules of the clock: when the whistle blows, and which period follows.
 
 A shoot-out kick is a period of no rolls that starts with a penalty. The rule that a penalty is
 taken even when time is up then plays it, so no engine needs to know about shoot-outs.
 """
 
 import math
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dicefootball.support.arrays import Flags, Small
+
+HALF_LENGTH, MAX_HALF_LENGTH = 60, 10_000
+# What can be due. A match plays on by itself through the first two, and rests at the others.
+ROLL, WHISTLE, ASK, OVER = range(4)
+Due = NDArray[np.uint8]
 # How a period starts. The first two are offset by the seat that has the ball.
 KICK_OFF, SPOT_KICK, FINAL_WHISTLE = 0, 2, 4
 KICKS = 5
@@ -18,6 +25,12 @@ WIDE_LEAD = KICKS + 1  # what follows a period is the same for any lead of this 
 HALVES = ("first half", "second half")
 EXTRA_HALVES = ("extra first half", "extra second half")
 SHOOT_OUT, FULL_TIME = "shoot-out", "full time"
+
+
+def what_is_due(is_over: Flags, is_decision: Flags, is_penalty: Flags) -> Due:
+    """At each node once time is up, and while some is left. Every engine looks this up."""
+    in_time = np.select([is_over, is_decision], [OVER, ASK], ROLL)
+    return np.array([np.where(is_over | is_penalty, in_time, WHISTLE), in_time], np.uint8)
 
 
 class Period(NamedTuple):
@@ -36,6 +49,9 @@ END: Start = (Period(FULL_TIME), FINAL_WHISTLE)
 
 def first_half(name: str, toss: int) -> Start:
     return Period(name, next_up=1 - toss), KICK_OFF + toss
+
+
+OPENINGS = [first_half(HALVES[0], toss) for toss in (0, 1)]
 
 
 def kick(kicker: int, kicks: tuple[int, int]) -> Start:
@@ -63,7 +79,7 @@ def following(period: Period, lead: int, toss: int, tiebreak: bool, extra_time: 
     return kick(seat, (KICKS, KICKS) if min(taken) > KICKS else taken)
 
 
-def standing(lead: int) -> int:
+def lead_index(lead: int) -> int:
     """A lead's place in the table of what follows a period."""
     return WIDE_LEAD + min(max(lead, -WIDE_LEAD), WIDE_LEAD)
 
@@ -71,38 +87,42 @@ def standing(lead: int) -> int:
 class Clock(NamedTuple):
     """The periods as arrays. They are numbered in playing order, with full time last."""
 
-    length: NDArray[np.int32]  # [period] in rolls
-    in_play: NDArray[np.int32]  # [period] 0 in a shoot-out, whose goals earn no reward
-    mirror: NDArray[np.int32]  # [period] the same period with the seats swapped
-    first: NDArray[np.int32]  # [toss] -> (period, start)
-    after: NDArray[np.int32]  # [period, standing(lead), toss] -> (period, start)
+    length: Small  # [period] in rolls
+    in_play: Small  # [period] 0 in a shoot-out, whose goals earn no reward
+    mirror: Small  # [period] the same period with the seats swapped
+    first: Small  # [toss] -> (period, start)
+    after: Small  # [period, lead_index(lead), toss] -> (period, start)
 
 
-def compile_clock(half_length: int, tiebreak: bool, extra_time: bool) -> tuple[list[Period], Clock]:
-    def successors(period: Period) -> list[list[Start]]:
-        return [
-            [following(period, lead, toss, tiebreak, extra_time) for toss in (0, 1)]
-            for lead in range(-WIDE_LEAD, WIDE_LEAD + 1)
-        ]
+def _successors(period: Period, tiebreak: bool, extra_time: bool) -> list[list[Start]]:
+    return [
+        [following(period, lead, toss, tiebreak, extra_time) for toss in (0, 1)]
+        for lead in range(-WIDE_LEAD, WIDE_LEAD + 1)
+    ]
 
-    openings = [first_half(HALVES[0], toss) for toss in (0, 1)]
-    periods = [period for period, _ in openings]
+
+def list_periods(tiebreak: bool, extra_time: bool) -> list[Period]:
+    periods = [period for period, _ in OPENINGS]
     for period in periods:  # grows as it is walked
-        for tosses in successors(period):
-            for later, _ in tosses:
-                if later not in periods and later.name != FULL_TIME:
-                    periods.append(later)
-    number = {period: i for i, period in enumerate([*periods, END[0]])}
+        for later, _ in chain(*_successors(period, tiebreak, extra_time)):
+            if later not in periods and later.name != FULL_TIME:
+                periods.append(later)
+    return [*periods, END[0]]
 
+
+def compile_clock(
+    periods: list[Period], half_length: int, tiebreak: bool, extra_time: bool
+) -> Clock:
     def numbered(starts: list[Start]) -> list[tuple[int, int]]:
-        return [(number[period], start) for period, start in starts]
+        return [(periods.index(period), start) for period, start in starts]
 
     lengths = dict.fromkeys(HALVES, half_length)
     lengths |= dict.fromkeys(EXTRA_HALVES, math.ceil(half_length / 3))
-    return list(number), Clock(
-        length=np.array([lengths.get(period.name, 0) for period in number], np.int32),
-        in_play=np.array([period.name != SHOOT_OUT for period in number], np.int32),
-        mirror=np.array([number[period.mirrored()] for period in number], np.int32),
-        first=np.array(numbered(openings), np.int32),
-        after=np.array([[numbered(s) for s in successors(p)] for p in periods], np.int32),
+    after = [[*map(numbered, _successors(p, tiebreak, extra_time))] for p in periods[:-1]]
+    return Clock(
+        length=np.array([lengths.get(period.name, 0) for period in periods], np.int32),
+        in_play=np.array([period.name != SHOOT_OUT for period in periods], np.int32),
+        mirror=np.array([periods.index(period.mirrored()) for period in periods], np.int32),
+        first=np.array(numbered(OPENINGS), np.int32),
+        after=np.array(after, np.int32),
     )

@@ -1,4 +1,4 @@
-"""A hand-written policy for each game, meant to be copied.
+"""Torino's baselines, and a hand-written policy for each game, meant to be copied.
 
 In your copy, `column = dicefootball.columns(GAME)` names the columns, and a policy returns
 `np.stack([1 - p, p], axis=1)`, where p is its chance of action 1.
@@ -6,12 +6,9 @@ In your copy, `column = dicefootball.columns(GAME)` names the columns, and a pol
 
 import numpy as np
 
-from dicefootball.envs.columns import Vectors, columns_of
-from dicefootball.envs.policy import Floats, Policy, two_actions
-
-
-def named(rulebook: str, observations: Vectors) -> dict[str, Vectors]:
-    return {name: observations[:, i] for name, i in columns_of(rulebook).index.items()}
+from dicefootball.agents.baselines import FIRST, SECOND, named
+from dicefootball.envs.policy import two_actions
+from dicefootball.support.arrays import Floats, Vectors
 
 
 def read_the_die(observations: Vectors) -> Floats:
@@ -36,23 +33,9 @@ def keep_them_guessing(observations: Vectors) -> Floats:
     return two_actions(np.where(see["decision=pass"] > 0, 1, shot))
 
 
-def tackle_until_late(observations: Vectors) -> Floats:
-    """Always tackles and shoots, but risks no free kick on the wing as a half runs out."""
-    see = named("pocket", observations)
-    late = see["clock"] < 0.09  # five rolls or fewer: the column is rolls left / 60
-    return two_actions(~(late & (see["position=wing"] > 0)))
-
-
-def tackle_with_care(observations: Vectors) -> Floats:
-    """Under a strict referee, never tackles in the area or on the wing, and shoots free kicks."""
-    see = named("pocket", observations)
-    return two_actions(see["position=area"] + see["position=wing"] == 0)
-
-
-HEURISTICS: dict[str, Policy] = {
+BASELINES = {"odds": FIRST, "evens": SECOND}
+HEURISTICS = {
     "torino": read_the_die,
     "torino_loaded": read_the_die,
     "torino_aimed": keep_them_guessing,
-    "pocket": tackle_until_late,
-    "pocket_strict": tackle_with_care,
 }

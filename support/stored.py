@@ -9,9 +9,9 @@ from typing import Any, ClassVar, Self
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from dicefootball.envs import storage
-from dicefootball.envs.errors import InputError
-from dicefootball.envs.schema import first_problem
+from dicefootball.support import storage
+from dicefootball.support.errors import InputError
+from dicefootball.support.schema import first_problem
 
 MAX_BYTES = 10_000_000
 LOCK = ".lock"

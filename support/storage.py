@@ -1,9 +1,15 @@
 """Reads files up to a limit, and writes them whole or not at all."""
 
+import csv
+import io
 import os
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
-from dicefootball.envs.errors import InputError
+from dicefootball.support.errors import InputError
+
+PathLike = str | os.PathLike[str]
 
 
 def write(path: Path, content: bytes | str) -> None:
@@ -19,6 +25,18 @@ def write(path: Path, content: bytes | str) -> None:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_figure(path: Path, figure: Any) -> None:
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png", dpi=120)
+    write(path, picture.getvalue())
+
+
+def as_csv(rows: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue()
 
 
 def write_new(path: Path, content: bytes | str) -> None:

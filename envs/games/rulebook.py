@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+
+from dicefootball.envs.games.dice import Dice
 
 FACES = (1, 2, 3, 4, 5, 6)
 
 
-class Position(Protocol):
-    """All that the compiler asks of a rulebook's state."""
+class StateOfPlay(Protocol):
+    """All that the compiler asks of a rulebook's state, which is a NamedTuple."""
 
     @property
     def attacker(self) -> int: ...
@@ -17,8 +19,8 @@ class Position(Protocol):
     def ball(self) -> str: ...
 
 
-S = TypeVar("S", bound=Position)
-D = TypeVar("D")
+S = TypeVar("S", bound=StateOfPlay)
+D = TypeVar("D", bound=Dice)
 
 
 class Outcome(NamedTuple, Generic[S]):
@@ -28,10 +30,14 @@ class Outcome(NamedTuple, Generic[S]):
 
 
 class Roll(NamedTuple, Generic[S]):
-    die: str
+    die: str  # a key of the dice's `weights`
     outcomes: Sequence[Outcome[S]]  # one for each face
-    weights: Sequence[float] = (1, 1, 1, 1, 1, 1)
     by_defender: bool = False
+    called: str = ""  # in observations and commentary, if not by the die's own name
+
+    @property
+    def name(self) -> str:
+        return self.called or self.die
 
 
 class Decision(NamedTuple, Generic[S]):
@@ -50,19 +56,31 @@ def defender_chooses(kind: str, first: S, second: S) -> Decision[S]:
     return Decision(lambda _, action: second if action else first, defender=kind)
 
 
-@dataclass(frozen=True)
+class Pitch(NamedTuple):
+    # Along and across the pitch, from 0 to 1, for a side that attacks to the right.
+    positions: dict[str, tuple[float, float]]
+    badges: dict[str, str | int]  # what a side holds, as words or as so many yellow cards
+    # A word for a keeper who has been placed, and where across the pitch.
+    keeper: Callable[[Any], tuple[str, float] | None] = lambda state: None
+
+
+@dataclass(frozen=True, eq=False)
 class Rulebook(Generic[S, D]):
+    dice: type[D]
+    pitch: Pitch
     deals: Callable[[D], Sequence[S]]  # the equally likely states before the toss
-    kick_off: Callable[[S, int], S]
-    shoot_out_kick: Callable[[S, int], S]
+    kick_off: Callable[[S, int], S]  # by this seat. It keeps what the sides hold.
+    shoot_out_kick: Callable[[S, int], S]  # the same, for a penalty
     turn: Callable[[S, D], Roll[S] | Decision[S]]
     is_penalty: Callable[[S], bool]  # penalties are taken even when time is up
-    extra_time: bool
+    extra_time: bool  # whether a tiebreak has it, before the shoot-out
 
     # The words that observations are made of.
     decisions: dict[str, tuple[str, str]]  # each kind, with its actions 0 and 1
-    positions: tuple[str, ...]  # where the ball can be
-    last_dice: tuple[str, ...]  # the dice that can lead to a decision
+    last_dice: tuple[str, ...]  # the names of the rolls that can lead to a decision
     holding: str  # what a side holds for the whole match
-    holding_labels: tuple[str, ...]
-    holds: Callable[[S, int, D], str]
+    holding_labels: tuple[str, ...]  # "none" comes first
+    holds: Callable[[S, int, D], str]  # a seat's label
+
+
+Rules = Rulebook[Any, Any]

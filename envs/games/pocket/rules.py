@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from dicefootball.envs.dice import STAR, PocketDice
-from dicefootball.envs.rules.rulebook import (
+from dicefootball.envs.games.pocket.dice import STAR, PocketDice
+from dicefootball.envs.games.pocket.pitch import PITCH
+from dicefootball.envs.games.rulebook import (
     Decision,
     Outcome,
     Roll,
@@ -162,7 +163,9 @@ def penalty_roll(state: State, face: str) -> Outcome[State]:
     return Outcome(goal_kick(state), "the penalty is saved")
 
 
-POCKET = Rulebook[State, PocketDice](
+RULES = Rulebook[State, PocketDice](
+    dice=PocketDice,
+    pitch=PITCH,
     deals=lambda dice: [State(0)],
     kick_off=kick_off,
     shoot_out_kick=penalty,
@@ -174,7 +177,6 @@ POCKET = Rulebook[State, PocketDice](
         "area": ("goalie", "tackle"),
         "free_kick": ("highlights", "shoot"),
     },
-    positions=("defence", "midfield", "wing", "forward", "area"),
     last_dice=("defence", "midfield", "wing", "forward", "tackle"),
     holding="cards",
     holding_labels=CARDS,

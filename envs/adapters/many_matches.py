@@ -1,0 +1,34 @@
+"""What the two vector adapters share: the engine, its opponent, masks and rendering."""
+
+from typing import Any
+
+import numpy as np
+
+from dicefootball.envs.engines.batch import Batch
+from dicefootball.envs.engines.opponent import FindOpponent
+from dicefootball.envs.rendering.renderer import Renderer
+from dicefootball.envs.rendering.scene import scenes_of
+from dicefootball.support.arrays import Flags, Ints
+
+
+class ManyMatches:
+    def __init__(self, engine: Batch, find: FindOpponent, render_mode: str | None) -> None:
+        self.engine, self._find, self.num_envs = engine, find, engine.size
+        self.render_mode, self._renderer = render_mode, Renderer(render_mode)
+
+    def set_opponent(self, opponent: Any) -> None:
+        self.engine.set_opponent(self._find(opponent))
+
+    def action_masks(self) -> Flags:
+        """No action is ever illegal."""
+        return np.ones((self.num_envs, 2), np.bool_)
+
+    def _frames(self) -> tuple[Any, ...] | None:
+        return self._renderer.render_all(scenes_of(self.engine))
+
+    def _observations(self, rows: Ints) -> list[Any]:
+        """One for each of these envs, in any encoding."""
+        seen = self.engine.observe(0, rows)
+        if isinstance(seen, dict):
+            return [dict(zip(seen, row, strict=True)) for row in zip(*seen.values(), strict=True)]
+        return list(seen)

@@ -1,0 +1,58 @@
+"""What the dice files of all rulebooks share."""
+
+import os
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from dicefootball.envs.games import GAMES, rules_of
+from dicefootball.support.errors import InputError
+from dicefootball.support.schema import Schema, known_version, plain
+from dicefootball.support.toml import read_toml
+
+FAIR = (1.0,) * 6
+
+
+def _six(faces: tuple[Any, ...]) -> tuple[Any, ...]:
+    if len(faces) != 6:
+        raise InputError(f"A die has six faces, not {len(faces)}.")
+    return faces
+
+
+def _rollable(weights: tuple[float, ...]) -> tuple[float, ...]:
+    if not any(weights):
+        raise InputError("The weights are all zero. Give at least one face a positive weight.")
+    return weights
+
+
+Face = TypeVar("Face")
+Die = Annotated[tuple[Face, ...], AfterValidator(_six)]
+Weight = Annotated[float, Field(ge=0, le=1e12, strict=True)]
+Weights = Annotated[Die[Weight], AfterValidator(_rollable)]
+
+
+class Dice(Schema):
+    item_name = "face"
+
+    version: Annotated[int, known_version(1)]
+    rulebook: Annotated[str, BeforeValidator(plain)]
+
+    @property
+    def weights(self) -> dict[str, tuple[float, ...]]:
+        """Of each die that a Roll may name. A die that lists its faces in words is fair."""
+        dice = {name: die for name, die in self if isinstance(die, tuple)}
+        return {name: FAIR if isinstance(die[0], str) else die for name, die in dice.items()}
+
+
+def load_dice(source: object, game: str) -> Dice:
+    """From a dice file, or from the table that a run folder or a result holds."""
+    if isinstance(source, dict):
+        table, name = source, "The dice table"
+    elif isinstance(source, str | os.PathLike):
+        table, name = read_toml(source), str(source)
+    else:
+        raise InputError(f"dice must be the path of a dice file, not {source!r}.")
+    if plain(str(table.get("rulebook"))) != (wanted := GAMES[game].rulebook):
+        raise InputError(f'{name} must say rulebook = "{wanted}": {game} needs {wanted} dice.')
+    schema: type[Dice] = rules_of(wanted).dice
+    return schema.parse(table, name)

@@ -1,0 +1,1 @@
+"""A rulebook compiled: its tables, the clock, and the state of a match."""

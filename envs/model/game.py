@@ -1,0 +1,88 @@
+"""A game is a rulebook, dice and a clock. What is compiled from them hangs off it."""
+
+from dataclasses import dataclass, field
+from functools import cache, cached_property, lru_cache
+from typing import Any, Self
+
+import numpy as np
+
+from dicefootball.envs.games import GAMES, rules_of
+from dicefootball.envs.games.dice import Dice, load_dice
+from dicefootball.envs.games.rulebook import Rules
+from dicefootball.envs.model.clock import HALF_LENGTH, Clock, Period, compile_clock, list_periods
+from dicefootball.envs.model.scoreboards import Scoreboards
+from dicefootball.envs.model.tables import Tables, compile_tables
+from dicefootball.support.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Game:
+    name: str = field(compare=False)  # it only picks the default dice
+    rules: Rules
+    dice: Dice
+    half_length: int = HALF_LENGTH
+    tiebreak: bool = False
+
+    @cached_property
+    def tables(self) -> Tables:
+        return compile_tables(self.rules, self.dice)
+
+    @cached_property
+    def chances(self) -> Floats:
+        """[die, face]"""
+        return np.array([np.divide(die, sum(die)) for die in self.dice.weights.values()])
+
+    @cached_property
+    def periods(self) -> list[Period]:
+        return list_periods(self.tiebreak, self.rules.extra_time)
+
+    @cached_property
+    def clock(self) -> Clock:
+        return compile_clock(self.periods, self.half_length, self.tiebreak, self.rules.extra_time)
+
+    @cached_property
+    def scoreboards(self) -> Scoreboards:
+        return Scoreboards(self.tables.moves, self.clock)
+
+    @property
+    def table_shape(self) -> tuple[int, int]:
+        """The shape of an array with an entry for each state in which seat 0 is asked."""
+        return self.scoreboards.size, self.tables.n_asked
+
+    @property
+    def n_indices(self) -> int:
+        return self.scoreboards.size * self.tables.n_observed
+
+    @property
+    def kinds(self) -> list[str]:
+        """The kinds of decision that these dice can lead to."""
+        asked = {shown["decision"] for shown in self.tables.shown}
+        return [kind for kind in self.rules.decisions if kind in asked]
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The options as JSON, with the dice themselves. `load_game` takes them back."""
+        dice = self.dice.model_dump(mode="json", exclude_none=True)
+        return {"half_length": self.half_length, "tiebreak": self.tiebreak, "dice": dice}
+
+    def __str__(self) -> str:
+        notes = [f"half_length={self.half_length}"] + ["tiebreak"] * self.tiebreak
+        notes += ["house dice"] if self.name in GAMES and self.dice != own_dice(self.name) else []
+        return f"{self.name} ({', '.join(notes)})"
+
+    # Copies of an env share the compiled tables, and pickles rebuild them.
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return built_in_game, (self.name, self.dice, self.half_length, self.tiebreak)
+
+
+@cache
+def own_dice(name: str) -> Dice:
+    return load_dice(GAMES[name].dice_file, name)
+
+
+@lru_cache(maxsize=16)
+def built_in_game(name: str, dice: Dice, half_length: int, tiebreak: bool) -> Game:
+    return Game(name, rules_of(dice.rulebook), dice, half_length, tiebreak)

@@ -1,1 +1,0 @@
-"""Each rulebook, written once as pure functions over small immutable states."""

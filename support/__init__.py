@@ -1,0 +1,1 @@
+"""What any program needs. Nothing here knows any football."""

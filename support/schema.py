@@ -1,0 +1,76 @@
+"""Checks the tables that users write, whatever their spelling, and names the first fault."""
+
+import re
+from collections.abc import Callable
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+
+from dicefootball.support.errors import InputError, one_of
+
+INVISIBLE = str.maketrans("", "", "\u200b\ufeff\x1a")
+
+
+def plain(text: str) -> str:
+    """One spelling for a word: lower case, single spaces."""
+    return " ".join(text.translate(INVISIBLE).lower().split())
+
+
+def word(kind: str, *choices: str) -> BeforeValidator:
+    """Validates a field that holds one of `choices`, in any letter case."""
+    return BeforeValidator(lambda text: one_of(kind, plain(str(text)), choices))
+
+
+def plain_keys(table: dict[str, Any], spell: Callable[[str], str] = plain) -> dict[str, Any]:
+    tidy: dict[str, Any] = {}
+    for key, value in table.items():
+        name = re.sub(r"[ -]", "_", spell(str(key)))
+        if name in tidy:
+            raise InputError(f"The key {name!r} is given twice.")
+        tidy[name] = value
+    return tidy
+
+
+class Schema(BaseModel):
+    """A table of a user's file. Unknown keys are refused, with the nearest known one."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    item_name: ClassVar[str] = "item"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, table: Any) -> Any:
+        if not isinstance(table, dict):
+            return table
+        return {one_of("key", k, cls.model_fields): v for k, v in plain_keys(table).items()}
+
+    @classmethod
+    def parse(cls, table: object, source: object) -> Self:
+        try:
+            return cls.model_validate(table)
+        except ValidationError as error:
+            raise InputError(first_problem(error, source, cls.item_name)) from None
+
+
+def first_problem(error: ValidationError, source: object, item_name: str = "item") -> str:
+    first = error.errors()[0]
+    path = [f"{item_name} {p + 1}" if isinstance(p, int) else p for p in first["loc"]]
+    if first["type"] == "value_error":
+        problem = str(first["ctx"]["error"])
+    elif first["type"] == "missing":
+        problem = "This is missing."
+    else:
+        problem = f"{first['msg']}, not {first['input']!r:.80}."
+    return f"{', '.join([str(source), *path])}: {problem}"
+
+
+def known_version(latest: int) -> BeforeValidator:
+    def check(version: object) -> object:
+        if str(version) not in map(str, range(1, latest + 1)):
+            raise InputError(
+                f"This release reads versions up to {latest}, not {version!r}. "
+                "Correct the version, or upgrade dicefootball."
+            )
+        return version
+
+    return BeforeValidator(check)

@@ -1,0 +1,60 @@
+"""Reads the TOML files that users write, however their editor saved them."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from charset_normalizer import from_bytes
+
+from dicefootball.support import storage
+from dicefootball.support.errors import InputError
+from dicefootball.support.schema import INVISIBLE, plain_keys
+from dicefootball.support.storage import PathLike
+
+MAX_BYTES, MAX_KEY_PARTS = 1_000_000, 32
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_STRAIGHT = str.maketrans("\u201c\u201d\u2018\u2019", "\"\"''")
+_QUOTED = re.compile(
+    r"""( \#.*
+        | "{3} [\s\S]*? (?:"{3}|\Z) | '{3} [\s\S]*? (?:'{3}|\Z)
+        | (?: "(?:\\.|[^"\\\n])*+" | '[^'\n]*+'
+            | ["\u201c\u201d] .*? ["\u201c\u201d] | ['\u2018\u2019] .*? ['\u2018\u2019]
+          ) (?= [^\S\n]*+ (?:[],}=.\#\n\u200b\x1a]|\Z) )
+        | ["'\u201c\u201d\u2018\u2019] .*  # never closed
+    )""",
+    re.VERBOSE,
+)
+
+
+def read_toml(path: PathLike) -> dict[str, Any]:
+    raw = storage.read(Path(path), MAX_BYTES)
+    if (text := from_bytes(raw, cp_isolation=ENCODINGS, threshold=1).best()) is None:
+        raise InputError(f"{path} is not text in UTF-8, UTF-16 or the Windows encoding.")
+    try:
+        return plain_keys(_parse(re.sub("\r+\n?", "\n", str(text))))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
+
+
+def _parse(text: str) -> dict[str, Any]:
+    if any(key.count(".") >= MAX_KEY_PARTS for key in re.split(r"[=,\n]", _QUOTED.sub("", text))):
+        raise InputError(f"A key has more than {MAX_KEY_PARTS} dotted parts.")  # slow to parse
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        parts = _QUOTED.split(text)
+        parts[::2], parts[1::2] = map(_mend_bare, parts[::2]), map(_mend_quotes, parts[1::2])
+        return tomllib.loads("".join(parts).rstrip("\x1a"))
+
+
+def _mend_bare(text: str) -> str:
+    text = text.replace("\u00a0", " ").translate(INVISIBLE)
+    return re.sub(r"(?i)[=\[,]\s*+(true|false)\b", lambda m: m[0].lower(), text)
+
+
+def _mend_quotes(text: str) -> str:
+    """Straightens the quotes, and leaves what is between them."""
+    if text.startswith("#") or len(text) < 2:
+        return text
+    return text[0].translate(_STRAIGHT) + text[1:-1] + text[-1].translate(_STRAIGHT)

@@ -1,0 +1,86 @@
+"""A third rulebook, with what the other two lack.
+
+It has a decision at kick-off, a simultaneous move at a penalty that may come after the whistle, a
+decision that can wave that penalty away, and over 64 columns.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from dicefootball.envs.games.dice import Dice, Weights
+from dicefootball.envs.games.rulebook import (
+    Decision,
+    Outcome,
+    Pitch,
+    Roll,
+    Rulebook,
+    attacker_chooses,
+    defender_chooses,
+)
+from dicefootball.envs.model.game import Game
+
+
+class State(NamedTuple):
+    attacker: int
+    ball: str = "centre"
+
+
+class TinyDice(Dice):
+    run: Weights = (1, 1, 1, 1, 1, 1)
+    kick: Weights = (2, 1, 1, 1, 1, 2)
+
+
+def turn(state, dice):
+    def at(ball):
+        return state._replace(ball=ball)
+
+    def roll(die, goals, fouls=0):
+        goal = Outcome(State(1 - state.attacker), "a goal", goal=True)
+        lost = Outcome(State(1 - state.attacker, "wing"), "the ball is lost")
+        faces = [goal] * goals + [Outcome(at("spot"), "a foul")] * fouls
+        return Roll(die, faces + [lost] * (6 - len(faces)))
+
+    match state.ball:
+        case "centre":
+            return attacker_chooses("route", at("wing"), at("middle"))
+        case "wing":
+            return roll("run", goals=1)
+        case "middle":
+            return roll("run", goals=0, fouls=3)
+        case "spot":
+            return Decision(lambda aim, dive: at(f"kick {aim}{dive}"), "aim", "dive")
+        case "kick 11":  # the keeper has read it, and may simply pick the ball up
+            return defender_chooses(
+                "catch", at("kick 00"), at("wing")._replace(attacker=1 - state.attacker)
+            )
+        case _:
+            return roll("kick", goals={"kick 00": 1, "kick 01": 5, "kick 10": 3}[state.ball])
+
+
+PENALTY = "spot", "kick 00", "kick 01", "kick 10", "kick 11"
+STANDS = [f"stand {row}" for row in range(50)]  # unused, but each is a column
+RULES = Rulebook(
+    dice=TinyDice,
+    pitch=Pitch(dict.fromkeys([*STANDS, "centre", "wing", "middle", *PENALTY], (0.5, 0.5)), {}),
+    deals=lambda dice: [State(0)],
+    kick_off=lambda state, side: State(side),
+    shoot_out_kick=lambda state, side: State(side, "spot"),
+    turn=turn,
+    is_penalty=lambda state: state.ball in PENALTY,
+    extra_time=False,
+    decisions={
+        "route": ("wing", "middle"),
+        "aim": ("left", "right"),
+        "dive": ("left", "right"),
+        "catch": ("parry", "catch"),
+    },
+    last_dice=("run", "kick"),
+    holding="kit",
+    holding_labels=("none",),
+    holds=lambda state, side, dice: "none",
+)
+
+
+def tiny(half_length=1, tiebreak=False, **changes):
+    rules = replace(RULES, **changes) if changes else RULES
+    return Game("tiny", rules, TinyDice(version=1, rulebook="tiny"), half_length, tiebreak)
