@@ -230,11 +230,14 @@ def watch(
 
 def play(
     game: str,
-    against: Any = "heuristic",
+    against: Any = None,
     *,
     seed: int | None = None,
     trust: bool = False,
     **options: Any,
 ) -> playing.Review | None:
-    """Lets a person play a match in the terminal, then reviews it. None if they leave early."""
+    """Lets a person play a match in the terminal, then reviews it. None if they leave early.
+
+    The opponent is `heuristic` unless another is given, or `optimal` in a game that has none.
+    """
     return playing.play(load_game(game, options), against, seed, trust)

@@ -7,7 +7,7 @@ import numpy as np
 
 from dicefootball.agents.contract import has_memory
 from dicefootball.agents.reading import Hints
-from dicefootball.agents.sources import labelled, load_agent
+from dicefootball.agents.sources import built_in_names, labelled, load_agent
 from dicefootball.envs.engines.match import Match
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.rendering.scene import Names, scene_of
@@ -34,6 +34,8 @@ class Review:
 
 def play(game: Game, against: Any, seed: int | None, trust: bool) -> Review | None:
     advantages = Advantages(game)  # refuses a game that could not be reviewed before it starts
+    if against is None:
+        against = "heuristic" if "heuristic" in built_in_names(game) else "optimal"
     label, source = labelled(against)
     agent, names = load_agent(game, source, Hints(trust)), (PERSON, printable(label))
     if has_memory(agent):

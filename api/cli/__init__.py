@@ -2,7 +2,7 @@
 
 import sys
 
-from dicefootball.cli.command import app
+from dicefootball.cli.app import app
 from dicefootball.support.errors import InputError
 from dicefootball.support.text import printable
 

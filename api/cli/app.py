@@ -123,7 +123,9 @@ def watch(
 @command(None, document=None)
 def play(
     game: Game,
-    against: Annotated[str, Option(metavar="AGENT", help=AGENT)] = "heuristic",
+    against: Annotated[
+        str | None, Option(metavar="AGENT", help=AGENT, show_default="heuristic")
+    ] = None,
     seed: AnySeed = None,
     trust: Trust = False,
 ) -> None:

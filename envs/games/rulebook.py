@@ -57,9 +57,9 @@ def defender_chooses(kind: str, first: S, second: S) -> Decision[S]:
 
 
 class Pitch(NamedTuple):
-    # Along and across the pitch, from 0 to 1, for a side that attacks to the right.
+    # For each value of a state's `ball`: along and across the pitch, attacking from 0 to 1.
     positions: dict[str, tuple[float, float]]
-    badges: dict[str, str | int]  # what a side holds, as words or as so many yellow cards
+    badges: dict[str, str | int]  # for each of `holding_labels`: words, or so many yellow cards
     # A word for a keeper who has been placed, and where across the pitch.
     keeper: Callable[[Any], tuple[str, float] | None] = lambda state: None
 

@@ -28,7 +28,10 @@ SHOOT_OUT, FULL_TIME = "shoot-out", "full time"
 
 
 def what_is_due(is_over: Flags, is_decision: Flags, is_penalty: Flags) -> Due:
-    """At each node once time is up, and while some is left. Every engine looks this up."""
+    """At each node once time is up, and while some is left. Every engine looks this up.
+
+    Whatever is played once time is up may have one roll at most, which the graph checks.
+    """
     in_time = np.select([is_over, is_decision], [OVER, ASK], ROLL)
     return np.array([np.where(is_over | is_penalty, in_time, WHISTLE), in_time], np.uint8)
 

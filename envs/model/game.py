@@ -11,7 +11,7 @@ from dicefootball.envs.games.dice import Dice, load_dice
 from dicefootball.envs.games.rulebook import Rules
 from dicefootball.envs.model.clock import HALF_LENGTH, Clock, Period, compile_clock, list_periods
 from dicefootball.envs.model.scoreboards import Scoreboards
-from dicefootball.envs.model.tables import Tables, compile_tables
+from dicefootball.envs.model.tables import Tables, check_shoot_out, compile_tables
 from dicefootball.support.arrays import Floats
 
 
@@ -22,6 +22,10 @@ class Game:
     dice: Dice
     half_length: int = HALF_LENGTH
     tiebreak: bool = False
+
+    def __post_init__(self) -> None:
+        if self.tiebreak:
+            check_shoot_out(self.tables.moves, self.chances)
 
     @cached_property
     def tables(self) -> Tables:

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 from dicefootball.envs.games.dice import Dice
 from dicefootball.envs.games.rulebook import Decision, Roll, Rules, StateOfPlay
+from dicefootball.support.errors import InputError
 
 
-class RulebookError(ValueError):
+class RulebookError(InputError):
     """The rules are of a kind that the engines or the solver cannot support."""
 
 

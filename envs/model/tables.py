@@ -13,9 +13,9 @@ import numpy as np
 
 from dicefootball.envs.games.dice import Dice
 from dicefootball.envs.games.rulebook import Roll, Rules
-from dicefootball.envs.model.clock import Due, what_is_due
+from dicefootball.envs.model.clock import ASK, ROLL, SPOT_KICK, Due, what_is_due
 from dicefootball.envs.model.graph import Graph, Node, RulebookError
-from dicefootball.support.arrays import Flags, Small
+from dicefootball.support.arrays import Flags, Floats, Small
 
 
 class Moves(NamedTuple):
@@ -86,3 +86,13 @@ def compile_tables(rules: Rules, dice: Dice) -> Tables:
     )
     numbered_rolls = {number[node]: roll for node, roll in rolls.items()}
     return Tables(nodes, numbered_rolls, shown, int(asks[:, 0].sum()), len(observed), moves)
+
+
+def check_shoot_out(moves: Moves, chances: Floats) -> None:
+    kicks = moves.restart[:, SPOT_KICK : SPOT_KICK + 2]
+    while (moves.due[0, kicks] == ASK).any():
+        kicks = np.unique(moves.chosen[kicks])
+    is_taken = moves.due[0, kicks, None] == ROLL
+    possible, goals = is_taken & (chances[moves.die[kicks]] > 0), moves.goal[kicks] != 0
+    if not ((possible & goals).any(axis=-1) & (possible & ~goals).any(axis=-1)).all():
+        raise RulebookError("A shoot-out might never end: some kick always scores, or never does.")

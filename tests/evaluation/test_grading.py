@@ -25,7 +25,7 @@ def test_regrets_add_up_to_what_is_lost(name, tiebreak):
     options = {"half_length": 9, "tiebreak": tiebreak}
     game, policy = load_game(name, options), network(name, 0)
     opponent = "optimal"
-    if name == "torino_aimed":
+    if game.tables.moves.asks.all(axis=1).any():
         opponent = TablePolicy(
             game, punisher(game, exact.equilibrium(game), tabulate(game, policy))
         )

@@ -13,7 +13,7 @@ from support import IDS, house_dice
 def test_a_record_replays_to_the_same_match(game, tmp_path, capsys):
     path = tmp_path / "match.jsonl"
     record = dicefootball.watch(
-        game, "random", "heuristic", out=path, seed=1, half_length=9, tiebreak=True
+        game, "random", "optimal", out=path, seed=1, half_length=9, tiebreak=True
     )
     shown = capsys.readouterr().out
     assert dicefootball.watch(game, replay=path) == record
