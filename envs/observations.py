@@ -30,6 +30,7 @@ class Observer:
         periods = np.array([self.columns.vector(period_fields(p)) for p in game.periods])
         nodes = np.array([self.columns.vector(shown) for shown in game.tables.shown])
         self.templates = periods[:, None] + nodes  # [period, node] all but lead and clock
+        self._rows = [list(period) for period in self.templates]  # quicker to index one at a time
 
     def space(self, encoding: str) -> spaces.Space[Any]:
         if encoding == "index":
@@ -39,7 +40,7 @@ class Observer:
     def one(self, state: State, encoding: str = "vector") -> Any:
         if encoding == "index":
             return state.index
-        vector = self.templates[state.period, state.node].copy()
+        vector = self._rows[state.period][state.node].copy()
         vector[-2] = state.lead / LEAD_UNIT
         vector[-1] = state.clock / CLOCK_UNIT
         if encoding == "vector":

@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv, ParallelEnv
 
-from dicefootball.envs.adapters.one_match import OneMatch, info
+from dicefootball.envs.adapters.one_match import Infos, OneMatch, infos
 from dicefootball.envs.engines.match import Match
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.policy import checked_action
@@ -16,7 +16,6 @@ from dicefootball.envs.rendering.scene import PLAYERS
 from dicefootball.support.errors import InputError, unknown, whole_number
 
 SEATS = {player: seat for seat, player in enumerate(PLAYERS)}
-Infos = dict[str, dict[str, Any]]
 
 
 def each(first: Any, second: Any) -> dict[str, Any]:
@@ -73,7 +72,7 @@ class ParallelFootball(TwoSeats, ParallelEnv[str, Any, Any]):
     ) -> tuple[dict[str, Any], Infos]:
         match = self._start(seed)
         self._show()
-        return each(self._observe(0), self._observe(1)), each(info(match, 0), info(match, 1))
+        return each(self._observe(0), self._observe(1)), infos(match)
 
     def step(
         self, actions: dict[str, Any]
@@ -101,7 +100,7 @@ class ParallelFootball(TwoSeats, ParallelEnv[str, Any, Any]):
             each(float(reward), float(-reward)),
             each(terminated, terminated),
             each(truncated, truncated),
-            each(info(match, 0), info(match, 1)),
+            infos(match),
         )
 
 
@@ -139,7 +138,7 @@ class AECFootball(TwoSeats, AECEnv[str, Any, Any]):
             self._ask(match)
 
         reward = self._collect(match)
-        self.rewards = each(float(reward), float(-reward))
+        self.rewards = {"player_0": float(reward), "player_1": float(-reward)}
         self._cumulative_rewards[player] = 0.0
         if reward:
             self._accumulate_rewards()
@@ -155,4 +154,4 @@ class AECFootball(TwoSeats, AECEnv[str, Any, Any]):
         # A match with no decision at all still has one step, whose action is ignored.
         self._waiting, self._actions = list(match.asked or (0,)), [0, 0]
         self.agent_selection = PLAYERS[self._waiting[0]]
-        self.infos = each(info(match, 0), info(match, 1))
+        self.infos = infos(match)

@@ -14,6 +14,8 @@ from dicefootball.envs.rendering.scene import scene_of
 from dicefootball.support.arrays import Flags
 from dicefootball.support.errors import one_of, whole_number
 
+Infos = dict[str, dict[str, Any]]
+
 
 class OneMatch:
     np_random: np.random.Generator
@@ -86,7 +88,10 @@ class OneMatch:
             self.render()
 
 
-def info(match: Match, seat: int) -> dict[str, Any]:
+def infos(match: Match) -> Infos:
     """Flat and numeric, with the same keys at every step."""
-    score = match.score
-    return {"asked": int(seat in match.asked), "scored": score[seat], "conceded": score[1 - seat]}
+    (first, second), asked = match.score, match.asked
+    return {
+        "player_0": {"asked": int(0 in asked), "scored": first, "conceded": second},
+        "player_1": {"asked": int(1 in asked), "scored": second, "conceded": first},
+    }

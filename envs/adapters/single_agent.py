@@ -5,7 +5,7 @@ from typing import Any
 import gymnasium
 from gymnasium import spaces
 
-from dicefootball.envs.adapters.one_match import OneMatch, info
+from dicefootball.envs.adapters.one_match import OneMatch, infos
 from dicefootball.envs.engines.match import Match
 from dicefootball.envs.engines.opponent import FindOpponent
 from dicefootball.envs.model.game import Game
@@ -36,14 +36,20 @@ class SoloFootball(OneMatch, gymnasium.Env[Any, Any]):
         super().reset(seed=None if seed is None else whole_number("seed", seed, 0))
         match = self._kick_off()
         self._wait_for_turn(match)
-        return self._observe(0), info(match, 0)
+        return self._observe(0), infos(match)["player_0"]
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         match = self._in_play()
         match.decide(checked_action(action), self._reply(match))
         self._wait_for_turn(match)
         self._ended = match.over
-        return self._observe(0), float(self._collect(match)), match.over, False, info(match, 0)
+        return (
+            self._observe(0),
+            float(self._collect(match)),
+            match.over,
+            False,
+            infos(match)["player_0"],
+        )
 
     def _reply(self, match: Match) -> int:
         if 1 not in match.asked:

@@ -1,14 +1,14 @@
 """One match, played roll by roll in plain Python."""
 
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from random import Random
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
-from dicefootball.envs.model.clock import ASK, OVER, ROLL, lead_index
+from dicefootball.envs.model.clock import OVER, ROLL, WHISTLE, lead_index
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
 
@@ -42,9 +42,10 @@ class _Lists:
     def __init__(self, game: Game) -> None:
         self.game, moves, clock = game, game.tables.moves, game.clock
         totals = game.chances.cumsum(axis=1)
-        self.cumulative = (totals / totals[:, -1:])[moves.die].tolist()
+        self.cumulative = (totals / totals[:, -1:]).tolist()
+        self.die = moves.die.tolist()
         self.due, self.chosen = moves.due.tolist(), moves.chosen.tolist()
-        self.rolled, self.goal = moves.rolled.tolist(), moves.goal.tolist()
+        self.faces = np.stack([moves.rolled, moves.goal], axis=-1).tolist()
         self.restart, self.after = moves.restart.tolist(), clock.after.tolist()
         self.length, self.in_play = clock.length.tolist(), clock.in_play.tolist()
         self.asked = [tuple(np.flatnonzero(seats).tolist()) for seats in moves.asks]
@@ -66,9 +67,10 @@ class ManualMatch:
 
     def __init__(self, game: Game, deal: int, toss: int, *, record: bool = False) -> None:
         self.game, self._lists = game, _lists(game)
+        self._cumulative = self._lists.cumulative
         self.events: list[Event] | None = [] if record else None
         self.score, self.kicks, self.lead = [0, 0], [0, 0], 0
-        self.node = int(game.tables.moves.deals[deal])
+        self.node, self.clock = int(game.tables.moves.deals[deal]), 0
         self._start(*game.clock.first[toss].tolist())
 
     @property
@@ -80,7 +82,8 @@ class ManualMatch:
         return self._lists.asked[self.node]
 
     def seen_by(self, seat: int) -> State:
-        return State(self.game, self.period, self.clock, self.lead, self.node).seen_by(seat)
+        state = State(self.game, self.period, self.clock, self.lead, self.node)
+        return state.seen_by(seat) if seat else state
 
     def earned(self, reward: str) -> int:
         """Seat 0's reward over the match so far."""
@@ -93,15 +96,7 @@ class ManualMatch:
         self.node = self._lists.chosen[self.node][first][second]
 
     def roll(self, face: int) -> None:
-        lists, node = self._lists, self.node
-        self.node = lists.rolled[node][face]
-        if self.clock:
-            self.clock -= 1
-        if goal := lists.goal[node][face]:
-            self.lead += goal
-            (self.score if lists.in_play[self.period] else self.kicks)[goal < 0] += 1
-        if self.events is not None:
-            self.events.append(Event(node, face, self.seen_by(0), (*self.score,), (*self.kicks,)))
+        self._roll(lambda _: face, once=True)
 
     def needs_toss(self) -> bool:
         """Whether what follows the whistle depends on one."""
@@ -111,9 +106,29 @@ class ManualMatch:
     def whistle(self, toss: int) -> None:
         self._start(*self._lists.after[self.period][lead_index(self.lead)][toss])
 
+    def _roll(self, pick: Callable[[Sequence[float]], int], once: bool = False) -> None:
+        """For as long as rolls are due, in one loop, since a call for each is slow."""
+        lists, cumulative, node = self._lists, self._cumulative, self.node
+        due, die, faces, events = lists.due[self.clock > 0], lists.die, lists.faces, self.events
+        while due[node] == ROLL:
+            face = pick(cumulative[die[node]])
+            self.node, goal = faces[node][face]
+            if self.clock > 1:
+                self.clock -= 1
+            else:
+                self.clock, due = 0, lists.due[0]
+            if goal:
+                self.lead += goal
+                (self.score if lists.in_play[self.period] else self.kicks)[goal < 0] += 1
+            if events is not None:
+                events.append(Event(node, face, self.seen_by(0), (*self.score,), (*self.kicks,)))
+            if once:
+                return
+            node = self.node
+
     def _start(self, period: int, start: int) -> None:
         self.period = period
-        self.clock: int = self._lists.length[period]
+        self.clock = self._lists.length[period]
         self.node = self._lists.restart[self.node][start]
         self.over = self.due == OVER
 
@@ -135,14 +150,8 @@ class Match(ManualMatch):
         self._play_on()
 
     def _play_on(self) -> None:
-        due, cumulative, pick, roll = (
-            self._lists.due,
-            self._lists.cumulative,
-            self.chance.pick,
-            self.roll,
-        )
-        while (next_up := due[self.clock > 0][self.node]) < ASK:
-            if next_up == ROLL:
-                roll(pick(cumulative[self.node]))
-            else:
-                self.whistle(pick(COIN) if self.needs_toss() else 0)
+        pick, due = self.chance.pick, self._lists.due
+        self._roll(pick)
+        while due[self.clock > 0][self.node] == WHISTLE:
+            self.whistle(pick(COIN) if self.needs_toss() else 0)
+            self._roll(pick)

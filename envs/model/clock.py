@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from dicefootball.support.arrays import Flags, Small
 
 HALF_LENGTH, MAX_HALF_LENGTH = 60, 10_000
-# What can be due. A match plays on by itself through the first two, and rests at the others.
+# What can be due. A match plays on through the first two, and rests at the others.
 ROLL, WHISTLE, ASK, OVER = range(4)
 Due = NDArray[np.uint8]
 # How a period starts. The first two are offset by the seat that has the ball.
