@@ -19,9 +19,10 @@ demo:
 	$(BIN)/dicefootball train pocket --out $$out/pocket; \
 	$(BIN)/dicefootball train torino_loaded --out $$out/torino_loaded; \
 	$(BIN)/dicefootball tournament pocket trained=$$out/pocket \
-		random never-tackle always-tackle heuristic optimal --out $$out/pocket-tournament; \
+		random never-tackle always-tackle heuristic optimal --rank-by skill --out $$out/pocket-tournament; \
 	$(BIN)/dicefootball tournament torino_loaded trained=$$out/torino_loaded \
-		random odds evens heuristic optimal --out $$out/torino_loaded-tournament
+		random odds evens heuristic optimal --rank-by skill --out $$out/torino_loaded-tournament; \
+	$(BIN)/python examples/what_was_learned.py $$out/torino_loaded $$out/pocket
 
 test:
 	$(call install,$(VENV),dev,$(WITH))

@@ -8,6 +8,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from dicefootball.agents import baselines
+from dicefootball.agents.mixes import Mix
 from dicefootball.agents.network import Network
 from dicefootball.envs.engines.match import Match, RandomChance
 from dicefootball.envs.engines.opponent import Opponent
@@ -76,8 +77,9 @@ def table_if_any(game: Game, policy: Policy) -> Floats | None:
     return None
 
 
-def as_opponent(game: Game, policy: Policy) -> Opponent:
-    return Opponent([policy], tabulate=partial(table_if_any, game, policy))
+def as_opponent(game: Game, mix: Mix[Policy]) -> Opponent:
+    lone = partial(table_if_any, game, mix.members[0]) if len(mix) == 1 else None
+    return Opponent(mix.members, mix.shares, lone)
 
 
 def sample(game: Game) -> Vectors:

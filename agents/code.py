@@ -128,7 +128,11 @@ class Coded:
 
     def __getattr__(self, name: str) -> Any:
         found = getattr(self._agent, name)
-        return partial(self.code.run, found) if name in ("reset", "act") else found
+        return (
+            partial(self.code.run, found)
+            if name in ("reset", "act", "chance_of_action_1")
+            else found
+        )
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Coded":
         return Coded(self.code, self.code.run(copy.deepcopy, self._agent, memo))

@@ -1,5 +1,6 @@
 """The two kinds of agent: policies, and agents with memory."""
 
+import os
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -8,7 +9,7 @@ from typing_extensions import TypeIs
 
 from dicefootball.envs.columns import Columns, columns_of
 from dicefootball.envs.model.game import Game
-from dicefootball.envs.policy import Policy, two_actions
+from dicefootball.envs.policy import Policy, checked_action, two_actions
 from dicefootball.support.arrays import Floats, Vectors
 
 
@@ -50,7 +51,16 @@ def has_memory(agent: object) -> TypeIs[MemoryAgent]:
     return hasattr(agent, "reset") and hasattr(agent, "act")
 
 
+def recall(agent: MemoryAgent, observation: Vectors) -> float:
+    """Its chance of action 1. Ours leave the draw to the caller, whose seed then fixes it."""
+    if hasattr(agent, "chance_of_action_1"):
+        return float(agent.chance_of_action_1(observation))
+    return checked_action(agent.act(observation))
+
+
 def name_of(agent: object) -> str:
+    if isinstance(agent, str | os.PathLike):
+        return str(os.fspath(agent))
     return getattr(agent, "__name__", type(agent).__name__)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from dicefootball.agents import asking, sb3
 from dicefootball.agents.contract import FUNCTION, Agent, OnFields, has_memory, softmax
+from dicefootball.agents.mixes import Mix
 from dicefootball.agents.modules import TorchPolicy
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
@@ -59,13 +60,20 @@ def as_agent(game: Game, agent: Any, hints: Hints) -> Agent:
     return OnFields.of(game, hints.observation, function)
 
 
-def reading(policy: Policy) -> str:
-    """How a policy is read, in a few words."""
+def reading(agent: Mix[Any]) -> str:
+    """How an agent is read, in a few words."""
+    readings = "; ".join(dict.fromkeys(map(_reading, agent.members)))
+    return readings if len(agent) == 1 else f"a mix of {len(agent)}: {readings}"
+
+
+def _reading(policy: Agent) -> str:
     if isinstance(policy, TablePolicy):
         return "a table of probabilities"
     if asking.is_ours(policy):
         return "one of dicefootball's own policies"
-    return str(getattr(policy, "reading", FUNCTION))
+    return str(
+        getattr(policy, "reading", "an agent with memory" if has_memory(policy) else FUNCTION)
+    )
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,22 @@
 """Stable-Baselines3 models as policies, shown observations as they saw them in training."""
 
 import pickle
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
 
-from dicefootball.agents.contract import OnFields
+from dicefootball.agents.contract import Agent, OnFields
 from dicefootball.agents.modules import Snapshotted, evaluating
 from dicefootball.envs.columns import columns_of
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.observations import observer_of
-from dicefootball.envs.policy import Policy, rows, two_actions
-from dicefootball.support.arrays import Floats
+from dicefootball.envs.policy import checked, rows, two_actions
+from dicefootball.support.arrays import Floats, Vectors
 from dicefootball.support.errors import InputError, require
 from dicefootball.support.storage import PathLike
 
@@ -34,6 +35,10 @@ class Normalizer(NamedTuple):
     def of(cls, wrapper: Any, origin: str) -> "Normalizer":
         moments = wrapper.obs_rms if wrapper.norm_obs else None
         return cls(moments, wrapper.epsilon, wrapper.clip_obs, origin)
+
+    def __str__(self) -> str:
+        raw = self.moments is None
+        return "raw observations" if raw else f"observations normalised by {self.origin}"
 
     def __call__(self, seen: Any) -> Any:
         if self.moments is None:
@@ -55,9 +60,7 @@ class SB3Policy(Snapshotted):
     @property
     def reading(self) -> str:
         plays = "probabilities" if hasattr(self.policy, "get_distribution") else "greedy action"
-        raw, origin = self.normalizer.moments is None, self.normalizer.origin
-        seen = "raw observations" if raw else f"observations normalised by {origin}"
-        return f"a Stable-Baselines3 model's {plays}, on {seen}"
+        return f"a Stable-Baselines3 model's {plays}, on {self.normalizer}"
 
     def __call__(self, observations: Any) -> Floats:
         policy, seen = self.policy, self.normalizer(observations)
@@ -68,13 +71,45 @@ class SB3Policy(Snapshotted):
             return two_actions(policy.predict(seen, deterministic=True)[0])
 
 
-def from_model(game: Game, model: Any, statistics: PathLike | None, trust: bool) -> Policy:
+@dataclass
+class Recurrent(Snapshotted):
+    """sb3-contrib's RecurrentPPO, as an agent with memory."""
+
+    policy: Any
+    normalizer: Normalizer
+    encode: Callable[[Vectors], Any]
+    memory: Any = None
+
+    @property
+    def reading(self) -> str:
+        return f"a recurrent Stable-Baselines3 model's probabilities, on {self.normalizer}"
+
+    def reset(self) -> None:
+        self.memory = None
+
+    def act(self, observation: Vectors) -> int:
+        return int(np.random.default_rng().random() < self.chance_of_action_1(observation))
+
+    def chance_of_action_1(self, observation: Vectors) -> float:
+        import torch
+
+        policy, seen = self.policy, self.normalizer(self.encode(observation[None]))
+        blank = torch.zeros(policy.lstm_hidden_state_shape, device=policy.device)
+        with evaluating(policy):
+            tensors, goes_on = policy.obs_to_tensor(seen)[0], blank.new_zeros(1)
+            answer, self.memory = policy.get_distribution(
+                tensors, self.memory or (blank, blank), goes_on
+            )
+        return float(checked(answer.distribution.probs, 1)[0])
+
+
+def from_model(game: Game, model: Any, statistics: PathLike | None, trust: bool) -> Agent:
     if statistics is None and (wrapper := model.get_vec_normalize_env()) is not None:
         return _policy(game, model.policy, Normalizer.of(wrapper, "its env's VecNormalize"))
     return from_policy(game, model.policy, statistics, trust, vars(model))
 
 
-def from_zip(game: Game, path: Path, statistics: PathLike | None, trust: bool) -> Policy:
+def from_zip(game: Game, path: Path, statistics: PathLike | None, trust: bool) -> Agent:
     _check_trusted(path, trust)
     require("train")
     from stable_baselines3.common.save_util import load_from_zip_file
@@ -101,7 +136,7 @@ def from_policy(
     statistics: PathLike | None,
     trust: bool,
     model: Mapping[str, Any] | None = None,
-) -> Policy:
+) -> Agent:
     """`model` holds the attributes of the algorithm that trained it, where those are known."""
     if statistics is not None:
         return _policy(game, policy, _load_statistics(Path(statistics), policy, trust))
@@ -115,11 +150,13 @@ def from_policy(
     return _policy(game, policy, RAW)
 
 
-def _policy(game: Game, policy: Any, normalizer: Normalizer) -> Policy:
-    if hasattr(policy, "lstm_actor"):
-        raise InputError("A recurrent model has memory. Wrap it in an object with reset and act.")
+def _policy(game: Game, policy: Any, normalizer: Normalizer) -> Agent:
     if not all(weight.isfinite().all() for weight in policy.parameters()):
         raise InputError("The model's weights are not all finite: its training diverged.")
+    if hasattr(policy, "lstm_actor"):
+        return Recurrent(
+            policy, normalizer, partial(columns_of(game.rules).encode, _encoding(game, policy))
+        )
     return OnFields.of(game, _encoding(game, policy), SB3Policy(policy, normalizer))
 
 

@@ -1,6 +1,7 @@
 """Finds the agent that a word names: a built-in, a run folder, `file.py:name` or `module:name`."""
 
 import os
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -10,6 +11,7 @@ from dicefootball.agents.asking import as_opponent, is_ours, tabulate
 from dicefootball.agents.baselines import handwritten
 from dicefootball.agents.code import Code, Coded
 from dicefootball.agents.contract import Agent, has_memory, name_of
+from dicefootball.agents.mixes import PREFIX, Mix, entries_of, is_mix, weighted
 from dicefootball.agents.reading import Hints, as_agent
 from dicefootball.agents.saved import PRETRAINED, RUN, load_saved
 from dicefootball.envs.engines.opponent import Opponent
@@ -20,6 +22,10 @@ from dicefootball.support.errors import InputError, unknown
 
 BEST_RESPONSE, MAX_RESPONSES = "best_response:", 100
 NO_HINTS = Hints()
+NO_MIX = (
+    "This needs one policy, not a mix: its values and the best reply to it would depend on which "
+    "member was drawn, and no observation shows that. Take the members one at a time, or use grade."
+)
 
 
 class Source(NamedTuple):
@@ -51,6 +57,9 @@ def labelled(agent: Any) -> tuple[str, Any]:
         return name_of(agent), agent
 
     def on_disk(word: str) -> bool:
+        if is_mix(word):
+            members = (part.rsplit("@", 1)[0] for part in word.removeprefix(PREFIX).split(","))
+            return all("=" not in member or on_disk(member) for member in members)
         return is_path(word) or is_path(word.rpartition(":")[0])
 
     signs = [i for i, character in enumerate(agent) if character == "=" and i > 0]
@@ -74,11 +83,30 @@ def source_of(game: Game, word: str | os.PathLike[str]) -> Source:
         return Source("built-in", word.lower())
     if is_path(f"{word}.zip"):
         return _on_disk(Path(word))
+    if is_mix(word):
+        raise InputError(NO_MIX)
     if ":" in word:
         place, _, name = word.rpartition(":")
         return Source("code", place, name)
-    others = ["a run folder", "file.py:name", "module:name", f"{BEST_RESPONSE}AGENT"]
+    others = ["a run folder", "file.py:name", "module:name", f"{BEST_RESPONSE}AGENT", "mix:A,B"]
     raise unknown(f"{game.name} agent", word, [*built_in_names(game), *others])
+
+
+def members_of(agent: Any) -> Mix[Any]:
+    """Not yet loaded. A lone agent is a mix of one."""
+    if is_mix(agent) and not is_path(agent):
+        return weighted(entries_of(agent))
+    if isinstance(agent, Mix):
+        return weighted((members_of(member), share) for member, share in agent)
+    return Mix([agent])
+
+
+def load_mix(game: Game, agent: Any, hints: Hints = NO_HINTS) -> Mix[Agent]:
+    return members_of(agent).map(partial(load_agent, game, hints=hints))
+
+
+def load_policies(game: Game, agent: Any, hints: Hints = NO_HINTS) -> Mix[Policy]:
+    return load_mix(game, agent, hints).map(_without_memory)
 
 
 def load_agent(game: Game, agent: Any, hints: Hints = NO_HINTS) -> Agent:
@@ -92,11 +120,15 @@ def load_agent(game: Game, agent: Any, hints: Hints = NO_HINTS) -> Agent:
 
 
 def load_policy(game: Game, agent: Any, hints: Hints = NO_HINTS) -> Policy:
-    return _without_memory(load_agent(game, agent, hints))
+    if len(members := members_of(agent)) > 1:
+        raise InputError(NO_MIX)
+    return _without_memory(load_agent(game, members.members[0], hints))
 
 
 def load_opponent(game: Game, agent: Any) -> Opponent:
-    return as_opponent(game, load_policy(game, agent))
+    return as_opponent(game, load_policies(game, agent))._replace(
+        name=agent if isinstance(agent, str) else None
+    )
 
 
 def best_response(game: Game, policy: Policy) -> TablePolicy:
@@ -140,7 +172,7 @@ def _without_memory(agent: Agent) -> Policy:
     if has_memory(agent):
         raise InputError(
             "This agent has memory (reset and act), so its play does not follow from the "
-            "observation alone. It cannot be graded exactly or be an opponent: use match or "
-            "tournament, which sample it."
+            "observation alone. It cannot be graded exactly or be an opponent: use grade --sample "
+            "N, match or tournament, which play it."
         )
     return agent

@@ -2,19 +2,21 @@
 
 `options` are the game's: `half_length`, `tiebreak` and `dice`. An agent is a built-in name, a run
 folder, "file.py:name", "module:name", a policy function, a torch module, a Stable-Baselines3 model,
-an [n, 2] table over the index encoding, or an object with `reset` and `act`. `trust` allows a
+an [n, 2] table, an object with `reset` and `act`, or a mix of these. `trust` allows a
 Stable-Baselines3 .zip, which is a pickle. A mistake in any argument raises `InputError`.
 """
 
-import os
 from collections.abc import Iterable, Mapping
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
 from dicefootball.agents import sources
-from dicefootball.agents.contract import Agent
+from dicefootball.agents.asking import tabulate
+from dicefootball.agents.contract import name_of
+from dicefootball.agents.mixes import Mix, weighted
 from dicefootball.agents.reading import Hints
-from dicefootball.agents.sources import labelled
+from dicefootball.envs.engines.match import REWARDS
 from dicefootball.envs.games import GAMES
 from dicefootball.envs.model.options import load_game
 from dicefootball.envs.policy import Policy
@@ -22,16 +24,19 @@ from dicefootball.evaluation import grading, playing, watching
 from dicefootball.evaluation.grading import Grade
 from dicefootball.evaluation.matches import MATCHES, MatchResult, head_to_head
 from dicefootball.evaluation.records import Record
+from dicefootball.evaluation.sampled_grades import sampled_grade
 from dicefootball.evaluation.tournament import organiser
 from dicefootball.evaluation.tournament.standings import Standings
+from dicefootball.solver.evaluation import Evaluation
 from dicefootball.solver.solution import Solution
 from dicefootball.support import storage
-from dicefootball.support.errors import one_of
+from dicefootball.support.errors import InputError, one_of
 from dicefootball.support.storage import PathLike
 from dicefootball.support.toml import read_toml
 from dicefootball.training import run
 from dicefootball.training.config import load_config
 from dicefootball.training.folder import RunFile
+from dicefootball.training.opponents import named
 from dicefootball.training.sweep import plan, sweeping
 from dicefootball.training.sweep.summary import Sweep
 
@@ -68,19 +73,51 @@ def load_agent(
     outputs: str | None = None,
     normalization: PathLike | None = None,
     **options: Any,
-) -> Agent:
+) -> Any:
     """Any agent as a policy over vector observations, or as an object with `reset` and `act`.
 
     `observation` is the encoding that a function or torch module takes, and `outputs` says whether
     it returns "logits" or "probabilities". `normalization` is a model's VecNormalize file.
     """
     hints = Hints(trust, observation, outputs, normalization)
-    return sources.load_agent(load_game(game, options), agent, hints)
+    loaded = sources.load_mix(load_game(game, options), agent, hints)
+    return loaded if len(loaded) > 1 else loaded.members[0]
+
+
+def mix(members: Iterable[tuple[Any, float]]) -> Mix[Any]:
+    """An agent that draws one of these (agent, weight) pairs for each match."""
+    return weighted(members.items() if isinstance(members, Mapping) else members)
 
 
 def solve(game: str, **options: Any) -> Solution:
     """The equilibrium: values, action values and probabilities, beside their observations."""
     return Solution(load_game(game, options))
+
+
+def evaluate(
+    game: str,
+    agent: Any = None,
+    against: Any = "random",
+    *,
+    reward: str = "win",
+    gamma: float = 1.0,
+    best: bool = False,
+    trust: bool = False,
+    **options: Any,
+) -> Evaluation:
+    """A policy's true values and visits in the Gymnasium env with this opponent and reward.
+
+    With `best`, they are those of the best policy for that reward and discount, not the agent's.
+    """
+    loaded, hints = load_game(game, options), Hints(trust)
+    one_of("reward", reward, REWARDS)
+    if not (isinstance(gamma, Real) and 0 <= float(gamma) <= 1):
+        raise InputError(f"gamma must be a number from 0 to 1, not {gamma!r}.")
+    if agent is None and not best:
+        raise InputError("Give an agent to evaluate, or best=True.")
+    own = None if best else tabulate(loaded, sources.load_policy(loaded, agent, hints))
+    opponent = tabulate(loaded, sources.load_policy(loaded, against, hints))
+    return Evaluation(loaded, own, opponent, reward, gamma)
 
 
 def best_response(game: str, policy: Any, *, trust: bool = False, **options: Any) -> Policy:
@@ -94,6 +131,8 @@ def grade(
     agent: Any,
     *,
     against: Any = None,
+    sample: int | None = None,
+    seed: int = 0,
     observation: str = "vector",
     outputs: str | None = None,
     normalization: PathLike | None = None,
@@ -102,13 +141,18 @@ def grade(
 ) -> Grade:
     """A policy's exploitability, skill, regret and costliest mistakes, and its greedy version's.
 
-    With `against`, regret is measured from the best response to that agent. The other
-    keywords are those of `load_agent`.
+    With `against`, regret is measured from the best response to that agent. With `sample`, any
+    agent plays so many matches against it, or against `optimal`, and its regret is estimated. The
+    other keywords are those of `load_agent`.
     """
-    loaded = load_game(game, options)
-    policy = sources.load_policy(loaded, agent, Hints(trust, observation, outputs, normalization))
-    rival = None if against is None else sources.load_policy(loaded, against, Hints(trust))
-    return grading.grade(loaded, policy, rival)
+    loaded, hints = load_game(game, options), Hints(trust, observation, outputs, normalization)
+    against = "optimal" if against is None and sample is not None else against
+    load: Any = sources.load_policies if sample is None else sources.load_mix
+    mine = load(loaded, agent, hints)
+    rival = None if against is None else sources.load_policies(loaded, against, Hints(trust))
+    if rival is None or sample is None:
+        return grading.grade(loaded, mine, rival, name_of(against))
+    return sampled_grade(loaded, mine, rival, name_of(against), sample, seed)
 
 
 def match(
@@ -123,7 +167,7 @@ def match(
 ) -> MatchResult:
     """How `a` does against `b`: exactly, unless `sample` is given or an agent has memory."""
     loaded = load_game(game, options)
-    first, second = (sources.load_agent(loaded, agent, Hints(trust)) for agent in (a, b))
+    first, second = (sources.load_mix(loaded, agent, Hints(trust)) for agent in (a, b))
     return head_to_head(loaded, first, second, sample, seed)
 
 
@@ -136,6 +180,7 @@ def tournament(
     matches: int = MATCHES,
     seed: int = 0,
     timeout: float = 60,
+    rank_by: str = "nash",
     trust: bool = False,
     **options: Any,
 ) -> Standings:
@@ -144,8 +189,11 @@ def tournament(
     `agents` is a list, in which a word may be "LABEL=AGENT", or a dict from labels to agents. A
     pair that cannot be exact plays `matches` matches, and `sample` makes every pair play so many.
     An agent named by its code runs in a process of its own, with `timeout` seconds for each call.
+    The ranking is by "nash" average, "skill" or "elo".
     """
-    terms = organiser.Terms(load_game(game, options), sample, matches, seed, timeout, trust)
+    terms = organiser.Terms(
+        load_game(game, options), sample, matches, seed, timeout, trust, rank_by
+    )
     return organiser.tournament(terms, agents, None if out is None else Path(out))
 
 
@@ -166,7 +214,7 @@ def train(
 
     Arguments go before `config`, a TOML file or a dict, and that before the game's defaults.
     With `resume`, the folder's own settings and options stand in for the defaults.
-    `opponent` is a policy, "self", or a dict from names to weights.
+    `opponent` is a policy, a mix, "self", or a dict from names to weights.
     """
     folder, settings = Path(out), dict[str, Any]()
     if resume and (earlier := RunFile.found_in(folder)) and earlier.game == game:
@@ -174,10 +222,7 @@ def train(
     loaded = load_game(game, options)
     if config is not None:
         settings |= config if isinstance(config, Mapping) else read_toml(config)
-    objects = {}
-    if not isinstance(opponent, str | os.PathLike | dict | None):
-        name = f"<Python object {labelled(opponent)[0]}>"  # to resume, pass it again
-        objects[name], opponent = opponent, name
+    opponent, objects = named(opponent)
     flags = {"algorithm": algorithm, "opponent": opponent, "seed": seed, "steps": steps}
     settings |= {name: value for name, value in flags.items() if value is not None}
     source = "settings" if config is None or isinstance(config, Mapping) else config

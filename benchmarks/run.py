@@ -17,6 +17,7 @@ CORES = {
     "solving": 1,
     "luck": 1,
     "ranking": 2,
+    "memory": 2,
     "env_share": 2,
 }
 

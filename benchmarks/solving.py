@@ -22,10 +22,22 @@ def row(game: str) -> list[str]:
     exact.equilibrium.cache_clear()
     dicefootball.grade(game, network(game))
     took = time.perf_counter() - start
+    exact.equilibrium.cache_clear()
+    start = time.perf_counter()
+    truth = dicefootball.evaluate(game, network(game), network(game, 1), reward="goals", gamma=0.9)
+    assert len(truth.values) == len(truth.visits) == len(truth.observations)
+    evaluating = (time.perf_counter() - start) / took
     peak = in_a_process(GRADE.format(game, f"measure.network({game!r})", 60))[1]
     long = in_a_process(GRADE.format(game, "'random'", 600))
     grades = ("{:.1f} s, {:.2f} GB".format(*cost) for cost in ((took, peak), long))
-    return [game, f"{states:,}", f"{seconds:.3f} s", f"{states / seconds / pig:,.0f}", *grades]
+    return [
+        game,
+        f"{states:,}",
+        f"{seconds:.3f} s",
+        f"{states / seconds / pig:,.0f}",
+        *grades,
+        f"{evaluating:.1f}",
+    ]
 
 
 sys.setrecursionlimit(100_000)  # it lists the states depth first
@@ -35,6 +47,7 @@ pig = len(values) / (time.perf_counter() - start)
 print(f"OpenSpiel on Pig to 20: {pig:,.0f} states a second\n")
 
 for name in GAMES:
-    dicefootball.solve(name)  # compiles the rules and the kernels
+    dicefootball.evaluate(name, "random")
+    dicefootball.grade(name, "random")  # compiles the rules and the kernels
 header = ["Game", "States", "Solve", "× OpenSpiel", "Grade a 64×64 network", "Grade at 600 rolls"]
-table(header, map(row, GAMES))
+table([*header, "evaluate, × a grade"], map(row, GAMES))

@@ -1,86 +1,103 @@
 """How far a policy is from optimal, exactly, and at which decisions."""
 
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
-
-import numpy as np
+from functools import lru_cache, partial
 
 from dicefootball.agents.asking import tabulate
 from dicefootball.agents.contract import likeliest
+from dicefootball.agents.mixes import Mix
 from dicefootball.agents.reading import reading
 from dicefootball.envs.model.game import Game
-from dicefootball.envs.model.state import State
 from dicefootball.envs.policy import Policy
-from dicefootball.evaluation import words
+from dicefootball.evaluation.mistakes import NEGLIGIBLE, Mistake, Regrets
 from dicefootball.solver import exact
-from dicefootball.solver.regret import punisher, regret_at
+from dicefootball.solver.regret import punisher
 from dicefootball.support.arrays import Floats
-
-NEGLIGIBLE = 1e-9
-MISTAKES = 5
 
 
 @dataclass(frozen=True)
-class Mistake:
-    """A situation in which a policy loses value, with the moment at which it loses most."""
+class Against:
+    """An agent's result against one opponent, beside the best and that of random play."""
 
-    cost: float  # over a whole match, at every lead and time
-    situation: str
-    moment: str
-    plays: str
-    best: str
-
-    def __str__(self) -> str:
-        return (
-            f"{self.situation}. Worst when {self.moment}: "
-            f"it plays '{self.plays}' where '{self.best}' is best."
-        )
+    agent: str  # the opponent
+    value: float
+    ceiling: float  # the best response's value
+    random: float
+    share: float | None  # random is 0 and the best response is 1; None if they are level
+    upper_bound: bool = False  # against a mix, the ceiling is one: it knows the member drawn
+    stderr: float = 0.0  # of the value, if it was sampled
 
 
 @dataclass(frozen=True)
 class Grade:
-    """A policy's exact measures, in units of P(win) - P(loss)."""
+    """An agent's measures, in units of P(win) - P(loss). They are exact unless `matches` is set."""
 
-    exploitability: float  # the value of the best response to it
+    exploitability: float | None  # the value of the best response to it; None if sampled
     skill: float | None  # random is 0 and optimal is 1; None where no decision matters
     regret: dict[str, float]  # by kind of decision
     mistakes: list[Mistake]  # the five costliest, costliest first
     greedy: "Grade | None" = None  # the same for its likeliest actions
     reading: str = field(default="", compare=False)  # how the agent was read
+    # By kind: a coin flip is 0 and no mistake is 1. None where a coin would lose nothing.
+    learned: dict[str, float | None] = field(default_factory=dict)
+    against: Against | None = None
+    upper_bound: bool = False  # for a mix, exploitability is one, and skill a lower bound
+    matches: int | None = None
+    regret_stderr: dict[str, float] | None = None
 
 
-def grade(game: Game, policy: Policy, against: Policy | None = None) -> Grade:
-    table = tabulate(game, policy)
-    opponent = None if against is None else tabulate(game, against)
-    stochastic = grade_table(game, table, opponent)
-    table = likeliest(table)
-    return replace(stochastic, greedy=grade_table(game, table, opponent), reading=reading(policy))
+def grade(game: Game, agent: Mix[Policy], against: Mix[Policy] | None, name: str) -> Grade:
+    """`name` is that of the opponent."""
+    tables = agent.map(partial(tabulate, game))
+    opponent = against.map(partial(tabulate, game)) if against else None
+    stochastic = grade_tables(game, tables, opponent, name)
+    greedy = grade_tables(game, tables.map(likeliest), opponent, name)
+    return replace(stochastic, greedy=greedy, reading=reading(agent))
 
 
-def grade_table(game: Game, table: Floats, opponent: Floats | None = None) -> Grade:
-    exploitability, baseline = exact.exploitability(game, table), _exploitability_of_random(game)
+def grade_tables(
+    game: Game, agent: Mix[Floats], opponent: Mix[Floats] | None = None, name: str = ""
+) -> Grade:
+    exploitability = agent.mean(partial(exact.exploitability, game))
+    baseline = _exploitability_of_random(game)
     if opponent is None:
-        best = exact.equilibrium(game)
-        opponent = punisher(game, best, table)
+        against, regrets, best = None, Regrets(game), exact.equilibrium(game)
+        for table, share in agent:
+            visits = exact.visits(game, table, punisher(game, best, table))
+            regrets.add(share, game, best, table, visits)
     else:
-        best = exact.best_strategy(game, opponent)
-    visits = exact.visits(game, table, opponent)
+        against, regrets = results_against(game, agent, opponent, name)
+    return Grade(
+        exploitability,
+        None if baseline < NEGLIGIBLE else 1 - exploitability / baseline,
+        regrets.by_kind,
+        regrets.mistakes,
+        learned=regrets.learned,
+        against=against,
+        upper_bound=len(agent) > 1,
+    )
 
-    regret, mistakes = dict.fromkeys(game.kinds, 0.0), []
-    for situation, nodes in words.situations(game).items():
-        costs = np.array([visits[:, node] * regret_at(best, table, node) for node in nodes])
-        kind, cost = situation[0], float(costs.sum())
-        regret[kind] += cost
-        if cost > NEGLIGIBLE:
-            worst, scoreboard = np.unravel_index(costs.argmax(), costs.shape)
-            played, right = (
-                words.play(game, kind, t[scoreboard, nodes[worst]]) for t in (table, best.mixes)
-            )
-            when = words.moment(State.at(game, scoreboard, nodes[worst]))
-            mistakes.append(Mistake(cost, words.place(situation), when, played, right))
-    mistakes.sort(key=lambda mistake: -mistake.cost)
-    skill = None if baseline < NEGLIGIBLE else 1 - exploitability / baseline
-    return Grade(exploitability, skill, regret, mistakes[:MISTAKES])
+
+def results_against(
+    game: Game, agent: Mix[Floats], opponent: Mix[Floats], name: str
+) -> tuple[Against, Regrets]:
+    regrets, ceiling = Regrets(game), 0.0
+    for theirs, their_share in opponent:
+        best = exact.best_strategy(game, theirs)
+        ceiling += their_share * best.value
+        for table, share in agent:
+            regrets.add(share * their_share, game, best, table, exact.visits(game, table, theirs))
+    return compared(game, opponent, name, ceiling, regrets), regrets
+
+
+def compared(
+    game: Game, opponent: Mix[Floats], name: str, ceiling: float, regrets: Regrets
+) -> Against:
+    """The regrets are just what an agent falls short of the ceiling by."""
+    value = ceiling - sum(regrets.by_kind.values())
+    random = opponent.mean(lambda theirs: exact.result(game, exact.uniform(game), theirs).value)
+    share = None if ceiling - random < NEGLIGIBLE else (value - random) / (ceiling - random)
+    return Against(name, value, ceiling, random, share, len(opponent) > 1)
 
 
 @lru_cache

@@ -7,14 +7,14 @@ import numpy as np
 
 from dicefootball.agents.contract import has_memory
 from dicefootball.agents.reading import Hints
-from dicefootball.agents.sources import built_in_names, labelled, load_agent
+from dicefootball.agents.sources import built_in_names, labelled, load_mix
 from dicefootball.envs.engines.match import Match
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.rendering.scene import Names, scene_of
 from dicefootball.envs.rendering.text import as_text
 from dicefootball.evaluation import words
 from dicefootball.evaluation.records import choice
-from dicefootball.evaluation.watching import generators, move
+from dicefootball.evaluation.watching import generators, turn
 from dicefootball.solver.luck import Advantages
 from dicefootball.support.text import printable
 
@@ -37,15 +37,15 @@ def play(game: Game, against: Any, seed: int | None, trust: bool) -> Review | No
     if against is None:
         against = "heuristic" if "heuristic" in built_in_names(game) else "optimal"
     label, source = labelled(against)
-    agent, names = load_agent(game, source, Hints(trust)), (PERSON, printable(label))
+    dice, rng = generators(seed)
+    agent, names = load_mix(game, source, Hints(trust)).draw(rng), (PERSON, printable(label))
     if has_memory(agent):
         agent.reset()
-    dice, rng = generators(seed)
     match, mistakes, moved = Match(game, dice, record=True), [], [0.0, 0.0]
     print(f"{game}: you are {PERSON}, and attack to the right. Type q to leave.\n")
     try:
         while not match.over:
-            actions = [_prompt(match, names), move(agent, match, 1, rng)]
+            actions = [_prompt(match, names), turn(agent, match, 1, rng)]
             for seat in match.asked:
                 print(choice(match, names, seat, actions[seat]))
                 moved[seat] += (gain := _gain(advantages, match, seat, actions[seat]))
@@ -95,7 +95,8 @@ def _in_words(match: Match, action: int) -> str:
     situation = words.situation_of(game, match.node)
     when = words.moment(match.seen_by(0))
     options = game.rules.decisions[situation[0]]
-    return f"{words.place(situation)}, {when}: '{options[1 - action]}' beats '{options[action]}'."
+    where = words.place(game, situation)
+    return f"{where}, {when}: '{options[1 - action]}' beats '{options[action]}'."
 
 
 def _print_review(review: Review) -> None:

@@ -35,17 +35,16 @@ def describe(game: Game, full: bool = False) -> Iterator[str]:
     """Lines of text. Unless `full`, only the first map of each kind, place and own holding."""
     best, visits = exact.equilibrium(game), exact.random_visits(game)
     maps: dict[str, list[str]] = {}
-    yield "What optimal plays, averaged over the leads and times of a random match:"
+    yield "What optimal plays, in the states that random play meets:"
     for situation, nodes in words.situations(game).items():
-        kind, place = situation[0], words.place(situation)
+        kind, place = situation[0], words.place(game, situation)
         weights, payoffs = visits[:, nodes], best.payoffs[:, nodes]
         weights = weights * (abs(payoffs[..., 1, :] - payoffs[..., 0, :]).max(axis=-1) > TIE)
         if not weights.any():
             if visits[:, nodes].any():
-                yield f"  {place:<58}makes no difference"
+                yield f"  {place:<62}makes no difference"
             continue
-        usual = float((weights * best.mixes[:, nodes]).sum() / weights.sum())
-        yield f"  {place:<58}{words.play(game, kind, usual)}"
+        yield f"  {place:<62}{_usual(game, kind, best.mixes[:, nodes], weights / weights.sum())}"
 
         if lines := _map_lines(game, best.mixes, visits, nodes, kind):
             maps.setdefault(place if full else place.split(", theirs")[0], [f"\n{place}", *lines])
@@ -53,6 +52,20 @@ def describe(game: Game, full: bool = False) -> Iterator[str]:
         yield "\nWhere the lead or the clock changes the choice (--full shows every case):"
         for lines in maps.values():
             yield from lines
+
+
+def _usual(game: Game, kind: str, mixes: Floats, weights: Floats) -> str:
+    """A true mix is a draw in each state. It is kept apart from choices that differ by state."""
+    mixed, parts = weights * ((mixes > 0) & (mixes < 1)), {}
+    if mixed.any():
+        usual = words.play(game, kind, float((mixed * mixes).sum() / mixed.sum()))
+        parts[f"a mix, {usual} on average"] = mixed.sum()
+    for action, name in enumerate(game.rules.decisions[kind]):
+        parts[name] = weights[mixes == action].sum()
+    shown = sorted((item for item in parts.items() if item[1] >= RARE / 2), key=lambda x: -x[1])
+    if len(shown) == 1:
+        return shown[0][0]
+    return "; ".join(f"{name} in {share:.0%} of states" for name, share in shown)
 
 
 def _map_lines(game: Game, mixes: Floats, visits: Floats, nodes: list[int], kind: str) -> list[str]:

@@ -9,14 +9,13 @@ import numpy as np
 
 from dicefootball.agents.contract import Agent, has_memory
 from dicefootball.agents.reading import Hints
-from dicefootball.agents.sources import labelled, load_agent
+from dicefootball.agents.sources import labelled, load_mix
 from dicefootball.envs.engines.match import Match, RandomChance
 from dicefootball.envs.model.game import Game
-from dicefootball.envs.observations import observer_of
 from dicefootball.envs.rendering.text import as_text, scoreboard
 from dicefootball.evaluation import records
-from dicefootball.evaluation.matches import act, seated
 from dicefootball.evaluation.records import Record
+from dicefootball.evaluation.sampling import move, seated
 from dicefootball.support import storage
 from dicefootball.support.errors import InputError, one_of, require, whole_number
 from dicefootball.support.text import printable
@@ -28,11 +27,8 @@ def generators(seed: int | None) -> tuple[RandomChance, np.random.Generator]:
     return RandomChance(rng.bit_generator.random_raw()), rng
 
 
-def move(agent: Agent, match: Match, seat: int, rng: np.random.Generator) -> int:
-    if seat not in match.asked:
-        return 0
-    observation = observer_of(match.game).one(match.seen_by(seat))
-    return int(act(agent, observation[None], rng)[0])
+def turn(agent: Agent, match: Match, seat: int, rng: np.random.Generator) -> int:
+    return move(agent, match.seen_by(seat), rng)[0] if seat in match.asked else 0
 
 
 def new_match(game: Game, a: Any, b: Any, seed: int | None, trust: bool) -> Record:
@@ -40,12 +36,12 @@ def new_match(game: Game, a: Any, b: Any, seed: int | None, trust: bool) -> Reco
         raise InputError("Name two agents to watch, or a saved match with --replay FILE.")
     (first, a), (second, b) = labelled(a), labelled(b)
     names = printable(first), printable(second) + " (2)" * (first == second)
-    agents = seated(load_agent(game, a, Hints(trust)), load_agent(game, b, Hints(trust)))
+    dice, rng = generators(seed)
+    agents = seated(*(load_mix(game, agent, Hints(trust)).draw(rng) for agent in (a, b)))
     for agent in agents:
         if has_memory(agent):
             agent.reset()
-    dice, rng = generators(seed)
-    return records.record(game, names, dice, lambda m: [move(agents[s], m, s, rng) for s in (0, 1)])
+    return records.record(game, names, dice, lambda m: [turn(agents[s], m, s, rng) for s in (0, 1)])
 
 
 def saved_match(path: Path, game: str, others: tuple[object, ...]) -> Record:

@@ -1,6 +1,6 @@
 """States and actions in the game's own words."""
 
-import numpy as np
+import math
 
 from dicefootball.envs.model.clock import SHOOT_OUT
 from dicefootball.envs.model.game import Game
@@ -21,9 +21,12 @@ def situations(game: Game) -> dict[Situation, list[int]]:
     return dict(sorted(groups.items(), key=lambda g: (*map(order.index, g[0][:2]), g[0][2])))
 
 
-def place(situation: Situation) -> str:
+def place(game: Game, situation: Situation) -> str:
     kind, position, held = situation
-    return f"{kind} at {position}" + (f" ({held})" if held else "")
+    where = f"{kind} at {position}"
+    if kind == position:
+        where = f"{' or '.join(game.rules.decisions[kind])} in the {position}"
+    return where + (f" ({held})" if held else "")
 
 
 def situation_of(game: Game, node: int) -> Situation:
@@ -41,10 +44,15 @@ def moment(state: State) -> str:
     return f"{lead_in_words(lead)} with {clock} roll{'s' * (clock != 1)} left in the {period.name}"
 
 
-def play(game: Game, kind: str, chance: float) -> str:
+def play(game: Game, kind: str, chance: float, places: int = 0) -> str:
     """A chance of action 1, as what is played."""
     first, second = game.rules.decisions[kind]
-    percent = int(np.rint(100 * chance))
-    if percent in (0, 100):
-        return second if percent else first
-    return f"{second} {percent}%" if percent >= 50 else f"{first} {100 - percent}%"
+    action, percent = (second, 100 * chance) if chance >= 0.5 else (first, 100 - 100 * chance)
+    return action if round(percent, places) == 100 else f"{action} {percent:.{places}f}%"
+
+
+def plays(game: Game, kind: str, own: float, best: float) -> tuple[str, str]:
+    """With as many places as it takes to tell them apart."""
+    gap = abs(own - best)
+    places = math.ceil(-math.log10(gap)) - 2 if 1e-14 < gap < 0.01 else 0
+    return play(game, kind, own, places), play(game, kind, best, places)

@@ -1,5 +1,7 @@
 """Backward induction: what each state is worth to seat 0, if it plays as well as it can."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from dicefootball.envs.model.clock import ASK, ROLL, WHISTLE, Due, lead_index
@@ -11,6 +13,17 @@ from dicefootball.support.jit import compiled
 TIE = 1e-13  # values this close differ only by rounding
 Best = tuple[Floats, Floats]  # a Strategy's mixes and payoffs
 _lead_index = compiled(lead_index)
+# Seat 0 chooses as well as it can; or follows the mixes that it is given; or is not played at all,
+# and each of its decisions is worth what an earlier pass found.
+CHOOSE, FOLLOW, RECALL = range(3)
+
+
+class Seat(NamedTuple):
+    """How seat 0 plays, and what it is paid before the end."""
+
+    play: int = CHOOSE
+    goal: float = 0.0  # the reward for one
+    gamma: float = 1.0  # the discount at each of its decisions
 
 
 @compiled
@@ -27,7 +40,12 @@ def matrix_game(a: float, b: float, c: float, d: float) -> tuple[float, float]:
 
 @compiled
 def back_up_period(
-    period: int, layout: Layout, starts: Floats, opponent: Floats | None, best: Best | None
+    period: int,
+    layout: Layout,
+    starts: Floats,
+    opponent: Floats | None,
+    best: Best | None,
+    seat: Seat,
 ) -> None:
     """Fills `starts[period]`, the values [lead, node] as it starts, from those of later periods.
 
@@ -49,7 +67,9 @@ def back_up_period(
         for lead in range(-layout.reach[period, ticks], layout.reach[period, ticks] + 1):
             row, scoreboard = level + lead, layout.level[period, ticks] + lead
             _roll(moves, layout.chances, due, later, row, now[row])
-            _decide(layout, due, now[row], scoreboard, opponent, best)
+            if seat.goal and clock.in_play[period]:
+                _pay(moves, layout.chances, due, seat.goal, now[row])
+            _decide(layout, due, now[row], scoreboard, opponent, best, seat)
 
     for lead in range(-widest, widest + 1):
         for node, value in enumerate(now[level + lead]):
@@ -73,6 +93,13 @@ def _roll(moves: Moves, chances: Floats, due: Due, later: Floats, row: int, valu
 
 
 @compiled
+def _pay(moves: Moves, chances: Floats, due: Due, reward: float, values: Floats) -> None:
+    for node in range(len(due)):
+        for face in range(6 * (due[node] == ROLL)):
+            values[node] += chances[moves.die[node], face] * moves.goal[node, face] * reward
+
+
+@compiled
 def _decide(
     layout: Layout,
     due: Due,
@@ -80,6 +107,7 @@ def _decide(
     scoreboard: int,
     opponent: Floats | None,
     best: Best | None,
+    seat: Seat,
 ) -> None:
     """Every decision is a matrix game. A seat that is not asked has two equal choices."""
     chosen, asks, their_node = layout.moves.chosen, layout.moves.asks, layout.their_node
@@ -95,6 +123,13 @@ def _decide(
             values[node], mix = matrix_game(a, b, c, d)
             if best is not None and asks[node, 0]:
                 mixes, payoffs = best
-                mixes[scoreboard, node] = mix
-                payoffs[scoreboard, node, 0, -1], payoffs[scoreboard, node, 1, -1] = b, d
-                payoffs[scoreboard, node, 0, 0], payoffs[scoreboard, node, 1, 0] = a, c
+                if seat.play == RECALL:
+                    a, c = payoffs[scoreboard, node, 0, 0], payoffs[scoreboard, node, 1, 0]
+                else:
+                    payoffs[scoreboard, node, 0, -1], payoffs[scoreboard, node, 1, -1] = b, d
+                    payoffs[scoreboard, node, 0, 0], payoffs[scoreboard, node, 1, 0] = a, c
+                if seat.play == CHOOSE:
+                    mixes[scoreboard, node] = mix
+                else:
+                    values[node] = a + mixes[scoreboard, node] * (c - a)
+                values[node] *= seat.gamma

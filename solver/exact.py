@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dicefootball.envs.model.game import Game
-from dicefootball.solver.backward import Best, back_up_period
+from dicefootball.solver.backward import CHOOSE, FOLLOW, RECALL, Best, Seat, back_up_period
 from dicefootball.solver.forward import play_out_period
 from dicefootball.solver.layout import layout_of
 from dicefootball.support.arrays import Flags, Floats
@@ -20,6 +20,7 @@ from dicefootball.support.progress import track
 MAX_HALF_LENGTH = 600
 MAX_STATES = 50_000_000  # only house dice with many more decisions can pass this
 SETTLED = 1e-15  # sudden death is repeated until a round changes less than this
+TO_WIN = Seat()
 
 
 class Strategy(NamedTuple):
@@ -36,6 +37,10 @@ class Result(NamedTuple):
     win: float
     draw: float
     loss: float
+
+    @property
+    def value(self) -> float:
+        return self.win - self.loss
 
 
 def solvable(game: Game) -> bool:
@@ -57,6 +62,17 @@ def equilibrium(game: Game) -> Strategy:
 
 def best_strategy(game: Game, opponent: Floats) -> Strategy:
     return _strategy(game, opponent, 1)
+
+
+def returns(
+    game: Game, policy: Floats | None, opponent: Floats, by_goals: bool, gamma: float
+) -> Strategy:
+    """The policy's discounted rewards, or with no policy the best one's."""
+    mixes = uniform(game) if policy is None else policy
+    best, goal = (mixes, np.zeros((*game.table_shape, 2, 1))), float(by_goals)
+    _back_up(game, opponent, best, Seat(CHOOSE if policy is None else FOLLOW, goal, float(gamma)))
+    # A return does not discount its first step, so that needs a pass of its own.
+    return Strategy(_back_up(game, opponent, best, Seat(RECALL, goal)), *best)
 
 
 def exploitability(game: Game, policy: Floats) -> float:
@@ -120,11 +136,12 @@ def _schedule(game: Game) -> tuple[range, range]:
     return range(loop), range(loop, len(periods))
 
 
-def _back_up(game: Game, opponent: Floats | None, best: Best | None) -> float:
+def _back_up(game: Game, opponent: Floats | None, best: Best | None, seat: Seat = TO_WIN) -> float:
     starts = _no_starts(game)
     level = starts.shape[1] // 2
-    starts[-1, :level], starts[-1, level + 1 :] = -1, 1
-    arguments = layout_of(game), starts, opponent, best
+    if not seat.goal:
+        starts[-1, :level], starts[-1, level + 1 :] = -1, 1
+    arguments = layout_of(game), starts, opponent, best, seat
 
     once, repeating = _schedule(game)
     while repeating:

@@ -6,7 +6,8 @@ from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
 from dicefootball.solver.backward import TIE
 from dicefootball.solver.exact import Strategy
-from dicefootball.support.arrays import Floats
+from dicefootball.support.arrays import Floats, Ints
+from dicefootball.support.jit import compiled
 
 
 def worth(payoffs: Floats, chance: Floats) -> Floats:
@@ -16,11 +17,36 @@ def worth(payoffs: Floats, chance: Floats) -> Floats:
     return value
 
 
-def regret_at(best: Strategy, policy: Floats, node: int) -> Floats:
-    """[scoreboard] what the policy gives up, each time that it is asked in this node."""
-    payoffs = best.payoffs[:, node]
-    regret = worth(payoffs, best.mixes[:, node]) - worth(payoffs, policy[:, node])
-    return np.where(regret > TIE, regret, 0.0)
+@compiled
+def regrets(
+    mixes: Floats, payoffs: Floats, policy: Floats, visits: Floats
+) -> tuple[Floats, Floats, Floats, Ints]:
+    """For each node, what the policy gives up over a match, and what a coin would at its visits.
+
+    Also the most that it gives up at one scoreboard, and which that is.
+    """
+    nodes = visits.shape[1]
+    own, coin = np.zeros(nodes), np.zeros(nodes)
+    most, where = np.zeros(nodes), np.zeros(nodes, np.int64)
+    for scoreboard in range(len(visits)):
+        for node in range(nodes):
+            often = visits[scoreboard, node]
+            if often > 0:
+                best = _worth(payoffs, scoreboard, node, mixes[scoreboard, node])
+                lost = best - _worth(payoffs, scoreboard, node, policy[scoreboard, node])
+                flipped = best - _worth(payoffs, scoreboard, node, 0.5)
+                own[node] += often * lost * (lost > TIE)
+                coin[node] += often * flipped * (flipped > TIE)
+                if often * lost > most[node]:
+                    most[node], where[node] = often * lost, scoreboard
+    return own, coin, most, where
+
+
+@compiled
+def _worth(payoffs: Floats, scoreboard: int, node: int, chance: float) -> float:
+    a, b = payoffs[scoreboard, node, 0, 0], payoffs[scoreboard, node, 0, -1]
+    c, d = payoffs[scoreboard, node, 1, 0], payoffs[scoreboard, node, 1, -1]
+    return float(min(a + chance * (c - a), b + chance * (d - b)))
 
 
 def punisher(game: Game, equilibrium: Strategy, policy: Floats) -> Floats:

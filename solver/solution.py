@@ -10,18 +10,16 @@ from dicefootball.envs.observations import observer_of
 from dicefootball.envs.policy import two_actions
 from dicefootball.envs.tabular import TablePolicy
 from dicefootball.solver import exact
+from dicefootball.solver.exact import Strategy
 from dicefootball.solver.regret import worth
 from dicefootball.support.arrays import Floats, Ints, Vectors
 
 
-class Solution:
-    """Each array has a row for each state in which a seat can be asked, from that seat's side.
+class Rows:
+    """Each array has a row for each state in which a seat can be asked, from that seat's side."""
 
-    Values are P(win) - P(loss) from there on, with both seats playing the equilibrium.
-    """
-
-    def __init__(self, game: Game) -> None:
-        self._game, self._best = game, exact.equilibrium(game)
+    def __init__(self, game: Game, strategy: Strategy) -> None:
+        self._game, self._best = game, strategy
         self._states = np.nonzero(exact.reachable(game))
         self.value: float = self._best.value
         self.states: int = len(self._states[0])
@@ -39,13 +37,23 @@ class Solution:
 
     @cached_property
     def probabilities(self) -> Floats:
-        """[states, 2] what `optimal` plays."""
+        """[states, 2] what `policy` plays."""
         return two_actions(self._best.mixes[self._states])
 
     @cached_property
     def values(self) -> Floats:
         """[states]"""
         return worth(self._best.payoffs[self._states], self._best.mixes[self._states])
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self._game}: {self.states:,} states>"
+
+
+class Solution(Rows):
+    """Values are P(win) - P(loss) from there on, with both seats playing the equilibrium."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game, exact.equilibrium(game))
 
     @cached_property
     def action_values(self) -> Floats:
@@ -59,6 +67,3 @@ class Solution:
         reply = np.zeros((self.states, 1))
         reply[both, 0] = self._best.mixes[theirs.scoreboard, theirs.node]
         return np.asarray(payoffs[..., 0] + reply * (payoffs[..., -1] - payoffs[..., 0]))
-
-    def __repr__(self) -> str:
-        return f"<Solution of {self._game}: {self.states:,} states>"

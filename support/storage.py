@@ -3,7 +3,7 @@
 import csv
 import io
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +37,12 @@ def as_csv(rows: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(rows)
     return text.getvalue()
+
+
+def write_rows(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
+    """As CSV, with a column for each key that any row has."""
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    write(path, as_csv([names, *([row.get(name) for name in names] for row in rows)]))
 
 
 def write_new(path: Path, content: bytes | str) -> None:

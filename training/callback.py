@@ -1,25 +1,35 @@
 """Exact grades inside your own Stable-Baselines3 training."""
 
+from collections import defaultdict
+from typing import Any
+
 from stable_baselines3.common.callbacks import BaseCallback
 
-from dicefootball.agents.sources import load_policy
+from dicefootball.agents.mixes import Mix, weighted
+from dicefootball.agents.sources import load_policies, load_policy
+from dicefootball.envs.engines.opponent import Opponent
 from dicefootball.envs.model.options import load_game
+from dicefootball.envs.policy import Policy
 from dicefootball.solver.exact import check_solvable
 from dicefootball.support.errors import whole_number
 from dicefootball.support.progress import quietly
-from dicefootball.training.history import Row, measures
+from dicefootball.training.history import Row, measures, tables_of
 
 
 class GradeCallback(BaseCallback):
     """Logs skill, exploitability and regret by kind, under `grade/`, every so many steps.
 
+    It adds value, ceiling, share and learned by kind, `against` an agent or the env's opponent.
     It grades once more when training ends, and keeps every grade in `history`.
     """
 
-    def __init__(self, game: str, every: int = 100_000, **options: object) -> None:
+    def __init__(
+        self, game: str, every: int = 100_000, *, against: Any = None, **options: object
+    ) -> None:
         super().__init__()
         self.game, self.every = load_game(game, options), whole_number("every", every, 1)
         check_solvable(self.game)
+        self._against = None if against is None else load_policies(self.game, against)
         self.history: list[Row] = []
         self._graded_at = 0
 
@@ -35,9 +45,24 @@ class GradeCallback(BaseCallback):
         self._grade()
         self.logger.dump(self.num_timesteps)
 
+    def _opponent(self) -> Mix[Policy] | None:
+        """Envs with different opponents count as a mix of them."""
+        env = self.training_env
+        opponents: list[Any] = env.get_attr("opponent") if env.has_attr("opponent") else [None]
+        if not all(isinstance(opponent, Opponent) for opponent in opponents):
+            return None
+        alike = defaultdict(list)
+        for opponent in opponents:
+            alike[opponent.name or tuple(map(id, opponent.members))].append(opponent)
+        return weighted(
+            (Mix(same[0].members, same[0].shares), len(same)) for same in alike.values()
+        )
+
     def _grade(self) -> None:
         with quietly():
-            row = measures(self.game, load_policy(self.game, self.model))
+            opponent: Mix[Any] | None = self._against or self._opponent()
+            against = tables_of(self.game, opponent) if opponent else None
+            row = measures(self.game, load_policy(self.game, self.model), against)
         self._graded_at = self.num_timesteps
         self.history.append({"steps": self.num_timesteps, **row})
         for name, value in row.items():

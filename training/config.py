@@ -7,7 +7,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from dicefootball.agents.mixes import is_mix
 from dicefootball.agents.network import ACTIVATIONS
+from dicefootball.agents.sources import members_of
 from dicefootball.envs.engines.match import REWARDS
 from dicefootball.support.errors import InputError, one_of, whole_number
 from dicefootball.support.schema import Schema, known_version, plain, plain_keys, word
@@ -30,7 +32,15 @@ def _mix(opponent: Any) -> Any:
         opponent = {os.fspath(opponent): 1.0}
     if not opponent or not isinstance(opponent, dict):
         raise InputError("Give an agent's name, or a mix such as { self = 3, random = 1 }.")
-    return {SELF if str(name).lower() == SELF else name: w for name, w in opponent.items()}
+    weights: dict[Any, Any] = {}
+    for key, weight in opponent.items():
+        parts = [(key, weight)]
+        if is_mix(key) and isinstance(weight, int | float):
+            parts = [(member, weight * share) for member, share in members_of(key)]
+        for member, part in parts:
+            name = SELF if str(member).lower() == SELF else member
+            weights[name] = weights[name] + part if name in weights else part
+    return weights
 
 
 class Config(Schema):
@@ -47,6 +57,7 @@ class Config(Schema):
     rollout_steps: Annotated[Count, Field(le=4096)] = 16  # of each env in a round
     gamma: Share = 1.0
     checkpoints: Annotated[Count, Field(le=10_000)] = 10
+    snapshots: bool = False  # each checkpoint's agent is kept
 
     @property
     def round_steps(self) -> int:

@@ -18,8 +18,9 @@ from dicefootball.envs.model.options import StoredGame
 from dicefootball.support import storage
 from dicefootball.support.errors import InputError
 from dicefootball.support.stored import Stored
+from dicefootball.support.text import printable
 from dicefootball.training.config import Config, stored_config
-from dicefootball.training.history import Row, tensorboard_log, write_csv, write_curve
+from dicefootball.training.history import Row, tensorboard_log, write_curve
 from dicefootball.training.learners.learner import Learner
 
 CHECKPOINT = "checkpoint.safetensors"
@@ -96,18 +97,25 @@ class RunFolder:
         return header.history
 
     def checkpoint(self, learner: Learner, history: list[Row]) -> None:
+        if self.config.snapshots:  # first, so that a kill cannot leave a checkpoint without one
+            snapshot = self.path / "snapshots" / str(history[-1]["steps"])
+            snapshot.mkdir(parents=True, exist_ok=True)
+            save_agent(snapshot, self.game, learner.agent())
+            self.facts.model_copy(update={"result": history[-1]}).write(snapshot / RUN)
         save_tensors(self.path / CHECKPOINT, learner.state(), Checkpoint(history=history))
         self._publish(learner, history)
 
     def finish(self, learner: Learner, history: list[Row]) -> None:
         self._publish(learner, history)  # again, in case a kill came just after the last checkpoint
         if "exploitability" in history[-1]:
-            write_curve(self.path / "curve.png", f"{self.config.algorithm} on {self.game}", history)
+            rivals = printable(", ".join(self.config.opponent))
+            title = f"{self.config.algorithm} on {self.game}, against {rivals:.60}"
+            write_curve(self.path / "curve.png", title, history)
         self.facts.model_copy(update={"result": history[-1]}).write(self.path / RUN)
 
     def _publish(self, learner: Learner, history: list[Row]) -> None:
         save_agent(self.path, self.game, learner.agent())
-        write_csv(self.path / "progress.csv", history)
+        storage.write_rows(self.path / "progress.csv", history)
         self.log(history)
 
 

@@ -3,28 +3,55 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
-from dicefootball.agents.asking import tabulate
+import numpy as np
+
+from dicefootball.agents.asking import table_if_any, tabulate
+from dicefootball.agents.mixes import Mix
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.policy import Policy
-from dicefootball.evaluation.grading import grade_table
+from dicefootball.evaluation.grading import grade_tables, results_against
 from dicefootball.solver.exact import solvable
 from dicefootball.support import storage
+from dicefootball.support.arrays import Floats
 
 Row = dict[str, float | None]
 
 
-def measures(game: Game, policy: Policy) -> Row:
-    """Skill, exploitability and regret by kind; nothing, if the game is too long to solve."""
+def measures(game: Game, policy: Policy, against: Mix[Floats | None] | None = None) -> Row:
+    """The exact grade, and the results `against` these tables, where None is the policy itself.
+
+    It is empty if the game is too long to solve.
+    """
     if not solvable(game):
         return {}
-    grade = grade_table(game, tabulate(game, policy))
-    regrets = {f"regret_{kind}": regret for kind, regret in grade.regret.items()}
-    return {"skill": grade.skill, "exploitability": grade.exploitability, **regrets}
+    table = tabulate(game, policy)
+    grade = grade_tables(game, Mix([table]))
+    row: Row = {"skill": grade.skill, "exploitability": grade.exploitability}
+    row |= {f"regret_{kind}": regret for kind, regret in grade.regret.items()}
+    if against and any(theirs is not None for theirs in against.members):
+        opponent = against.map(lambda theirs: table if theirs is None else theirs)
+        result, regrets = results_against(game, Mix([table]), opponent, "")
+        row |= {"value": result.value, "ceiling": result.ceiling}
+        if all(theirs is not None for theirs in against.members):
+            row |= {"share": result.share}
+            row |= {f"learned_{kind}": learned for kind, learned in regrets.learned.items()}
+    return row
 
 
-def write_csv(path: Path, history: list[Row]) -> None:
-    storage.write(path, storage.as_csv([history[0], *(row.values() for row in history)]))
+def tables_of(game: Game, opponent: Mix[Policy | None]) -> Mix[Floats | None] | None:
+    """None if any member has no table, since then no result against it is exact."""
+    tables = opponent.map(lambda policy: None if policy is None else table_if_any(game, policy))
+    lost = any(
+        t is None and p is not None for t, p in zip(tables.members, opponent.members, strict=True)
+    )
+    return None if lost else tables
+
+
+def by_kind(row: Row, measure: str) -> Row:
+    prefix = f"{measure}_"
+    return {k.removeprefix(prefix): v for k, v in row.items() if k.startswith(prefix)}
 
 
 @contextmanager
@@ -56,20 +83,32 @@ def tensorboard_log(folder: Path) -> Iterator[Callable[[list[Row]], None]]:
 def write_curve(path: Path, title: str, history: list[Row]) -> None:
     from matplotlib.figure import Figure
 
-    def column(name: str) -> list[float]:
-        return [row[name] or 0.0 for row in history]
+    def plot(axes: Any, label: str, lines: dict[str, str]) -> None:
+        for name, key in lines.items():
+            points = np.array([(row["steps"], row.get(key)) for row in history], float)
+            if np.isfinite(points[:, 1]).any():
+                axes.plot(points[:, 0] / 1e6, points[:, 1], "o-", label=name)
+        axes.set(xlabel="million steps", ylabel=label)
+        if len(lines) > 1 and axes.lines:
+            axes.legend()
 
-    figure = Figure(figsize=(9, 3.4), layout="constrained")
-    figure.suptitle(title)
-    overall, by_kind = figure.subplots(1, 2)
-    millions = [steps / 1e6 for steps in column("steps")]
-    headline = "exploitability" if history[-1]["skill"] is None else "skill"
-    overall.plot(millions, column(headline), "o-")
-    overall.set(xlabel="million steps", ylabel=headline)
-    for name in history[0]:
-        if name.startswith("regret_"):
-            by_kind.plot(millions, column(name), "o-", label=name.removeprefix("regret_"))
-    by_kind.set(xlabel="million steps", ylabel="regret in a match", ylim=(0, None))
-    if by_kind.lines:
-        by_kind.legend()
+    last = history[-1]
+    has_share = last.get("share") is not None
+    figure = Figure(
+        figsize=(13 if has_share else 9, 6.4 if has_share else 3.4), layout="constrained"
+    )
+    figure.suptitle(title, parse_math=False)
+    rows = figure.subfigures(1 + has_share, squeeze=False)[:, 0]
+    if has_share:
+        rows[0].suptitle("Against its opponent")
+        rows[1].suptitle("Against the strongest opponent")
+        values, share, learned = rows[0].subplots(1, 3)
+        plot(values, "P(win) − P(loss)", {"value": "value", "ceiling": "ceiling"})
+        plot(share, "share: random is 0, the best reply 1", {"share": "share"})
+        plot(learned, "learned: a coin is 0", {k: f"learned_{k}" for k in by_kind(last, "learned")})
+    overall, regrets = rows[-1].subplots(1, 2)
+    headline = "exploitability" if last["skill"] is None else "skill"
+    plot(overall, headline, {headline: headline})
+    plot(regrets, "regret in a match", {k: f"regret_{k}" for k in by_kind(last, "regret")})
+    regrets.set_ylim(bottom=0)
     storage.write_figure(path, figure)

@@ -1,14 +1,17 @@
 """What a learner trains against: a policy, itself, or a weighted mix."""
 
+import os
+from collections import defaultdict
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from dicefootball.agents.asking import as_opponent
+from dicefootball.agents.contract import name_of
 from dicefootball.agents.fingerprints import Fingerprint, fingerprint
+from dicefootball.agents.mixes import weighted
 from dicefootball.agents.reading import Hints
-from dicefootball.agents.sources import load_policy
+from dicefootball.agents.sources import load_policy, members_of
 from dicefootball.envs.engines.opponent import Opponent
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.policy import Policy
@@ -38,8 +41,21 @@ class Latest:
 
 
 def opponent_of(game: Game, config: Config, rivals: dict[str, Policy], latest: Latest) -> Opponent:
-    members = [rivals.get(name, latest) for name in config.opponent]
-    if len(members) == len(rivals) == 1:
-        return as_opponent(game, *members)
-    weights = np.array(list(config.opponent.values()))
-    return Opponent(members, (weights / weights.sum()).tolist())
+    opponent = as_opponent(
+        game, weighted((rivals.get(x, latest), w) for x, w in config.opponent.items())
+    )
+    return opponent._replace(tabulate=None) if SELF in config.opponent else opponent
+
+
+def named(opponent: Any) -> tuple[Any, dict[str, Any]]:
+    """An opponent as a config holds it, and the Python objects that stand behind its names."""
+    if isinstance(opponent, str | os.PathLike | dict | None):
+        return opponent, {}
+    weights, objects = defaultdict[str, float](float), dict[str, Any]()
+    for number, (member, share) in enumerate(mix := members_of(opponent), 1):
+        name = name_of(member)
+        if not isinstance(member, str | os.PathLike):  # to resume, pass it again
+            name = f"<Python object {name}{f' {number}' * (len(mix) > 1)}>"
+            objects[name] = member
+        weights[name] += share
+    return dict(weights), objects

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -12,13 +12,15 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from dicefootball.agents.mixes import Mix, weighted
 from dicefootball.envs.engines.batch import Batch
 from dicefootball.envs.model.game import Game
+from dicefootball.support.arrays import Floats
 from dicefootball.support.errors import require
 from dicefootball.support.progress import progress
 from dicefootball.training.config import SELF, Config, DQNConfig, PPOConfig, QConfig
 from dicefootball.training.folder import RunFolder, open_run
-from dicefootball.training.history import Row, measures
+from dicefootball.training.history import Row, measures, tables_of
 from dicefootball.training.learners.learner import Learner
 from dicefootball.training.learners.tabular import QLearner
 from dicefootball.training.opponents import Latest, load_rivals, opponent_of
@@ -30,6 +32,7 @@ class Run:
 
     folder: Path
     history: list[Row]  # the rows of progress.csv
+    opponents: list[str] = field(default_factory=list)
 
     @property
     def skill(self) -> float | None:
@@ -56,12 +59,19 @@ def train(
         open_run(out, game, config, fingerprints, resume) as folder,
     ):
         history = folder.restore(learner)
-        _learn(latest, learner, folder, history)
+        against = tables_of(game, weighted((rivals.get(x), w) for x, w in config.opponent.items()))
+        _learn(latest, learner, folder, history, against)
         folder.finish(learner, history)
-    return Run(out, history)
+    return Run(out, history, list(config.opponent))
 
 
-def _learn(latest: Latest, learner: Learner, folder: RunFolder, history: list[Row]) -> None:
+def _learn(
+    latest: Latest,
+    learner: Learner,
+    folder: RunFolder,
+    history: list[Row],
+    against: Mix[Floats | None] | None,
+) -> None:
     game, config = folder.game, folder.config
     rounds = math.ceil(config.steps / config.round_steps)
     stretches = _split(rounds, min(config.checkpoints, rounds))
@@ -77,7 +87,7 @@ def _learn(latest: Latest, learner: Learner, folder: RunFolder, history: list[Ro
                 learner.learn(round_ / rounds)
                 update(round_ + 1)
             # The grade is only written down. It changes nothing that the learner does.
-            grade = measures(game, learner.agent())
+            grade = measures(game, learner.agent(), against)
             steps, seconds = (round_ + 1) * config.round_steps, time.monotonic() - started
             history.append({"steps": steps, "seconds": round(seconds, 2), **grade})
             folder.checkpoint(learner, history)

@@ -57,6 +57,8 @@ def grade(
     against: Annotated[
         str | None, Option(metavar="AGENT", help="Measure regret from the best reply to this.")
     ] = None,
+    sample: Sample = None,
+    seed: Seed = 0,
     outputs: Annotated[
         str | None, Option(metavar="logits|probabilities", help="What the agent returns.")
     ] = None,
@@ -89,12 +91,18 @@ def tournament(
     matches: Annotated[int, Option(metavar="N", help="For a pair that cannot be exact.")] = 1000,
     seed: Seed = 0,
     timeout: Annotated[float, Option(metavar="SECONDS", help="For each call of an agent.")] = 60,
+    rank_by: Annotated[str, Option(metavar="nash|skill|elo", help="Sets the order.")] = "nash",
     trust: Trust = False,
 ) -> None:
     """Rank agents, and write results and a report."""
 
 
-@command(output.sweep, if_stopped="Run it again to go on.", status=lambda swept: bool(swept.failed))
+@command(
+    output.sweep,
+    document=lambda swept: swept.document(),
+    if_stopped="Run it again to go on.",
+    status=lambda swept: bool(swept.failed),
+)
 def sweep(
     file: Annotated[Path, Argument(metavar="FILE", help="Games, settings and seeds, in TOML.")],
     out: Folder,

@@ -9,7 +9,7 @@ from typer import Argument, Context, Option
 
 from dicefootball.envs.games import GAMES
 
-AGENT = "A built-in name, a run folder, file.py:name or module:name."
+AGENT = "A built-in name, a run folder, file.py:name, module:name or mix:A@3,B."
 
 Game = Annotated[str, Argument(metavar="GAME", help=", ".join(GAMES))]
 Trust = Annotated[

@@ -34,9 +34,19 @@ def dice(text: str, out: Path | None, **_: Any) -> None:
 
 
 def run(result: Run, **_: Any) -> None:
+    from dicefootball.training.history import by_kind
+
     last = result.history[-1]
-    skill = "" if result.skill is None else f" Its skill is {result.skill:.3f}."
-    print(f"Trained {result.folder} for {last['steps']:,} steps in {last['seconds']:.0f} s.{skill}")
+    said = [f"Trained {result.folder} for {last['steps']:,} steps in {last['seconds']:.0f} s."]
+    if (share := last.get("share")) is not None:
+        ceiling = "at most " * (len(result.opponents) > 1) + _figure(last["ceiling"], 3)
+        value = f"value {last['value']:z.3f}, where the best reply makes {ceiling}"
+        learned = _learned(by_kind(last, "learned"))
+        against = ", ".join(result.opponents)
+        said.insert(0, f"Against {against}: share {share:z.3f} ({value}). Learned: {learned}.")
+    if result.skill is not None:
+        said.append(f"Its skill, against the strongest opponent, is {result.skill:.3f}.")
+    print(printable(" ".join(said)))
 
 
 def solution(solved: Solution, full: bool, **_: Any) -> None:
@@ -49,18 +59,52 @@ def solution(solved: Solution, full: bool, **_: Any) -> None:
 
 def grade(result: Grade, **_: Any) -> None:
     print(printable(f"Read as {result.reading}."))
-    both = result, result.greedy or result
-    rows = [["exploitability", *(f"{g.exploitability:.6f}" for g in both)]]
-    rows += [["skill", *("n/a" if g.skill is None else f"{g.skill:z.4f}" for g in both)]]
-    rows += [
-        [f"regret: {kind}", *(f"{g.regret[kind]:.6f}" for g in both)] for kind in result.regret
-    ]
-    _table(["", "As given", "Greedy"], rows, words=1)
-    if result.skill is None:
+    columns = (
+        {"As given": result, "Greedy": result.greedy} if result.greedy else {"Estimate": result}
+    )
+    figures = [_figures(grade) for grade in columns.values()]
+    if result.against:
+        how = f", in {result.matches:,} matches, ± one standard error" if result.matches else ""
+        print(
+            printable(f"Value, share, regret and learned are against {result.against.agent}{how}.")
+        )
+    _table(["", *columns], ([name, *(f[name] for f in figures)] for name in figures[0]), words=1)
+    if result.matches:
+        print("Exploitability is unknown: a fixed opponent cannot see an exploitable mix.")
+    elif result.skill is None:
         print("No decision matters in this game, so there is no skill to measure.")
+    if result.upper_bound or (result.against and result.against.upper_bound):
+        print("≤ and ≥ mark bounds: they suppose a reply that knows which member it faces.")
     print("Costliest mistakes, over a match:" if result.mistakes else "It makes no mistakes.")
     for mistake in result.mistakes:
         print(f"  {mistake.cost:.6f}  {mistake}")
+
+
+def _figures(grade: Grade) -> dict[str, str]:
+    figures, errors = {}, grade.regret_stderr or {}
+    if against := grade.against:
+        figures["value"] = _figure(against.value, 6, against.stderr if errors else None)
+        figures["ceiling"] = "≤ " * against.upper_bound + _figure(against.ceiling, 6)
+        figures["random"] = _figure(against.random, 6)
+        figures["share"] = "≥ " * bool(against.upper_bound and (against.share or 0) > 0) + _figure(
+            against.share, 4
+        )
+    if grade.exploitability is not None:
+        figures["exploitability"] = "≤ " * grade.upper_bound + _figure(grade.exploitability, 6)
+        figures["skill"] = "≥ " * (grade.upper_bound and grade.skill is not None) + _figure(
+            grade.skill, 4
+        )
+    figures |= {f"regret: {k}": _figure(v, 6, errors.get(k)) for k, v in grade.regret.items()}
+    return figures | {f"learned: {kind}": _figure(v, 4) for kind, v in grade.learned.items()}
+
+
+def _learned(learned: dict[str, float | None]) -> str:
+    return ", ".join(f"{kind} {_figure(value, 3)}" for kind, value in learned.items())
+
+
+def _figure(value: float | None, places: int, error: float | None = None) -> str:
+    text = "n/a" if value is None else f"{value:z.{places}f}"
+    return text if error is None else f"{text} ± {error:.{places}f}"
 
 
 def match(result: MatchResult, a: str, b: str, **_: Any) -> None:
@@ -81,7 +125,7 @@ def standings(result: Standings, game: str, **_: Any) -> None:
 
     print(f"Tournament: {game}")
     _table(tables.HEADER, map(tables.row, result.ratings), words=2)
-    print(tables.method(result))
+    print(tables.method(result), tables.ranking(result))
     _failures(result.failed)
     print(f"Report: {result.report}")
 
@@ -89,15 +133,21 @@ def standings(result: Standings, game: str, **_: Any) -> None:
 def sweep(result: Sweep, **_: Any) -> None:
     from dicefootball.evaluation.tournament.tables import figure
 
-    rows = []
+    against, strongest = [], []
     for line in result.summary:
+        names, counts = [line.game, line.setting], [f"{line.runs}", f"{line.seconds:.0f}"]
+        if line.share is not None:
+            figures = (figure(value, 3) for value in (line.share, line.value, line.ceiling))
+            against.append([*names, _learned(line.learned), *figures])
         interval = None if line.low is None or line.high is None else (line.low, line.high)
         scores = figure(line.iqm, 3, interval), figure(line.median, 3), figure(line.worst, 3)
-        rows.append(
-            [line.game, line.setting, line.measure, *scores, f"{line.runs}", f"{line.seconds:.0f}"]
-        )
+        strongest.append([*names, line.measure, *scores, *counts])
+    if against:
+        print("Against each run's opponent (medians):")
+        _table(["Game", "Setting", "Learned", "Share", "Value", "Ceiling"], against, words=3)
+        print("Against the strongest opponent:")
     header = "Game", "Setting", "Measure", "IQM [95%]", "Median", "Worst", "Runs", "Seconds"
-    _table(header, rows, words=3)
+    _table(header, strongest, words=3)
     _failures(result.failed)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from dicefootball.envs.engines.batch import Batch
-from dicefootball.envs.engines.opponent import FindOpponent
+from dicefootball.envs.engines.opponent import FindOpponent, Opponent
 from dicefootball.envs.rendering.renderer import Renderer
 from dicefootball.envs.rendering.scene import scenes_of
 from dicefootball.support.arrays import Flags, Ints
@@ -15,6 +15,10 @@ class ManyMatches:
     def __init__(self, engine: Batch, find: FindOpponent, render_mode: str | None) -> None:
         self.engine, self._find, self.num_envs = engine, find, engine.size
         self.render_mode, self._renderer = render_mode, Renderer(render_mode)
+
+    @property
+    def opponent(self) -> Opponent | None:
+        return self.engine.opponent
 
     def set_opponent(self, opponent: Any) -> None:
         self.engine.set_opponent(self._find(opponent))

@@ -1,6 +1,6 @@
 """Gymnasium's environment: one seat against a policy."""
 
-from typing import Any
+from typing import Any, Self
 
 import gymnasium
 from gymnasium import spaces
@@ -28,13 +28,22 @@ class SoloFootball(OneMatch, gymnasium.Env[Any, Any]):
         self.set_opponent(opponent)
 
     def set_opponent(self, opponent: Any) -> None:
-        (self._opponent,) = self._find(opponent).members
+        self.opponent = self._find(opponent)
+        if self._match is not None:
+            self._draw()
+
+    def clone(self, seed: int | None = None) -> Self:
+        """A copy with fresh dice. Against a mix, it draws its own member: that is secret too."""
+        twin = super().clone(seed)
+        twin._draw()
+        return twin
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=None if seed is None else whole_number("seed", seed, 0))
         match = self._kick_off()
+        self._draw()
         self._wait_for_turn(match)
         return self._observe(0), infos(match)["player_0"]
 
@@ -51,10 +60,14 @@ class SoloFootball(OneMatch, gymnasium.Env[Any, Any]):
             infos(match)["player_0"],
         )
 
+    def _draw(self) -> None:
+        members, shares = self.opponent.members, self.opponent.shares
+        self._drawn = members[self.np_random.choice(len(members), p=shares) if shares[1:] else 0]
+
     def _reply(self, match: Match) -> int:
         if 1 not in match.asked:
             return 0
-        (chance,) = ask(self._opponent, self._observer.one(match.seen_by(1))[None])
+        (chance,) = ask(self._drawn, self._observer.one(match.seen_by(1))[None])
         return match.chance.pick((1 - chance, 1.0))
 
     def _wait_for_turn(self, match: Match) -> None:

@@ -57,7 +57,10 @@ class Batch:
         self.set_opponent(opponent)
 
     def set_opponent(self, opponent: Opponent | None) -> None:
+        self.opponent = opponent
         self._seat = seat = opponent and SecondSeat(self.game, opponent, self.size)
+        if seat and self._rng:
+            seat.draw(self.everyone, self._rng)  # for the matches under way
         replies = None if seat is None or seat.replies is None else tuple(seat.replies)
         self._lookups = lookups(self.game, replies, has_opponent=seat is not None)
 
@@ -75,6 +78,8 @@ class Batch:
             entropy = _entropy(seed)
             streams[rows] = entropy.generate_state(self.size, np.uint64)[rows]
             self._rng = np.random.default_rng(entropy.spawn(1)[0])
+        if seeds and None not in seeds:
+            self._rng = np.random.default_rng([_entropy(s).generate_state(1)[0] for s in seeds])
         for row in [row for row in rows if seeds[row] is not None] if seeds else ():
             (streams[row],) = _entropy(seeds[row]).generate_state(1, np.uint64)
         self.restart(rows)
@@ -102,6 +107,17 @@ class Batch:
             self.matches, len(self.game.clock.after), self.reward == "goals", rewards, over
         )
         return rewards, over
+
+    def step_first(self, first: int, second: int) -> State:
+        """Plays only the first match, with no checks and no rewards, and so far more quickly."""
+        match = self.matches[0]
+        match["action"], match["answer"] = first, second
+        kernels.play(self.matches, self._lookups, self._rests, None, self.everyone[:1])
+        return self.first_state()
+
+    def first_state(self) -> State:
+        _, period, clock, node, _, _, _, lead, _, _ = self.matches.item(0)
+        return State(self.game, period, clock, lead, node)
 
     def asked(self) -> Flags:
         return self.game.tables.moves.asks.take(self.matches["node"], axis=0)

@@ -24,6 +24,7 @@ class Opponent(NamedTuple):
     shares: Sequence[float] = (1.0,)
     # Gives a lone member's table, or None if it must be asked every time.
     tabulate: Callable[[], Floats | None] | None = None
+    name: str | None = None  # if a word named it
 
 
 FindOpponent = Callable[[Any], Opponent]  # from whatever a user may give as `opponent`
@@ -35,7 +36,7 @@ class SecondSeat:
     """
 
     def __init__(self, game: Game, opponent: Opponent, num_envs: int) -> None:
-        self._game, (self._members, self._shares, self._tabulate) = game, opponent
+        self._game, (self._members, self._shares, self._tabulate, _) = game, opponent
         self._questions, self._drawn = EXPECTED_QUESTIONS * num_envs, np.zeros(num_envs, np.int32)
         self._states = math.prod(game.table_shape)
         self.table: Vectors | None = None  # [seat 0's scoreboard, seat 1's node]

@@ -1,5 +1,7 @@
 """A scene as an RGB picture. It is drawn on a plain surface, so it needs no display."""
 
+import textwrap
+
 import numpy as np
 import pygame
 from numpy.typing import NDArray
@@ -85,9 +87,13 @@ def _players(canvas: pygame.Surface, scene: Scene) -> None:
 
 
 def _die(canvas: pygame.Surface, die: Die, x: int) -> None:
-    draw.rect(canvas, CHALK, (x - 17, 372, 34, 34), border_radius=6)
-    for pip in PIPS[die.face - 1]:
+    half = 17 if die.words is None else 31
+    draw.rect(canvas, CHALK, (x - half, 372, 2 * half, 34), border_radius=6)
+    for pip in PIPS[die.face - 1] if die.words is None else ():
         draw.aacircle(canvas, NIGHT, (x - 9 + 9 * (pip % 3), 380 + 9 * (pip // 3)), 3)
+    lines = textwrap.wrap(die.words or "", 11)
+    for i, line in enumerate(lines):
+        _text(canvas, line, 16, NIGHT, 58, center=(x, 396 + 12 * i - 6 * len(lines)))
     _text(canvas, die.name, 16, MIST, 62, center=(x, 415))
 
 

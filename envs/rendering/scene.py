@@ -7,6 +7,7 @@ import numpy as np
 
 from dicefootball.envs.engines.match import Event, Match
 from dicefootball.envs.model.clock import FULL_TIME, SHOOT_OUT
+from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
 
 if TYPE_CHECKING:
@@ -19,6 +20,12 @@ Names = tuple[str, str]
 class Die(NamedTuple):
     name: str
     face: int
+    words: str | None  # what the face says, if it has no pips
+
+    @classmethod
+    def of(cls, game: Game, name: str, face: int) -> "Die":
+        faces = getattr(game.dice, name, ())
+        return cls(name, face, faces[face - 1] if faces and isinstance(faces[0], str) else None)
 
 
 class Scene(NamedTuple):
@@ -51,7 +58,9 @@ def scene_of_roll(event: Event, names: Names) -> Scene:
     line = f"{roller} rolls {event.face + 1} on the {roll.name} die: {outcome.commentary}"
     line += f". {names[before.attacker]} scores!" if outcome.goal else "."
     scene = _scene(event.state, names, _score(event.score, event.kicks))
-    scene = scene._replace(dice=[Die(roll.name, event.face + 1)], commentary=[line], status="")
+    scene = scene._replace(
+        dice=[Die.of(event.state.game, roll.name, event.face + 1)], commentary=[line], status=""
+    )
 
     # A shot stays in view, with the keeper who faced it, before play restarts.
     if (keeper := pitch.keeper(before)) or outcome.goal:
@@ -67,7 +76,7 @@ def scenes_of(batch: "Batch") -> Iterator[Scene]:
     for state in map(batch.states, batch.everyone):
         _, die, face, _ = batch.game.tables.nodes[state.node]
         scene = _scene(state, PLAYERS, f"lead {state.lead:+d}")
-        yield scene._replace(dice=[] if die == "none" else [Die(die, int(face))])
+        yield scene._replace(dice=[] if die == "none" else [Die.of(batch.game, die, int(face))])
 
 
 def _score(score: Sequence[int], kicks: Sequence[int]) -> str:
@@ -84,7 +93,8 @@ def _scene(state: State, names: Names, score: str) -> Scene:
     play, _, _, over = game.tables.nodes[state.node]
     status = "The match is over." if over else f"{names[play.attacker]} has the ball: {play.ball}."
     for seat in np.flatnonzero(game.tables.moves.asks[state.node]).tolist():
-        status += f" {names[seat]} decides: {state.seen_by(seat).decision}."
+        first, second = rules.decisions[state.seen_by(seat).decision]
+        status += f" {names[seat]} must choose: {first} or {second}?"
     rolls_left = f"{time}, {state.clock} roll{'' if state.clock == 1 else 's'} left"
     holds = [rules.holds(play, seat, game.dice) for seat in (0, 1)]
     return Scene(

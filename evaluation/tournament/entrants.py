@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from dicefootball.agents.asking import table_if_any
-from dicefootball.agents.contract import Agent, has_memory
+from dicefootball.agents.contract import Agent, has_memory, recall
 from dicefootball.agents.fingerprints import exact_fingerprint, origin
-from dicefootball.agents.sources import labelled, load_agent
+from dicefootball.agents.mixes import Mix
+from dicefootball.agents.sources import labelled, load_agent, members_of
 from dicefootball.envs.model.game import Game
-from dicefootball.envs.policy import ask, checked_action, two_actions
+from dicefootball.envs.policy import ask, two_actions
 from dicefootball.envs.tabular import TablePolicy
 from dicefootball.evaluation.tournament.remote import Remote
 from dicefootball.evaluation.tournament.worker import reason
@@ -41,14 +42,49 @@ def field(agents: Iterable[Any] | Mapping[str, Any]) -> dict[str, Any]:
             raise InputError(f"A label is text of 1 to {MAX_LABEL} characters, not {label!r:.60}.")
         if labels.count(label) > 1:
             raise InputError(f"Duplicate label {label!r}. Name each agent with LABEL=AGENT.")
-    entered = dict[str, Any]()
-    for label, agent in entries:  # an object entered twice needs two memories
-        again = has_memory(agent) and any(agent is other for other in entered.values())
-        entered[label] = copy.deepcopy(agent) if again else agent
+    entered, seen = dict[str, Any](), set[int]()
+
+    def own(agent: Any) -> Any:
+        """An object entered twice needs two memories."""
+        again = has_memory(agent) and id(agent) in seen
+        seen.add(id(agent))
+        return copy.deepcopy(agent) if again else agent
+
+    for label, agent in entries:
+        entered[label] = agent.map(own) if isinstance(agent, Mix) else own(agent)
     return entered
 
 
 class Entrant:
+    """A labelled agent: one member, or a mix of them."""
+
+    def __init__(self, label: str, game: Game, scratch: Path) -> None:
+        self.label, self._game, self._scratch = label, game, scratch
+        self._members: list[Member] = []
+
+    def load(self, source: Any, timeout: float, trust: bool) -> None:
+        try:
+            sources = members_of(source)
+        except InputError as error:
+            raise EntrantError(self.label, str(error)) from None
+        for number, member in enumerate(sources.members):
+            self._members.append(
+                Member(self.label, self._game, Path(f"{self._scratch}-{number}.npy"))
+            )
+            self._members[-1].load(member, timeout, trust)
+        self.members = Mix(self._members, sources.shares)
+        self.is_exact = all(member.is_table for member in self._members)
+        prints = [member.fingerprint for member in self._members]
+        self.fingerprint = (
+            prints[0] if len(prints) == 1 else all(prints) and [prints, sources.shares]
+        )
+
+    def close(self) -> None:
+        for member in self._members:
+            member.close()
+
+
+class Member:
     """A loaded agent. Whatever goes wrong in it is raised as an EntrantError."""
 
     def __init__(self, label: str, game: Game, spill: Path) -> None:
@@ -86,8 +122,14 @@ class Entrant:
             self._agent.reset()
 
     def act(self, observation: Vectors) -> int:
-        with self._blame():
-            return checked_action(self._agent.act(observation))
+        return int(self.chance_of_action_1(observation))
+
+    def chance_of_action_1(self, observation: Vectors) -> float:
+        try:
+            return recall(self._agent, observation)
+        except (Exception, SystemExit):
+            with self._blame():  # entered only now, since this is called at every decision
+                raise
 
     def close(self) -> None:
         if self._remote:

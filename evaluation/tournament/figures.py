@@ -61,7 +61,10 @@ def regret(game: Game, grades: dict[str, Grade]) -> str:
         axes.barh(range(len(grades)), parts, left=left, label=kind)
         left = left + parts
     axes.set_yticks(range(len(grades)), _short(list(grades)))
-    axes.set(xlabel="regret in a match", xlim=(0, max(1.05 * left.max(), 1e-3)))
+    axes.set(
+        xlabel="regret in a match against the optimal opponent",
+        xlim=(0, max(1.05 * left.max(), 1e-3)),
+    )
     axes.invert_yaxis()
     if game.kinds:
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
@@ -73,7 +76,7 @@ def policy_maps(game: Game, visits: Floats, table: Floats, grade: Grade) -> str:
     costs = {mistake.situation: mistake.cost for mistake in grade.mistakes}
     situations = sorted(
         words.situations(game).items(),
-        key=lambda item: (-costs.get(words.place(item[0]), 0), -visits[:, item[1]].sum()),
+        key=lambda item: (-costs.get(words.place(game, item[0]), 0), -visits[:, item[1]].sum()),
     )[:MAPS]
     figure = Figure(figsize=(11, 3.3))
     grid = figure.subplots(2, MAPS, sharex=True, sharey=True, gridspec_kw={"wspace": 0.08})
@@ -92,7 +95,9 @@ def policy_maps(game: Game, visits: Floats, table: Floats, grade: Grade) -> str:
                 interpolation="none",
             )
         no, yes = game.rules.decisions[kind]
-        column[0].set_title(f"{kind} at {position}\n{held}".strip(), fontsize=9)
+        column[0].set_title(
+            f"{words.place(game, (kind, position, ''))}\n{held}".strip(), fontsize=9
+        )
         column[1].set_xlabel(f"rolls left\norange: {no}, purple: {yes}")
     for axes, name in zip(grid[:, 0], ("this agent", "optimal"), strict=True):
         axes.set(ylabel=f"{name}\nlead", yticks=LEADS, xlim=extent[1::-1])

@@ -14,13 +14,14 @@ from typing import Any
 
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.options import StoredGame
-from dicefootball.evaluation.grading import grade_table
-from dicefootball.evaluation.matches import MAX_MATCHES, MatchResult, head_to_head
+from dicefootball.evaluation.grading import grade_tables
+from dicefootball.evaluation.matches import MatchResult, head_to_head
+from dicefootball.evaluation.sampling import MAX_MATCHES
 from dicefootball.evaluation.tournament import report
-from dicefootball.evaluation.tournament.entrants import Entrant, EntrantError, field
-from dicefootball.evaluation.tournament.standings import Pairs, Standings, matrices, rate
+from dicefootball.evaluation.tournament.entrants import Entrant, EntrantError, Member, field
+from dicefootball.evaluation.tournament.standings import RANKINGS, Pairs, Standings, matrices, rate
 from dicefootball.solver.exact import check_solvable
-from dicefootball.support.errors import InputError, whole_number
+from dicefootball.support.errors import InputError, one_of, whole_number
 from dicefootball.support.progress import quietly, track
 from dicefootball.support.stored import Stored
 
@@ -47,6 +48,7 @@ class Terms:
     seed: int
     timeout: float
     trust: bool
+    rank_by: str
 
     def __post_init__(self) -> None:
         if self.sample is None:
@@ -55,6 +57,7 @@ class Terms:
             whole_number("sample", self.sample, 2, MAX_MATCHES)
         whole_number("matches", self.matches, 2, MAX_MATCHES)
         whole_number("seed", self.seed, 0)
+        one_of("ranking", self.rank_by, RANKINGS)
         if not (isinstance(self.timeout, Real) and self.timeout > 0):
             raise InputError(f"timeout must be a number of seconds above 0, not {self.timeout!r}.")
 
@@ -66,7 +69,7 @@ def tournament(
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         folder = stack.enter_context(_claim(out or scratch / "out", game))
-        entrants = {x: Entrant(x, game, scratch / f"{n}.npy") for n, x in enumerate(sources)}
+        entrants = {x: Entrant(x, game, scratch / str(n)) for n, x in enumerate(sources)}
         _load(terms, entrants, sources, failed, stack)
         pairs, computed = _play_pairs(terms, entrants, failed, folder / "pairs")
 
@@ -75,10 +78,12 @@ def tournament(
             reasons = " ".join(f"{label!r} failed: {why}" for label, why in failed.items())
             raise InputError(f"Fewer than two agents are left to rank. {reasons}")
         grades = {
-            label: grade_table(game, entrant.table()) if entrant.is_table else None
+            label: grade_tables(game, entrant.members.map(Member.table))
+            if entrant.is_exact
+            else None
             for label, entrant in track(list(ranked.items()), "Grading")
         }
-        ratings, (value, stderr) = rate(grades, pairs), matrices(list(ranked), pairs)
+        ratings, (value, stderr) = rate(grades, pairs, terms.rank_by), matrices(list(ranked), pairs)
         standings = Standings(
             agents=list(ranked),
             value=value.tolist(),
@@ -88,6 +93,7 @@ def tournament(
             pairs=[{"a": a, "b": b, **asdict(result)} for (a, b), result in pairs.items()],
             failed={label: failed[label] for label in sources if label in failed},
             computed=computed,
+            rank_by=terms.rank_by,
         )
         if out is None:
             return standings
@@ -146,14 +152,20 @@ def _play_pairs(
         if a in failed or b in failed:
             continue
         first, second = entrants[a], entrants[b]
-        exact = first.is_table and second.is_table
+        exact = first.is_exact and second.is_exact
         sample = terms.sample or (None if exact else terms.matches)
         seed = int(_hash(int(terms.seed), a, b), 16)  # each pair has dice of its own
         key = _hash(first.fingerprint, second.fingerprint, sample and [int(sample), seed])
         path = store / f"{key}.json"
         if (result := _recall(path)) is None:
             try:
-                result = head_to_head(terms.game, first.agent(), second.agent(), sample, seed)
+                result = head_to_head(
+                    terms.game,
+                    first.members.map(Member.agent),
+                    second.members.map(Member.agent),
+                    sample,
+                    seed,
+                )
             except EntrantError as error:
                 failed[error.label] = error.why
                 continue

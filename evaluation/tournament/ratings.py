@@ -14,6 +14,11 @@ METHODS: tuple[Literal["highs-ds", "highs-ipm"], ...] = ("highs-ds", "highs-ipm"
 SUREST = 1e-4  # no score is taken as nearer to 0 or 1 than this, which keeps ratings finite
 
 
+def nash_weights(value: Floats) -> Floats:
+    weights = nash_mix(np.where(abs(value) < ROUNDING, 0, value))
+    return np.asarray(np.where(weights < ROUNDING, 0, weights))
+
+
 def nash_averages(value: Floats) -> Floats:
     """Each agent's value against the field's maximum-entropy Nash mix. The best have 0."""
     value = np.where(abs(value) < ROUNDING, 0, value)

@@ -1,7 +1,9 @@
 """An agent in a worker process, behind the same interface as one in ours."""
 
+import json
 import os
 import signal
+import struct
 import subprocess
 import sys
 import threading
@@ -14,7 +16,6 @@ from dicefootball.agents.contract import Agent
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.policy import two_actions
 from dicefootball.evaluation.tournament import worker
-from dicefootball.evaluation.tournament.worker import Message
 from dicefootball.support.arrays import Floats, Vectors
 from dicefootball.support.errors import InputError
 
@@ -37,19 +38,22 @@ class Remote:
     def load(self, game: Game, agent: str, trust: bool) -> Agent:
         self._exchange(None, b"", STARTING)
         request = {"game": game.name, "options": game.options, "agent": agent, "trust": trust}
-        loaded, _ = self._exchange({**request, "path": sys.path}, b"", self._timeout)
-        return self if loaded["memory"] else self.policy
+        (remembers,) = self._exchange(
+            worker.LOAD, json.dumps({**request, "path": sys.path}).encode()
+        )
+        return self if remembers else self.policy
 
     def policy(self, observations: Vectors) -> Floats:
-        request = {"call": "policy", "rows": len(observations)}
-        _, data = self._exchange(request, observations.tobytes(), self._timeout)
-        return two_actions(np.frombuffer(data))
+        return two_actions(np.frombuffer(self._exchange(worker.ASK, observations.tobytes())))
 
     def reset(self) -> None:
-        self._exchange({"call": "reset"}, b"", self._timeout)
+        self._exchange(worker.RESET, b"")
 
     def act(self, observation: Vectors) -> int:
-        return self._exchange({"call": "act"}, observation.tobytes(), self._timeout)[1][0]
+        return int(self.chance_of_action_1(observation))
+
+    def chance_of_action_1(self, observation: Vectors) -> float:
+        return float(*struct.unpack("d", self._exchange(worker.ACT, observation.tobytes())))
 
     def close(self) -> None:
         if not self._closed.is_set():
@@ -58,15 +62,14 @@ class Remote:
             with suppress(OSError), self._process:  # closes the pipes, and waits
                 pass
 
-    def _exchange(
-        self, request: Message | None, data: bytes, timeout: float
-    ) -> tuple[Message, bytes]:
+    def _exchange(self, kind: bytes | None, data: bytes, timeout: float = 0) -> bytes:
+        timeout = timeout or self._timeout
         assert self._process.stdin
         assert self._process.stdout
         self._deadline = time.monotonic() + timeout
         try:
-            if request is not None:
-                worker.send(self._process.stdin, request, data)
+            if kind is not None:
+                worker.send(self._process.stdin, kind, data)
             reply, data = worker.receive(self._process.stdout)
         except (EOFError, OSError):
             status = self._process.wait()
@@ -77,9 +80,9 @@ class Remote:
             raise InputError(f"Its process exited with status {status}.") from None
         finally:
             self._deadline = float("inf")
-        if "error" in reply:
-            raise InputError(reply["error"])
-        return reply, data
+        if reply == worker.FAILED:
+            raise InputError(data.decode())
+        return data
 
     def _watch(self) -> None:
         while not self._closed.wait(0.05):

@@ -84,8 +84,8 @@ def _draw(
         if graded:
             drawings["regret"], visits = figures.regret(game, graded), exact.random_visits(game)
         for place, label in track(list(enumerate(standings.ranking, 1)), "Drawing"):
-            if label in graded:
+            if label in graded and not graded[label].upper_bound:  # a mix has no one map
                 drawings[f"policy-{place}"] = figures.policy_maps(
-                    game, visits, entrants[label].table(), graded[label]
+                    game, visits, entrants[label].members.members[0].table(), graded[label]
                 )
     return drawings

@@ -11,6 +11,7 @@ from dicefootball.evaluation.matches import MatchResult
 from dicefootball.support.arrays import Floats
 
 REDRAWS = 400
+RANKINGS = {"nash": "Nash average", "skill": "skill", "elo": "Elo"}
 Interval = tuple[float, float]
 Pairs = dict[tuple[str, str], MatchResult]
 
@@ -27,6 +28,8 @@ class Rating:
     exploitability: float | None  # these three need a policy, and a game that can be solved
     skill: float | None
     regret: dict[str, float] | None
+    nash_weight: float = 0.0  # in the field's Nash mix
+    upper_bound: bool = False  # a mix's exploitability is one, and its skill a lower bound
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,7 @@ class Standings:
     failed: dict[str, str]  # label -> reason
     computed: int = 0  # the pairs that were not already in the folder
     report: Path | None = None
+    rank_by: str = "nash"
 
 
 def matrices(labels: list[str], pairs: Pairs) -> tuple[Floats, Floats]:
@@ -51,27 +55,36 @@ def matrices(labels: list[str], pairs: Pairs) -> tuple[Floats, Floats]:
     return value, stderr
 
 
-def rate(grades: dict[str, Grade | None], pairs: Pairs) -> list[Rating]:
-    from dicefootball.evaluation.tournament.ratings import elo, nash_averages  # slow to import
+def rate(grades: dict[str, Grade | None], pairs: Pairs, rank_by: str) -> list[Rating]:
+    # SciPy is slow to import.
+    from dicefootball.evaluation.tournament.ratings import elo, nash_averages, nash_weights
 
     labels = sorted(grades)  # so that the order of entry cannot matter, even in the last digit
     value, stderr = matrices(labels, pairs)
-    nash, elos = nash_averages(value), elo(value)
+    nash, weights, elos = nash_averages(value), nash_weights(value), elo(value)
     sampled = any(result.method == "sampled" for result in pairs.values())
     draws = _redraw(value, stderr) if stderr.any() else value[None]
     nash_draws, elo_draws = (
         np.array([rating(d) for d in draws]) for rating in (nash_averages, elo)
     )
-    exploitability = [round(g.exploitability, 9) if (g := grades[x]) else np.inf for x in labels]
+    graded = [grades[label] for label in labels]
+    exploitability = [round(g.exploitability or 0, 9) if g else np.inf for g in graded]
+    # Under "skill", those with none come last, and among themselves go by Nash average.
+    by_skill = [rank_by == "skill" and g is not None and g.skill is not None for g in graded]
+    score, draws = (elos, elo_draws) if rank_by == "elo" else (nash, nash_draws)
+
+    def place(i: int) -> tuple[float, float, float, str]:
+        return exploitability[i] if by_skill[i] else np.inf, -score[i], exploitability[i], labels[i]
 
     def alike(i: int, j: int) -> bool:
-        low, high = _interval(nash_draws[:, i] - nash_draws[:, j])
-        if low == high == 0 and np.isfinite(exploitability[i] + exploitability[j]):
+        low, high = _interval(draws[:, i] - draws[:, j])
+        level = low == high == 0 and np.isfinite(exploitability[i] + exploitability[j])
+        if by_skill[i] or level:
             return exploitability[i] == exploitability[j]
         return low <= 0 <= high
 
     groups: list[list[int]] = []
-    for i in sorted(range(len(labels)), key=lambda i: (-nash[i], exploitability[i], labels[i])):
+    for i in sorted(range(len(labels)), key=place):
         if groups and alike(groups[-1][0], i):
             groups[-1].append(i)
         else:
@@ -93,6 +106,8 @@ def rate(grades: dict[str, Grade | None], pairs: Pairs) -> list[Rating]:
                 exploitability=grade.exploitability if grade else None,
                 skill=grade.skill if grade else None,
                 regret=grade.regret if grade else None,
+                nash_weight=float(weights[i]),
+                upper_bound=bool(grade and grade.upper_bound),
             )
             ratings.append(rating)
     return ratings

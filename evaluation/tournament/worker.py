@@ -1,10 +1,11 @@
 """The process in which one entrant's code runs, so that it can take nothing else down with it.
 
-Each message is a line of JSON and then `size` raw bytes. Nothing is pickled.
+Each message is a kind, a size and that many raw bytes. Nothing is pickled.
 """
 
 import json
 import os
+import struct
 import sys
 import threading
 import time
@@ -12,49 +13,55 @@ from typing import IO, Any
 
 import numpy as np
 
-from dicefootball.agents.contract import Agent, has_memory
+from dicefootball.agents.contract import has_memory, recall
 from dicefootball.agents.reading import Hints
 from dicefootball.agents.sources import load_agent
+from dicefootball.envs.columns import columns_of
 from dicefootball.envs.model.options import load_game
-from dicefootball.envs.policy import ask, checked_action
+from dicefootball.envs.policy import ask
 from dicefootball.support.errors import InputError
 
-Message = dict[str, Any]
+HEADER = struct.Struct("cI")
+# The kinds of request, and of reply.
+LOAD, ASK, RESET, ACT = b"l", b"q", b"r", b"a"
+DONE, FAILED = b"d", b"f"
 
 
-def send(pipe: IO[bytes], message: Message, data: bytes = b"") -> None:
-    pipe.write(json.dumps({**message, "size": len(data)}).encode() + b"\n" + data)
+def send(pipe: IO[bytes], kind: bytes, data: bytes = b"") -> None:
+    pipe.write(HEADER.pack(kind, len(data)) + data)
     pipe.flush()
 
 
-def receive(pipe: IO[bytes]) -> tuple[Message, bytes]:
-    line = pipe.readline()
-    if not line.endswith(b"\n"):
+def receive(pipe: IO[bytes]) -> tuple[bytes, bytes]:
+    if len(header := pipe.read(HEADER.size)) < HEADER.size:
         raise EOFError
-    message = json.loads(line)
-    if len(data := pipe.read(message["size"])) < message["size"]:
+    kind, size = HEADER.unpack(header)
+    if len(data := pipe.read(size)) < size:
         raise EOFError
-    return message, data
+    return kind, data
 
 
 def reason(error: BaseException) -> str:
     return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
 
 
-def _load(request: Message) -> Agent:
+def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
+    request = json.loads(receive(requests)[1])
     sys.path[:] = request["path"]
     game = load_game(request["game"], request["options"])
-    return load_agent(game, request["agent"], Hints(request["trust"]))
-
-
-def _answer(agent: Agent, request: Message, data: bytes) -> bytes:
-    observations = np.frombuffer(data, np.float32).copy()
-    if not has_memory(agent):
-        return ask(agent, observations.reshape(request["rows"], -1)).tobytes()
-    if request["call"] == "act":
-        return bytes([checked_action(agent.act(observations))])
-    agent.reset()
-    return b""
+    agent: Any = load_agent(game, request["agent"], Hints(request["trust"]))
+    width = len(columns_of(game.rules).index)
+    send(replies, DONE, bytes([has_memory(agent)]))
+    while True:
+        kind, data = receive(requests)
+        observations = np.frombuffer(data, np.float32).copy()
+        if kind == ACT:
+            send(replies, DONE, struct.pack("d", recall(agent, observations)))
+        elif kind == ASK:
+            send(replies, DONE, ask(agent, observations.reshape(-1, width)).tobytes())
+        else:
+            agent.reset()
+            send(replies, DONE)
 
 
 def _leave_with(parent: int) -> None:
@@ -70,14 +77,11 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     sys.stdout = sys.stderr
     threading.Thread(target=_leave_with, args=(os.getppid(),), daemon=True).start()
-    send(replies, {})
+    send(replies, DONE)
     try:
-        agent = _load(receive(requests)[0])
-        send(replies, {"memory": has_memory(agent)})
-        while True:
-            send(replies, {}, _answer(agent, *receive(requests)))
+        _serve(requests, replies)
     except Exception as error:
-        send(replies, {"error": reason(error)})
+        send(replies, FAILED, reason(error).encode(errors="backslashreplace"))
 
 
 if __name__ == "__main__":

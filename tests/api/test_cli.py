@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -24,6 +25,7 @@ def cli(capsys, tmp_path, monkeypatch):
         ("games", "torino torino_loaded torino_aimed pocket pocket_strict"),
         ("solve pocket --half-length 5 --tiebreak", "value states"),
         ("grade torino odds --against evens", "exploitability skill regret greedy"),
+        ("grade torino odds --sample 9 --seed 1", "regret regret_stderr learned against"),
         ("match pocket random heuristic", "win draw loss value stderr method"),
         ("match pocket random heuristic --sample 9 --seed 1", "win draw loss value stderr method"),
         ("tournament torino odds evens --out out --half-length 2", "agents value ranking failed"),
@@ -37,7 +39,9 @@ def test_json_and_text(cli, line, keys):
 
 def test_solve_reads_as_advice(cli):
     text = cli("solve pocket_strict")
-    assert "area at area (my cards: none, theirs: none)" in text
+    assert "goalie or tackle in the area (my cards: none, theirs: none)" in text
+    assert ("% of states" in text, "a mix" in text) == (True, False)
+    assert re.search("aim at penalty spot +a mix, die 0 58%", cli("solve torino_aimed"))
     assert "# tackle   . play on" in text
     assert "makes no difference" in cli("solve torino")
 
@@ -141,3 +145,15 @@ def test_grade_says_how_it_read_the_agent(cli, tmp_path):
     line = "grade pocket a.py:p --half-length 2"
     assert cli(line).startswith("Read as a function that returns probabilities.\n")
     assert cli(f"{line} --outputs logits").startswith("Read as a function that returns logits.\n")
+
+
+def test_train_leads_with_its_result_against_its_opponent(cli):
+    line = "train torino_aimed --opponent evens --algorithm q-learning --steps 1 --half-length 5"
+    assert re.match(
+        r"Against evens: share .*makes 0.551\). Learned: keeper", cli(f"{line} --out a")
+    )
+
+
+def test_a_tournament_says_when_its_orders_disagree(cli):
+    line = "tournament torino_aimed random odds evens heuristic optimal --half-length 20 --out a"
+    assert re.search(r"orders disagree: Nash average puts evens .* above heuristic", cli(line))

@@ -26,7 +26,7 @@ def test_a_playthrough_reads_as_it_should():
         "|                       |                       |",
         "+-----------------------+-----------------------+",
         "Cards: player_0 none, player_1 one",
-        "player_1 has the ball: midfield. player_0 decides: tackle.",
+        "player_1 has the ball: midfield. player_0 must choose: play on or tackle?",
     ]
 
 
@@ -80,3 +80,8 @@ def test_a_missing_extra_is_reported_only_when_drawing(monkeypatch):
     env.reset()
     with pytest.raises(ImportError, match=r"pip install '\.\[render\]'"):
         env.render()
+
+
+def test_a_die_shows_what_its_face_does():
+    assert [die.words for die in scene_of(Scripted("pocket", 3, 6)).dice] == ["to wing", "tackle"]
+    assert [die.words for die in scene_of(Scripted("torino", 3)).dice] == [None]

@@ -11,6 +11,7 @@ from tiny import tiny
 
 from dicefootball.agents.asking import as_opponent, tabulate
 from dicefootball.agents.baselines import RANDOM, SECOND
+from dicefootball.agents.mixes import Mix
 from dicefootball.envs.adapters.openspiel import SpielGame
 from dicefootball.envs.engines import jumps
 from dicefootball.envs.engines.batch import Batch
@@ -80,8 +81,8 @@ def test_the_batch_engine(game, horizon, way, monkeypatch):
         "dicefootball.envs.engines.lookups.compile_jumps", jumps.compile_jumps.__wrapped__
     )
     opponent = {
-        "compiled": as_opponent(game, RANDOM),
-        "table": as_opponent(game, coin),
+        "compiled": as_opponent(game, Mix([RANDOM])),
+        "table": as_opponent(game, Mix([coin])),
         "asked": Opponent([coin]),
         "mix": Opponent([coin, RANDOM], [0.5, 0.5]),
     }.get(way)

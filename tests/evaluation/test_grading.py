@@ -65,3 +65,31 @@ def test_an_agent_with_memory_is_refused():
 
     with pytest.raises(dicefootball.InputError, match="has memory"):
         dicefootball.grade("pocket", Remembers())
+
+
+def test_results_against_an_opponent():
+    win, _, loss = 0.669372921812, 0.08694429466, 0.243682783528  # of evens against random
+    for agent, share in (("random", 0), ("best_response:evens", 1)):
+        grade = dicefootball.grade("torino_aimed", agent, against="evens")
+        against = grade.against
+        assert (against.agent, against.upper_bound) == ("evens", False)
+        assert (against.ceiling, against.random) == pytest.approx((0.996278625013, loss - win))
+        assert [against.share, *grade.learned.values()] == pytest.approx([share] * 4, abs=1e-9)
+    value = dicefootball.grade("torino_aimed", "heuristic", against="evens").against.value
+    assert value == pytest.approx(dicefootball.match("torino_aimed", "heuristic", "evens").value)
+    nothing = dicefootball.grade("torino", "odds", against="evens")
+    assert {nothing.against.share, *nothing.learned.values()} == {None}
+
+
+def test_learned_is_the_share_of_a_coins_mistakes_that_are_avoided():
+    optimal = dicefootball.load_agent("pocket_strict", "optimal")
+    slips = dicefootball.grade("pocket_strict", lambda seen: 0.8 * optimal(seen) + 0.1)
+    assert slips.learned == pytest.approx(dict.fromkeys(["tackle", "area", "free_kick"], 0.8))
+
+
+def test_a_slight_mistake_is_told_apart_from_the_best():
+    optimal = dicefootball.load_agent("torino_loaded", "optimal")
+    (mistake, *_) = dicefootball.grade(
+        "torino_loaded", lambda seen: 0.996 * optimal(seen) + 0.002
+    ).mistakes
+    assert mistake.plays == f"{mistake.best} 99.8%"

@@ -217,3 +217,16 @@ def test_past_the_solvers_limit_it_says_so(tmp_path):
     standings = dicefootball.tournament("pocket", agents, "out", sample=20, half_length=700)
     assert standings.ratings[0].exploitability is None
     assert "without the luck adjustment" in standings.report.read_text()
+
+
+def test_each_way_to_rank():
+    def ranking(by, *more):
+        agents = ["random", "evens", "heuristic", "optimal", *more]
+        return dicefootball.tournament("torino_aimed", agents, rank_by=by, matches=9).ranking
+
+    assert ranking("nash").index("evens") < ranking("nash").index("heuristic")
+    assert ranking("elo").index("evens") < ranking("elo").index("optimal")
+    by_skill = ["optimal", "heuristic", "random", "evens", "field.py:Evens"]
+    assert ranking("skill", "field.py:Evens") == by_skill
+    with pytest.raises(InputError, match="nash, skill, elo"):
+        ranking("goals")

@@ -52,6 +52,11 @@ def test_a_local_sweep_goes_past_a_failure_and_skips_what_is_done(tmp_path):
     first = dicefootball.sweep(file, out, workers=1)
     assert "Unknown torino_loaded agent" in first.failed["torino_loaded/broken/seed-7"]
     assert [(line.setting, line.runs) for line in first.summary] == [("table", 2)]
+    shares = [
+        json.loads(run.read_text())["result"]["share"] for run in out.glob("*/table/*/run.json")
+    ]
+    (line,) = json.loads((out / "summary.json").read_text())["summary"]
+    assert (line["share"], "learned_keeper" in line) == (pytest.approx(sum(shares) / 2), True)
     assert (out / "summary.png").stat().st_size > 1000
 
     file.write_text(SWEEP)  # nothing is left to do, so no scheduler is needed

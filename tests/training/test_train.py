@@ -80,7 +80,7 @@ def test_a_seed_fixes_the_weights_through_a_resume(algorithm, tmp_path, monkeypa
     whole, other = tiny(tmp_path / "whole", algorithm), tiny(tmp_path / "other", algorithm, seed=1)
     np.testing.assert_equal(before, generators())
     with monkeypatch.context() as patch:
-        patch.setattr("dicefootball.training.folder.write_csv", lambda *_: 1 / 0)
+        patch.setattr("dicefootball.support.storage.write_rows", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             tiny(tmp_path / "broken", algorithm)
     resumed = dicefootball.train("torino_aimed", tmp_path / "broken", resume=True)
@@ -218,6 +218,9 @@ def test_the_callback_logs_exact_grades(tmp_path):
     assert float(logged[-1]["grade/skill"]) == grade.skill
     assert float(logged[-1]["grade/regret_tackle"]) == grade.regret["tackle"]
     assert logged[-2]["rollout/ep_rew_mean"]
+    against_random = dicefootball.grade("pocket", model, against="random", half_length=5)
+    assert float(logged[-1]["grade/share"]) == against_random.against.share
+    assert float(logged[-1]["grade/learned_area"]) == against_random.learned["area"]
 
 
 def test_any_policy_can_be_the_opponent(tmp_path):
@@ -229,11 +232,9 @@ def test_any_policy_can_be_the_opponent(tmp_path):
     assert weights(train("object", heuristic).folder) == weights(train("name", "heuristic").folder)
 
 
-def against(opponent, out, **more):
+def against(opponent, out, game="torino", **more):
     config = {**TINY, "algorithm": "q-learning"}
-    return dicefootball.train(
-        "torino", out, config=config, opponent=opponent, half_length=5, **more
-    )
+    return dicefootball.train(game, out, config=config, opponent=opponent, half_length=5, **more)
 
 
 @pytest.mark.parametrize(
@@ -302,3 +303,31 @@ def test_an_open_tensorboard_sees_the_curve_grow_through_a_resume(tmp_path, monk
         tiny(tmp_path, "q-learning")
     tiny(tmp_path, "q-learning", resume=True)
     assert [event.step for event in board.Reload().Scalars("grade/skill")] == [1024, 2048, 3072]
+
+
+def test_a_run_logs_its_results_against_its_opponent(tmp_path):
+    trained = against("mix:odds@3,evens", tmp_path / "mix", game="torino_aimed")
+    grade = dicefootball.grade("torino_aimed", trained, against="mix:odds@3,evens", half_length=5)
+    *_, last = rows = list(
+        csv.DictReader((trained.folder / "progress.csv").read_text().splitlines())
+    )
+    assert all(row["share"] for row in rows)
+    logged = [float(last[key]) for key in ("value", "ceiling", "share", "learned_aim")]
+    result = grade.against
+    assert logged == pytest.approx(
+        [result.value, result.ceiling, result.share, grade.learned["aim"]]
+    )
+    own = dicefootball.grade("torino_aimed", trained, half_length=5).regret["aim"]
+    assert float(last["regret_aim"]) == pytest.approx(own)  # still against the optimal opponent
+    with_self = tiny(tmp_path / "self", "q-learning").history[-1]
+    assert {"value", "share", "learned_aim"} & with_self.keys() == {"value"}
+
+
+def test_each_snapshot_is_the_agent_of_its_checkpoint(tmp_path):
+    config = {**SETTINGS["ppo"], "snapshots": True}
+    trained = dicefootball.train("torino_aimed", tmp_path, config=config, half_length=5)
+    snapshots = [tmp_path / "snapshots" / str(row["steps"]) for row in trained.history]
+    assert sorted(tmp_path.glob("snapshots/*")) == snapshots
+    ratings = dicefootball.tournament("torino_aimed", snapshots, half_length=5).ratings
+    skills = {rating.label: rating.skill for rating in ratings}
+    assert [skills[str(s)] for s in snapshots] == [row["skill"] for row in trained.history]

@@ -1,6 +1,6 @@
 """Sums up a sweep with interquartile means and bootstrap intervals."""
 
-from dataclasses import astuple, dataclass, fields
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from dicefootball.support import storage
 from dicefootball.support.stored import Stored
+from dicefootball.training.history import Row, by_kind
 
 
 class Estimate(NamedTuple):
@@ -30,6 +31,17 @@ class Line:
     median: float | None
     worst: float | None
     seconds: float  # the median run's
+    # Medians of the results against the runs' opponent, where there are any.
+    value: float | None = None
+    ceiling: float | None = None
+    share: float | None = None
+    learned: Row = field(default_factory=dict)
+
+    def row(self) -> dict[str, Any]:
+        """As JSON and CSV have it."""
+        flat = asdict(self)
+        learned = {f"learned_{kind}": value for kind, value in flat.pop("learned").items()}
+        return flat | learned
 
 
 @dataclass(frozen=True)
@@ -37,11 +49,14 @@ class Sweep:
     summary: list[Line]
     failed: dict[str, str]  # run -> reason
 
+    def document(self) -> dict[str, Any]:
+        return {"summary": [line.row() for line in self.summary], "failed": self.failed}
+
 
 class SummaryFile(Stored):
     FORMAT, FILE = "dicefootball sweep", "summary.json"
 
-    summary: list[Line]
+    summary: list[dict[str, Any]]
     failed: dict[str, str]
 
 
@@ -69,32 +84,44 @@ def line_of(game: str, setting: str, runs: list[dict[str, Any]]) -> Line:
         return Line(game, setting, len(runs), measure, None, None, None, None, None, seconds)
     scores = [run[measure] for run in runs]
     median, worst = float(np.median(scores)), (min if measure == "skill" else max)(scores)
-    return Line(
-        game, setting, len(runs), measure, *interquartile_mean(scores), median, worst, seconds
-    )
+
+    def typical(key: str) -> float | None:
+        """Of the runs in which it is defined. It is left out if some never measured it."""
+        known = [run[key] for run in runs if run.get(key) is not None]
+        return float(np.median(known)) if known and all(key in run for run in runs) else None
+
+    learned = {kind: typical(f"learned_{kind}") for kind in by_kind(runs[0], "learned")}
+    skill = *interquartile_mean(scores), median, worst
+    against = typical("value"), typical("ceiling"), typical("share"), learned
+    return Line(game, setting, len(runs), measure, *skill, seconds, *against)
 
 
 def write_summary(out: Path, outcome: Sweep) -> None:
-    SummaryFile(summary=outcome.summary, failed=outcome.failed).write(out / SummaryFile.FILE)
-    rows = [[field.name for field in fields(Line)], *map(astuple, outcome.summary)]
-    storage.write(out / "summary.csv", storage.as_csv(rows))
+    SummaryFile(**outcome.document()).write(out / SummaryFile.FILE)
+    storage.write_rows(out / "summary.csv", [line.row() for line in outcome.summary])
     _write_plot(out / "summary.png", outcome.summary)
 
 
 def _write_plot(path: Path, lines: list[Line]) -> None:
     from matplotlib.figure import Figure
 
-    skilled = [line for line in lines if line.measure == "skill" and line.iqm is not None]
-    skilled.sort(key=lambda line: line.game)
-    figure = Figure(figsize=(7.5, 1.3 + 0.3 * len(skilled)), layout="constrained")
-    axes, settings = figure.subplots(), [line.setting for line in lines]
-    for row, line in enumerate(skilled):
-        colour = f"C{list(dict.fromkeys(settings)).index(line.setting)}"
-        axes.plot(np.array([line.low, line.high], float), [row, row], "|-", color=colour)
-        axes.plot(np.array([line.iqm]), [row], "o", color=colour, markersize=4)
-    axes.set_yticks(range(len(skilled)), [f"{line.game}: {line.setting}" for line in skilled])
-    axes.set(xlabel="skill: interquartile mean and 95% interval")
-    axes.axvline(1, color="grey", linewidth=0.8)
-    axes.grid(axis="x", alpha=0.3)
-    axes.invert_yaxis()
+    shown = [line for line in lines if line.measure == "skill" and line.iqm is not None]
+    shown.sort(key=lambda line: line.game)
+    has_share = any(line.share is not None for line in shown)
+    figure = Figure(figsize=(7.5 + 4 * has_share, 1.5 + 0.3 * len(shown)), layout="constrained")
+    panels = figure.subplots(1, 1 + has_share, sharey=True, squeeze=False)[0]
+    settings = list(dict.fromkeys(line.setting for line in lines))
+    for row, line in enumerate(shown):
+        colour = f"C{settings.index(line.setting)}"
+        panels[-1].plot(np.array([line.low, line.high], float), [row, row], "|-", color=colour)
+        panels[-1].plot(np.array([line.iqm]), [row], "o", color=colour, markersize=4)
+        if line.share is not None:
+            panels[0].plot([line.share], [row], "o", color=colour, markersize=4)
+    panels[0].set_yticks(range(len(shown)), [f"{line.game}: {line.setting}" for line in shown])
+    panels[0].set(xlabel="share against its opponent: median")
+    panels[0].invert_yaxis()
+    panels[-1].set(xlabel="skill: interquartile mean and 95% interval")
+    for axes in panels:
+        axes.axvline(1, color="grey", linewidth=0.8)
+        axes.grid(axis="x", alpha=0.3)
     storage.write_figure(path, figure)
