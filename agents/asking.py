@@ -17,7 +17,7 @@ from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
 from dicefootball.envs.observations import observer_of
 from dicefootball.envs.policy import Policy, Stationary, ask
-from dicefootball.envs.tabular import TablePolicy
+from dicefootball.envs.tabular import LevelTables, TablePolicy
 from dicefootball.support.arrays import Floats, Ints, Vectors
 from dicefootball.support.errors import InputError
 from dicefootball.support.progress import track
@@ -35,11 +35,11 @@ class UnrepeatableError(InputError):
 def is_ours(policy: object) -> bool:
     """Our own policies can answer for any state, and always answer alike."""
     is_heuristic = str(getattr(policy, "__module__", "")).startswith(baselines.__name__)
-    return is_heuristic or isinstance(policy, Stationary | TablePolicy | Network)
+    return is_heuristic or isinstance(policy, Stationary | TablePolicy | LevelTables | Network)
 
 
 def tabulate(game: Game, policy: Policy) -> Floats:
-    """The probability of action 1 in every state.
+    """The probability of action 1 in every state of one level.
 
     Someone else's policy is asked only about states that can arise, and is asked twice.
     """
@@ -48,6 +48,8 @@ def tabulate(game: Game, policy: Policy) -> Floats:
     if isinstance(policy, TablePolicy) and policy.game == game:
         return policy.table
     exact.check_solvable(game)
+    if isinstance(policy, LevelTables) and policy.game.on(game.levels) == game:
+        return policy.table_of(game)
     if is_ours(policy):
         states = np.arange(math.prod(game.table_shape))
         return _answers(game, policy, np.array_split(states, 1 + len(states) // BATCH))
@@ -93,7 +95,7 @@ def sample(game: Game) -> Vectors:
 def _sample(game: Game) -> list[Vectors]:
     chance, observer, seen = RandomChance(0), observer_of(game), list[Vectors]()
     for _ in range(SAMPLE_MATCHES):
-        match = Match(game, chance)
+        match = Match(game, chance, level=chance.choice(game.levels) if game.levels else None)
         while not match.over:
             seen += [observer.one(match.seen_by(seat)) for seat in match.asked]
             match.decide(chance.random() < 0.5, chance.random() < 0.5)

@@ -29,19 +29,24 @@ FUNCTION = "a function that returns probabilities"
 
 @dataclass(frozen=True)
 class OnFields:
-    """A policy that takes the dict or the masked encoding."""
+    """A policy that takes the dict or the masked encoding, or only some of the columns."""
 
     columns: Columns
     encoding: str
     policy: Any
+    blind: bool
 
     @classmethod
-    def of(cls, game: Game, encoding: str, policy: Policy) -> Policy:
-        return policy if encoding == "vector" else cls(columns_of(game.rules), encoding, policy)
+    def of(cls, game: Game, encoding: str, policy: Policy, blind: bool = False) -> Policy:
+        """If `blind`, it is not shown a wild game's chances."""
+        if encoding == "vector" and not blind:
+            return policy
+        return cls(columns_of(game, blind=blind), encoding, policy, blind)
 
     @property
     def reading(self) -> str:
-        return f"{getattr(self.policy, 'reading', FUNCTION)}, given the {self.encoding} encoding"
+        given = f"given the {self.encoding} encoding" + ", blind to the weights" * self.blind
+        return f"{getattr(self.policy, 'reading', FUNCTION)}, {given}"
 
     def __call__(self, observations: Vectors) -> Any:
         return self.policy(self.columns.encode(self.encoding, observations))

@@ -6,6 +6,7 @@ plays instead.
 
 import hashlib
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -42,12 +43,12 @@ def origin(game: Game, agent: Any) -> str | None:
     return BEST_RESPONSE * responses + place if kind == "built-in" else None
 
 
-def exact_fingerprint(known: str | None, table: Floats | None) -> str | None:
-    """From an agent's origin and its table. With neither, a change cannot be ruled out."""
-    if known is None and table is None:
+def exact_fingerprint(known: str | None, tables: Iterable[Floats] | None) -> str | None:
+    """From an agent's origin and each level's table. With neither, a change cannot be ruled out."""
+    if known is None and tables is None:
         return None
     digest = hashlib.sha256((known or "").encode())
-    if table is not None:
+    for table in tables or ():
         digest.update(table.data)
     return digest.hexdigest()
 
@@ -56,7 +57,8 @@ def fingerprint(game: Game, agent: Any, policy: Policy) -> Fingerprint:
     """`policy` is `agent`, loaded. One that samples its actions is known by its source alone."""
     if known := origin(game, agent):
         return Fingerprint(known)
-    answers = asking.table_if_any(game, policy) if solvable(game) else _sampled(game, policy)
+    level = game.level(0)
+    answers = asking.table_if_any(level, policy) if solvable(level) else _sampled(game, policy)
     if answers is None:
         files: list[Path] = policy.code.files if isinstance(policy, Coded) else []
         return Fingerprint(" ".join(["samples", *sorted(map(_digest, files))]))

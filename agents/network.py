@@ -1,29 +1,57 @@
 """A trained network that plays with NumPy alone."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
+from dicefootball.agents.matrix_games import best_mean
 from dicefootball.envs.policy import two_actions
 from dicefootball.support.arrays import Floats, Vectors
 
 ACTIVATIONS = ("tanh", "relu")
+Layers = list[tuple[Vectors, Vectors]]  # weight [outputs, inputs] and bias, as in torch
 
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    layers: list[tuple[Vectors, Vectors]]  # weight [outputs, inputs] and bias, as in torch
+    layers: Layers
     activation: str
     greedy: bool = False  # the outputs are action values, not logits
 
     def __call__(self, observations: Vectors) -> Floats:
+        weight, bias = self.layers[-1]
+        edge = self._hidden(observations) @ (weight[1] - weight[0]) + (bias[1] - bias[0])
+        if np.isnan(edge).any():  # which greedy play would hide
+            return two_actions(edge * np.nan)
+        return two_actions(edge > 0 if self.greedy else (1 + np.tanh(edge / 2, dtype=float)) / 2)
+
+    def widened(self, columns: int) -> Self:
+        """For observations with more columns, which it ignores."""
+        (weight, bias), *rest = self.layers
+        return replace(
+            self, layers=[(np.pad(weight, [(0, 0), (0, columns - weight.shape[1])]), bias), *rest]
+        )
+
+    def _hidden(self, observations: Vectors) -> Vectors:
         x = np.asarray(observations, np.float32)
         for weight, bias in self.layers[:-1]:
             x = x @ weight.T
             x += bias
             x = np.tanh(x, out=x) if self.activation == "tanh" else np.maximum(x, 0, out=x)
+        return x
+
+
+@dataclass(frozen=True, eq=False)
+class Minimax(Network):
+    """Its outputs are a value and the terms of a matrix game, in which it plays the safest mix."""
+
+    # The columns of the decisions at which the other seat is asked too.
+    simultaneous: Sequence[int] = ()
+
+    def __call__(self, observations: Vectors) -> Floats:
         weight, bias = self.layers[-1]
-        edge = x @ (weight[1] - weight[0]) + (bias[1] - bias[0])
-        if np.isnan(edge).any():  # which greedy play would hide
-            return two_actions(edge * np.nan)
-        return two_actions(edge > 0 if self.greedy else (1 + np.tanh(edge / 2, dtype=float)) / 2)
+        a, b, c = (weight[1:] @ self._hidden(observations).T + bias[1:, None]).astype(float)
+        both = np.asarray(observations)[:, list(self.simultaneous)].any(axis=1)
+        return two_actions((1 + best_mean(a, b * both, c * both) + 0 * a) / 2)  # NaN stays NaN

@@ -13,7 +13,7 @@ from dicefootball.agents.modules import TorchPolicy
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
 from dicefootball.envs.policy import Policy, are_probabilities, checked, rows
-from dicefootball.envs.tabular import TablePolicy
+from dicefootball.envs.tabular import LevelTables, TablePolicy
 from dicefootball.support.arrays import Floats, Vectors
 from dicefootball.support.errors import InputError, one_of
 from dicefootball.support.storage import PathLike
@@ -45,6 +45,8 @@ def as_agent(game: Game, agent: Any, hints: Hints) -> Agent:
         return _from_table(game, agent, hints.outputs == "logits")
     if _is_a(agent, "torch.export", "ExportedProgram"):
         agent = agent.module()
+    if isinstance(agent, Mix):
+        raise InputError("Code names one agent. List the members of a mix, as mix:AGENT@3,AGENT.")
     if isinstance(agent, type):
         agent = agent()
     if has_memory(agent) or asking.is_ours(agent):
@@ -67,7 +69,7 @@ def reading(agent: Mix[Any]) -> str:
 
 
 def _reading(policy: Agent) -> str:
-    if isinstance(policy, TablePolicy):
+    if isinstance(policy, TablePolicy | LevelTables):
         return "a table of probabilities"
     if asking.is_ours(policy):
         return "one of dicefootball's own policies"
@@ -90,9 +92,9 @@ def _is_a(agent: object, module: str, name: str) -> bool:
     return isinstance(agent, getattr(sys.modules.get(module), name, ()))
 
 
-def _from_module(game: Game, module: Any, hints: Hints) -> Policy:
+def _from_module(game: Game, module: Any, hints: Hints, blind: bool = False) -> Policy:
     def policy(logits: bool) -> Policy:
-        return OnFields.of(game, hints.observation, TorchPolicy(module, logits))
+        return OnFields.of(game, hints.observation, TorchPolicy(module, logits), blind)
 
     sample = asking.sample(game)
     try:
@@ -104,6 +106,8 @@ def _from_module(game: Game, module: Any, hints: Hints) -> Policy:
             f"maps observations to actions, such as agent.actor. Its parts are: {parts}."
         ) from error
     except (RuntimeError, AssertionError) as error:
+        if game.wild and not blind:  # it may have been made for fixed dice
+            return _from_module(game, module, hints, blind=True)
         raise InputError(
             f"The torch module cannot take the {sample.shape[1]} columns of {game.name}: {error}"
         ) from error
@@ -131,6 +135,7 @@ def _from_table(game: Game, given: Any, logits: bool) -> TablePolicy:
     """From a row for each index, or for each of `solve`'s states."""
     from dicefootball.solver import exact
 
+    game.check_one_level("A table")
     answers, table = rows(given), exact.uniform(game)
     scoreboards, nodes = np.nonzero(exact.reachable(game))
     if len(answers) == game.n_indices:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from dicefootball.agents.network import Network
+from dicefootball.agents.network import Minimax, Network
 from dicefootball.agents.tensors import Tensors, load_tensors, save_tensors
 from dicefootball.envs.columns import columns_of
 from dicefootball.envs.model.game import Game
@@ -27,11 +27,15 @@ class RunMarker(Stored):
 
 
 class Weights(StoredGame):
-    FORMAT = "dicefootball weights"
+    FORMAT, VERSION = "dicefootball weights", 2
 
     columns: list[str]
-    activation: str = "relu"  # these two are a network's
+    activation: str = "relu"  # the rest are a network's
     greedy: bool = False
+    simultaneous: list[int] | None = None  # if it is minimax-Q's
+
+    def least_version(self) -> int:
+        return 1 if self.simultaneous is None else 2
 
 
 def tensors_of(agent: Trained) -> Tensors:
@@ -45,9 +49,11 @@ def tensors_of(agent: Trained) -> Tensors:
 
 def save_agent(folder: Path, game: Game, agent: Trained) -> None:
     header: dict[str, Any] = {"game": game.name, "options": game.options}
-    header["columns"] = list(columns_of(game.rules).index)
+    header["columns"] = list(columns_of(game).index)
     if isinstance(agent, Network):
         header |= {"activation": agent.activation, "greedy": agent.greedy}
+    if isinstance(agent, Minimax):
+        header["simultaneous"] = agent.simultaneous
     save_tensors(folder / WEIGHTS, tensors_of(agent), Weights(**header))
 
 
@@ -57,14 +63,19 @@ def load_saved(folder: Path, game: Game) -> Trained:
     RunMarker.read(folder / RUN)
     tensors, header = load_tensors(folder / WEIGHTS, Weights)
     trained_on = header.load()
-    if header.columns != list(columns_of(game.rules).index):
+    columns = list(columns_of(game).index)
+    if header.columns != columns[: len(header.columns)]:
         raise InputError(
             f"{folder} was trained on {trained_on.name}, whose observations differ from those of "
-            f"{game.name}. It can play any {trained_on.dice.rulebook} game."
+            f"{game.name}. It can play {trained_on.name} with other dice, given as --dice."
         )
     if "table" in tensors:
         if trained_on != game:
             raise InputError(f"{folder} is a table for {trained_on}, and cannot play {game}.")
         return TablePolicy(game, tensors["table"].astype(np.float64))
     layers = [(tensors[f"{i}.weight"], tensors[f"{i}.bias"]) for i in range(len(tensors) // 2)]
-    return Network(layers, header.activation, header.greedy)
+    if header.simultaneous is None:
+        return Network(layers, header.activation, header.greedy).widened(len(columns))
+    return Minimax(layers, header.activation, simultaneous=header.simultaneous).widened(
+        len(columns)
+    )

@@ -4,6 +4,7 @@ import pickle
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +15,6 @@ from dicefootball.agents.contract import Agent, OnFields
 from dicefootball.agents.modules import Snapshotted, evaluating
 from dicefootball.envs.columns import columns_of
 from dicefootball.envs.model.game import Game
-from dicefootball.envs.observations import observer_of
 from dicefootball.envs.policy import checked, rows, two_actions
 from dicefootball.support.arrays import Floats, Vectors
 from dicefootball.support.errors import InputError, require
@@ -153,11 +153,12 @@ def from_policy(
 def _policy(game: Game, policy: Any, normalizer: Normalizer) -> Agent:
     if not all(weight.isfinite().all() for weight in policy.parameters()):
         raise InputError("The model's weights are not all finite: its training diverged.")
+    encoding, blind = _encoding(game, policy)
     if hasattr(policy, "lstm_actor"):
         return Recurrent(
-            policy, normalizer, partial(columns_of(game.rules).encode, _encoding(game, policy))
+            policy, normalizer, partial(columns_of(game, blind=blind).encode, encoding)
         )
-    return OnFields.of(game, _encoding(game, policy), SB3Policy(policy, normalizer))
+    return OnFields.of(game, encoding, SB3Policy(policy, normalizer), blind)
 
 
 def _shapes(space: Any) -> Any:
@@ -166,10 +167,13 @@ def _shapes(space: Any) -> Any:
     return space.n if isinstance(space, spaces.Discrete) else space.shape
 
 
-def _encoding(game: Game, policy: Any) -> str:
-    for encoding in ("vector", "dict", "masked"):
-        if _shapes(policy.observation_space) == _shapes(observer_of(game).space(encoding)):
-            return encoding
+def _encoding(game: Game, policy: Any) -> tuple[str, bool]:
+    """Also whether it was made for fixed dice, and so is blind to a wild game's chances."""
+    for blind, encoding in product((False, True), ("vector", "dict", "masked")):
+        if _shapes(policy.observation_space) == _shapes(
+            columns_of(game, blind=blind).space(encoding)
+        ):
+            return encoding, blind
     raise InputError(
         f"The model was trained on observations other than {game.name}'s vector, dict or masked "
         "encoding."
@@ -177,18 +181,21 @@ def _encoding(game: Game, policy: Any) -> str:
 
 
 def _was_normalised(game: Game, policy: Any, model: Mapping[str, Any]) -> bool:
-    encoding, seen = _encoding(game, policy), model.get("_last_obs")
+    (encoding, _), seen = _encoding(game, policy), model.get("_last_obs")
     if seen is None:
         # An off-policy learner fills `_last_original_obs` with or without VecNormalize.
         wrapped = model.get("_last_original_obs") is not None and "buffer_size" not in model
         flat: Any = spaces.flatten_space(policy.observation_space)
         return wrapped or not flat.is_bounded()
-    # Every raw column is a whole number of its unit.
+    # Every raw column, chances aside, is a whole number of its unit.
     if encoding == "dict":
-        counts = np.concatenate([np.ravel(field) for field in seen.values()])
+        counts = np.concatenate(
+            [np.ravel(field) for name, field in seen.items() if name != "chances"]
+        )
     else:
         vectors = seen["observation"] if encoding == "masked" else seen
-        counts = vectors * columns_of(game.rules).unit
+        unit = columns_of(game, blind=True).unit
+        counts = vectors[..., : len(unit)] * unit
     return not np.allclose(counts, np.rint(counts), rtol=0, atol=1e-3)
 
 

@@ -17,7 +17,8 @@ from dicefootball.agents.saved import PRETRAINED, RUN, load_saved
 from dicefootball.envs.engines.opponent import Opponent
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.policy import Policy
-from dicefootball.envs.tabular import TablePolicy
+from dicefootball.envs.tabular import from_tables
+from dicefootball.support.arrays import Floats
 from dicefootball.support.errors import InputError, unknown
 
 BEST_RESPONSE, MAX_RESPONSES = "best_response:", 100
@@ -131,10 +132,20 @@ def load_opponent(game: Game, agent: Any) -> Opponent:
     )
 
 
-def best_response(game: Game, policy: Policy) -> TablePolicy:
+def best_response(game: Game, policy: Policy) -> Policy:
+    return from_tables(game, partial(_best_reply, policy))
+
+
+def _best_reply(policy: Policy, level: Game) -> Floats:
     from dicefootball.solver import exact
 
-    return TablePolicy(game, exact.best_strategy(game, tabulate(game, policy)).mixes)
+    return exact.best_strategy(level, tabulate(level, policy)).mixes
+
+
+def _equilibrium(level: Game) -> Floats:
+    from dicefootball.solver import exact  # only these agents need Numba
+
+    return exact.equilibrium(level).mixes
 
 
 def _on_disk(path: Path) -> Source:
@@ -160,9 +171,7 @@ def _load(game: Game, source: Source, hints: Hints) -> Agent:
 
 def _built_in(game: Game, name: str) -> Policy:
     if name == "optimal":
-        from dicefootball.solver import exact  # only this one needs Numba
-
-        return TablePolicy(game, exact.equilibrium(game).mixes)
+        return from_tables(game, _equilibrium)
     if name == "pretrained":
         return load_saved(PRETRAINED / game.name, game)
     return handwritten(game)[name]

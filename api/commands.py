@@ -1,6 +1,10 @@
 """The Python function behind each command.
 
-`options` are the game's: `half_length`, `tiebreak` and `dice`. An agent is a built-in name, a run
+`options` are the game's: `half_length`, `tiebreak`, `dice`, and for a wild game `level`, or
+`num_levels` and `start_level`. Without those, training uses all the training levels, and the rest
+use the test levels.
+
+An agent is a built-in name, a run
 folder, "file.py:name", "module:name", a policy function, a torch module, a Stable-Baselines3 model,
 an [n, 2] table, an object with `reset` and `act`, or a mix of these. `trust` allows a
 Stable-Baselines3 .zip, which is a pickle. A mistake in any argument raises `InputError`.
@@ -18,6 +22,8 @@ from dicefootball.agents.mixes import Mix, weighted
 from dicefootball.agents.reading import Hints
 from dicefootball.envs.engines.match import REWARDS
 from dicefootball.envs.games import GAMES
+from dicefootball.envs.games.dice import with_weights
+from dicefootball.envs.model.levels import LEVEL_OPTIONS, TRAINING, weights_of
 from dicefootball.envs.model.options import load_game
 from dicefootball.envs.policy import Policy
 from dicefootball.evaluation import grading, playing, watching
@@ -56,9 +62,15 @@ def games() -> dict[str, dict[str, Any]]:
     return listed
 
 
-def dice(game: str, out: PathLike | None = None) -> str:
-    """The game's dice as a commented file to edit, also written to `out` if that is given."""
+def dice(game: str, out: PathLike | None = None, *, level: int | None = None) -> str:
+    """The game's dice as a commented file to edit, also written to `out` if that is given.
+
+    For a wild game, `level` fills in that level's weights.
+    """
     text = GAMES[one_of("game", game, GAMES)].dice_file.read_text("utf-8")
+    if level is not None:
+        loaded = load_game(game, {"level": level})
+        text = f"# Level {level}.\n" + with_weights(text, weights_of(int(level), loaded.wild))
     if out is not None:
         storage.write_new(Path(out), text)
     return text
@@ -110,6 +122,7 @@ def evaluate(
     With `best`, they are those of the best policy for that reward and discount, not the agent's.
     """
     loaded, hints = load_game(game, options), Hints(trust)
+    loaded.check_one_level("evaluate")
     one_of("reward", reward, REWARDS)
     if not (isinstance(gamma, Real) and 0 <= float(gamma) <= 1):
         raise InputError(f"gamma must be a number from 0 to 1, not {gamma!r}.")
@@ -218,8 +231,11 @@ def train(
     """
     folder, settings = Path(out), dict[str, Any]()
     if resume and (earlier := RunFile.found_in(folder)) and earlier.game == game:
-        settings, options = earlier.settings, earlier.options | options
-    loaded = load_game(game, options)
+        stored = earlier.options
+        if options.keys() & set(LEVEL_OPTIONS):  # there are two ways to give them
+            stored = {key: stored[key] for key in stored.keys() - set(LEVEL_OPTIONS)}
+        settings, options = earlier.settings, stored | options
+    loaded = load_game(game, options, usual=TRAINING)
     if config is not None:
         settings |= config if isinstance(config, Mapping) else read_toml(config)
     opponent, objects = named(opponent)

@@ -1,7 +1,8 @@
 """Makes environments from a game's name and options. The registries point here.
 
-Each takes `half_length`, `tiebreak`, `dice`, `reward` and `observation`. Those that need Numba,
-torch or OpenSpiel import them when called.
+Each takes `half_length`, `tiebreak`, `dice`, `reward` and `observation`, and for a wild game
+`level`, or `num_levels` and `start_level`. Those that need Numba, torch or OpenSpiel import them
+when called.
 """
 
 from functools import partial
@@ -12,6 +13,7 @@ from dicefootball.envs.adapters.multi_agent import AECFootball, ParallelFootball
 from dicefootball.envs.adapters.single_agent import SoloFootball
 from dicefootball.envs.columns import columns_of
 from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.levels import TRAINING
 from dicefootball.envs.model.options import load_game
 from dicefootball.support.errors import require
 
@@ -71,7 +73,7 @@ def batch_env(game: str, num_envs: int = 512, **options: Any) -> "BatchFootball"
 
 
 def openspiel_game(game: str, **options: Any) -> Any:
-    """A turn-based OpenSpiel game. It takes only `half_length`, `tiebreak` and `dice`."""
+    """A turn-based OpenSpiel game. It takes only `half_length`, `tiebreak`, `dice` and `level`."""
     require("openspiel")
     from dicefootball.envs.adapters.openspiel import SpielGame
 
@@ -80,13 +82,15 @@ def openspiel_game(game: str, **options: Any) -> Any:
 
 def columns(game: str) -> dict[str, int]:
     """The place of each named column in the game's vector observation."""
-    return dict(columns_of(load_game(game, {}).rules).index)
+    return dict(columns_of(load_game(game, {})).index)
 
 
 def _split(game: str, options: dict[str, Any], *own: str) -> tuple[Game, dict[str, Any]]:
     """The game, and the options that are not the game's."""
     others = ("reward", "observation", *own)
-    return load_game(game, options, others), {k: v for k, v in options.items() if k in others}
+    return load_game(game, options, others, TRAINING), {
+        k: v for k, v in options.items() if k in others
+    }
 
 
 def _engine(

@@ -14,7 +14,8 @@ import numpy as np
 import dicefootball
 from dicefootball.agents.network import Network
 
-GAMES = dicefootball.games()
+ALL_GAMES = dicefootball.games()
+GAMES = {name: game for name, game in ALL_GAMES.items() if "wild" not in name}
 Work = Callable[[], int]  # does a little, and says how many steps that was
 
 
@@ -38,7 +39,7 @@ def random_actions(num_envs: int) -> Iterable[np.ndarray]:
 def vector_work(game: str, num_envs: int, **options: object) -> Work:
     """Counts decisions: neither the step after a match ends, nor one in which nothing is asked."""
     env, actions = (
-        gymnasium.make_vec(GAMES[game]["id"], num_envs, **options),
+        gymnasium.make_vec(ALL_GAMES[game]["id"], num_envs, **options),
         random_actions(num_envs),
     )
     asks = [i for name, i in dicefootball.columns(game).items() if name.startswith("decision=")]
@@ -65,13 +66,15 @@ def network(game: str, seed: int = 0) -> Network:
     return Network([(weight, np.zeros(len(weight), np.float32)) for weight in weights], "tanh")
 
 
-def in_a_process(code: str) -> tuple[float, float]:
-    """The seconds and the peak gigabytes of a fresh Python that runs this code."""
+def in_a_process(code: str, own_time: bool = False) -> tuple[float, float]:
+    """The seconds and the peak gigabytes of a fresh Python that runs this code, or times itself."""
     peak = "print(next(x for x in open('/proc/self/status') if 'VmHWM' in x).split()[1])"
     start, here = time.perf_counter(), os.fspath(sys.path[0])
     command = [sys.executable, "-c", f"{code}\n{peak}"]
     done = subprocess.run(command, cwd=here, check=True, capture_output=True, text=True)
-    return time.perf_counter() - start, int(done.stdout.split()[-1]) * 1024 / 1e9
+    *printed, kilobytes = done.stdout.split()
+    seconds = float(printed[-1]) if own_time else time.perf_counter() - start
+    return seconds, int(kilobytes) * 1024 / 1e9
 
 
 def table(header: list[str], rows: Iterable[list[str]]) -> None:

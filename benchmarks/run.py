@@ -15,6 +15,7 @@ CORES = {
     "adapters": 1,
     "footprint": 1,
     "solving": 1,
+    "wild": 1,
     "luck": 1,
     "ranking": 2,
     "memory": 2,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import dicefootball
 from dicefootball.envs.columns import NUMBERS, columns_of
-from dicefootball.envs.games import rules_of
+from dicefootball.envs.games import GAMES, rules_of
 from dicefootball.envs.games.torino import rules as torino
 from dicefootball.envs.model.options import load_game
 
@@ -33,7 +33,7 @@ def torino_rules() -> dict[str, str]:
                 [f"`{name}`", file["shot_dice"], die, *(f"{weight:g}" for weight in file[key])]
                 for name, file in dice.items()
                 for die, key in enumerate(("shot", "other_shot"))
-                if key in file
+                if key in file and not GAMES[name].wild
             ),
         ),
     }

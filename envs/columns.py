@@ -11,8 +11,8 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from dicefootball.envs.games import rules_of
-from dicefootball.envs.games.rulebook import Rules
+from dicefootball.envs.games import GAMES, rules_of
+from dicefootball.envs.games.rulebook import FACES, Rules
 from dicefootball.envs.model.clock import (
     EXTRA_HALVES,
     FULL_TIME,
@@ -22,6 +22,7 @@ from dicefootball.envs.model.clock import (
     MAX_HALF_LENGTH,
     SHOOT_OUT,
 )
+from dicefootball.envs.model.game import Game
 from dicefootball.support.arrays import Floats
 from dicefootball.support.arrays import Vectors as Vectors  # agents import it from here
 
@@ -34,7 +35,7 @@ class Number(NamedTuple):
     unit: int  # the vector holds the number divided by this
 
 
-# Lead and clock come last: the engines fill them in, and look the other columns up.
+# Lead and clock come last but for any chances. The engines look up the columns before them.
 NUMBERS = {
     "my_kicks": Number(0, KICKS + 1, KICKS),
     "their_kicks": Number(0, KICKS + 1, KICKS),
@@ -47,7 +48,8 @@ LEAD_UNIT, CLOCK_UNIT = NUMBERS["lead"].unit, NUMBERS["clock"].unit
 class Columns:
     """A labelled field has a 0-or-1 column `field=label` for each label but "none"."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, wild: tuple[str, ...]) -> None:
+        self.wild = wild
         extra_time = EXTRA_HALVES if rules.extra_time else ()
         self.labels: dict[str, tuple[str, ...]] = {
             "position": ("none", *rules.pitch.positions),
@@ -61,8 +63,12 @@ class Columns:
             "next_kick_off": SIDES,
         }
         flags = [f"{f}={x}" for f, labels in self.labels.items() for x in labels if x != "none"]
-        self.index = {name: i for i, name in enumerate([*flags, *NUMBERS])}
-        spans = [Number(0, 1, 1)] * len(flags) + list(NUMBERS.values())
+        chances = [f"chance={die} {face}" for die in wild for face in FACES]
+        self.index = {name: i for i, name in enumerate([*flags, *NUMBERS, *chances])}
+        self.lead, self.chances = self.index["lead"], slice(self.index["clock"] + 1, None)
+        spans = (
+            [Number(0, 1, 1)] * len(flags) + [*NUMBERS.values()] + [Number(-1, 5, 1)] * len(chances)
+        )
         self.low, self.high, self.unit = np.array(spans, np.float32).T
 
         # A vector times this matrix gives each labelled field's label number.
@@ -73,13 +79,13 @@ class Columns:
                     self._label_numbers[self.index[f"{name}={label}"], f] = number
 
         # Those numbers and the kicks are the digits of a key, however many columns there are.
-        kicks = np.diag(self.unit)[:, -4:-2]
-        bases = [*map(len, self.labels.values()), *self.high[-4:-2] + 1]
-        self._digits = np.hstack([self._label_numbers, kicks])
+        kicks = slice(self.lead - 2, self.lead)
+        bases = [*map(len, self.labels.values()), *self.high[kicks] + 1]
+        self._digits = np.hstack([self._label_numbers, np.diag(self.unit)[:, kicks]])
         self._places = np.cumprod([1, *bases[:-1]], dtype=np.float64)
 
     def key(self, vectors: Vectors) -> Floats:
-        """A whole number for all that each vector shows, but for its lead and clock."""
+        """A whole number for all that each vector shows, but for lead, clock and chances."""
         return np.asarray(np.rint(vectors @ self._digits) @ self._places)
 
     def space(self, encoding: str) -> spaces.Space[Any]:
@@ -88,6 +94,7 @@ class Columns:
             return spaces.Dict(action_mask=spaces.Box(0, 1, (2,), np.int8), observation=vector)
         fields: dict[str, Any] = {f: spaces.Discrete(len(x)) for f, x in self.labels.items()}
         fields |= {name: spaces.Box(low, high, (1,)) for name, (low, high, _) in NUMBERS.items()}
+        fields |= {"chances": spaces.Box(0, 1, (len(self.wild), 6))} if self.wild else {}
         return vector if encoding == "vector" else spaces.Dict(dict(sorted(fields.items())))
 
     def vector(self, fields: Mapping[str, str | int]) -> Vectors:
@@ -103,6 +110,8 @@ class Columns:
 
     def encode(self, encoding: str, vectors: Vectors) -> Any:
         """Vectors, with any leading axes, in any encoding but the index."""
+        if vectors.shape[-1] > len(self.index):  # for an agent that is blind to the chances
+            vectors = vectors[..., : len(self.index)].copy()
         if encoding == "masked":
             mask = np.ones((*vectors.shape[:-1], 2), np.int8)
             return {"action_mask": mask, "observation": vectors}
@@ -114,9 +123,22 @@ class Columns:
         fields: dict[str, NDArray[Any]] = {f: labelled[..., i] for i, f in enumerate(self.labels)}
         for name, number in NUMBERS.items():
             fields[name] = np.rint(vectors[..., self.index[name], None] * number.unit)
+        if self.wild:
+            chances = ((vectors[..., self.chances] + 1) / 6).clip(0, 1)
+            fields["chances"] = chances.reshape(*vectors.shape[:-1], len(self.wild), 6)
         return dict(sorted(fields.items()))  # as Gymnasium orders a Dict space
 
 
-@cache
-def columns_of(rulebook: Rules | str) -> Columns:
-    return columns_of(rules_of(rulebook)) if isinstance(rulebook, str) else Columns(rulebook)
+def chance_columns(chances: Floats) -> Vectors:
+    """A fair face is 0."""
+    return (6 * chances - 1).astype(np.float32)
+
+
+def columns_of(game: Game | str, *, blind: bool = False) -> Columns:
+    """If `blind`, without a wild game's chances."""
+    if isinstance(game, str):
+        return _columns(rules_of(GAMES[game].rulebook), () if blind else GAMES[game].wild)
+    return _columns(game.rules, () if blind else game.wild)
+
+
+_columns = cache(Columns)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from dicefootball.envs.columns import CLOCK_UNIT, LEAD_UNIT, columns_of
+from dicefootball.envs.columns import CLOCK_UNIT, LEAD_UNIT, chance_columns, columns_of
 from dicefootball.envs.model.clock import Period
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
@@ -26,14 +26,19 @@ def period_fields(period: Period) -> dict[str, str | int]:
 
 class Observer:
     def __init__(self, game: Game) -> None:
-        self.game, self.columns = game, columns_of(game.rules)
+        self.game, self.columns = game, columns_of(game)
         periods = np.array([self.columns.vector(period_fields(p)) for p in game.periods])
-        nodes = np.array([self.columns.vector(shown) for shown in game.tables.shown])
+        nodes = _node_vectors(game.on(None) if game.levels else game)
         self.templates = periods[:, None] + nodes  # [period, node] all but lead and clock
+        if game.wild:  # with several levels, each state brings its own
+            self.templates[..., self.columns.chances] = _chances(
+                game, game.levels[0] if game.levels else None
+            )
         self._rows = [list(period) for period in self.templates]  # quicker to index one at a time
 
     def space(self, encoding: str) -> spaces.Space[Any]:
         if encoding == "index":
+            self.game.check_one_level("The index encoding")
             return spaces.Discrete(self.game.n_indices)
         return self.columns.space(encoding)
 
@@ -41,8 +46,10 @@ class Observer:
         if encoding == "index":
             return state.index
         vector = self._rows[state.period][state.node].copy()
-        vector[-2] = state.lead / LEAD_UNIT
-        vector[-1] = state.clock / CLOCK_UNIT
+        vector[self.columns.lead] = state.lead / LEAD_UNIT
+        vector[self.columns.lead + 1] = state.clock / CLOCK_UNIT
+        if state.level is not None:
+            vector[self.columns.chances] = _chances(self.game, state.level)
         if encoding == "vector":
             return vector
         return {name: field[()] for name, field in self.columns.encode(encoding, vector).items()}
@@ -50,8 +57,8 @@ class Observer:
     def vectors(self, states: State) -> Vectors:
         flat = self.templates.reshape(-1, self.templates.shape[-1])
         vectors: Vectors = flat.take(states.period * self.templates.shape[1] + states.node, axis=0)
-        vectors[..., -2] = states.lead / LEAD_UNIT
-        vectors[..., -1] = states.clock / CLOCK_UNIT
+        vectors[..., self.columns.lead] = states.lead / LEAD_UNIT
+        vectors[..., self.columns.lead + 1] = states.clock / CLOCK_UNIT
         return vectors
 
     def locate(self, vectors: Vectors) -> State | None:
@@ -62,8 +69,13 @@ class Observer:
         wanted = self.columns.key(vectors)
         found = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
         period, node = np.divmod(order[found], game.tables.n_observed)
-        lead, clock = np.rint(vectors[:, -2:] * (LEAD_UNIT, CLOCK_UNIT)).astype(np.int64).T
+        numbers = vectors[:, self.columns.lead : self.columns.lead + 2]
+        lead, clock = np.rint(numbers * (LEAD_UNIT, CLOCK_UNIT)).astype(np.int64).T
         known = (keys[found] == wanted) & (clock >= 0) & (clock <= game.clock.length[period])
+        if game.wild:
+            known &= (abs(vectors - self.templates[0, 0])[:, self.columns.chances] < 1e-5).all(
+                axis=1
+            )
         if known.all() and (abs(lead) <= game.scoreboards.reach[period, clock]).all():
             return State(game, period, clock, lead, node)
         return None
@@ -75,6 +87,17 @@ class Observer:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return observer_of, (self.game,)
+
+
+@lru_cache(maxsize=16)
+def _node_vectors(game: Game) -> Vectors:
+    return np.array([columns_of(game).vector(shown) for shown in game.tables.shown])
+
+
+@lru_cache(maxsize=1024)
+def _chances(game: Game, level: int | None) -> Vectors:
+    weights = np.array([*map(game.weights_at(level).get, game.wild)])
+    return chance_columns(weights / weights.sum(axis=1, keepdims=True)).ravel()
 
 
 @lru_cache(maxsize=16)

@@ -1,5 +1,6 @@
 """How far a policy is from optimal, exactly, and at which decisions."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 
@@ -8,11 +9,23 @@ from dicefootball.agents.contract import likeliest
 from dicefootball.agents.mixes import Mix
 from dicefootball.agents.reading import reading
 from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.levels import levels_in_words
 from dicefootball.envs.policy import Policy
 from dicefootball.evaluation.mistakes import NEGLIGIBLE, Mistake, Regrets
 from dicefootball.solver import exact
+from dicefootball.solver.exact import Strategy
 from dicefootball.solver.regret import punisher
 from dicefootball.support.arrays import Floats
+from dicefootball.support.progress import track
+
+WORST = 5
+
+
+@dataclass(frozen=True)
+class Level:
+    level: int
+    exploitability: float
+    skill: float | None
 
 
 @dataclass(frozen=True)
@@ -44,62 +57,104 @@ class Grade:
     upper_bound: bool = False  # for a mix, exploitability is one, and skill a lower bound
     matches: int | None = None
     regret_stderr: dict[str, float] | None = None
+    levels: str | None = None  # those of a wild game that it covers
+    worst_levels: list[Level] = field(default_factory=list)  # the most exploitable first
 
 
-def grade(game: Game, agent: Mix[Policy], against: Mix[Policy] | None, name: str) -> Grade:
-    """`name` is that of the opponent."""
-    tables = agent.map(partial(tabulate, game))
-    opponent = against.map(partial(tabulate, game)) if against else None
-    stochastic = grade_tables(game, tables, opponent, name)
-    greedy = grade_tables(game, tables.map(likeliest), opponent, name)
-    return replace(stochastic, greedy=greedy, reading=reading(agent))
-
-
-def grade_tables(
-    game: Game, agent: Mix[Floats], opponent: Mix[Floats] | None = None, name: str = ""
+def grade(
+    game: Game,
+    agent: Mix[Policy],
+    against: Mix[Policy] | None = None,
+    name: str = "",
+    greedy: bool = True,
 ) -> Grade:
-    exploitability = agent.mean(partial(exact.exploitability, game))
-    baseline = _exploitability_of_random(game)
-    if opponent is None:
-        against, regrets, best = None, Regrets(game), exact.equilibrium(game)
+    """`name` is that of the opponent. Over several levels, a measure comes from their means."""
+    own, its_greedy = Tally(game), Tally(game)
+    for level in track(game.each_level(), "Grading"):
+        tables = agent.map(partial(tabulate, level))
+        opponent = against.map(partial(tabulate, level)) if against else None
+        own.add(level, tables, opponent)
+        if greedy:
+            its_greedy.add(level, tables.map(likeliest), opponent)
+    twin = its_greedy.grade(name) if greedy else None
+    return replace(own.grade(name), greedy=twin, reading=reading(agent))
+
+
+class Tally:
+    """One agent's measures, added up level by level. A game with fixed dice is its only level."""
+
+    def __init__(self, game: Game) -> None:
+        self._game, self._weight = game, 1 / game.n_levels
+        self.regrets, self._levels = Regrets(game), list[Level]()
+        self._ceiling = self._random = self._exploitability = self._baseline = 0.0
+        self._members = self._opponents = 0
+
+    def add(self, level: Game, agent: Mix[Floats], opponent: Mix[Floats] | None) -> None:
+        self.add_exploitability(level, agent)
+        if opponent:
+            self.add_results(level, agent, opponent)
+            return
+        best = exact.equilibrium(level)
         for table, share in agent:
-            visits = exact.visits(game, table, punisher(game, best, table))
-            regrets.add(share, game, best, table, visits)
-    else:
-        against, regrets = results_against(game, agent, opponent, name)
-    return Grade(
-        exploitability,
-        None if baseline < NEGLIGIBLE else 1 - exploitability / baseline,
-        regrets.by_kind,
-        regrets.mistakes,
-        learned=regrets.learned,
-        against=against,
-        upper_bound=len(agent) > 1,
-    )
+            visits = exact.visits(level, table, punisher(level, best, table))
+            self.regrets.add(self._weight * share, level, best, table, visits)
+
+    def add_exploitability(self, level: Game, agent: Mix[Floats]) -> None:
+        own, baseline = agent.mean(partial(exact.exploitability, level)), _of_random(level)
+        self._exploitability += self._weight * own
+        self._baseline += self._weight * baseline
+        self._members = len(agent)
+        if level.levels:
+            self._levels.append(Level(level.levels[0], own, _skill(own, baseline)))
+
+    def add_results(self, level: Game, agent: Mix[Floats], opponent: Mix[Floats]) -> None:
+        for theirs, their_share, best in self.best_replies(level, opponent):
+            for table, share in agent:
+                weight = self._weight * share * their_share
+                self.regrets.add(weight, level, best, table, exact.visits(level, table, theirs))
+
+    def best_replies(
+        self, level: Game, opponent: Mix[Floats]
+    ) -> Iterator[tuple[Floats, float, Strategy]]:
+        """Each member, its share and the best reply to it, whose value goes to the ceiling."""
+        self._opponents = len(opponent)
+        for theirs, share in opponent:
+            best = exact.best_strategy(level, theirs)
+            self._ceiling += self._weight * share * best.value
+            self._random += (
+                self._weight * share * exact.result(level, exact.uniform(level), theirs).value
+            )
+            yield theirs, share, best
+
+    def grade(self, opponent: str = "") -> Grade:
+        against, exploitability = None, self._exploitability if self._members else None
+        if self._opponents:
+            # The regrets are just what an agent falls short of the ceiling by.
+            value, gap = (
+                self._ceiling - sum(self.regrets.by_kind.values()),
+                self._ceiling - self._random,
+            )
+            share = None if gap < NEGLIGIBLE else (value - self._random) / gap
+            against = Against(
+                opponent, value, self._ceiling, self._random, share, self._opponents > 1
+            )
+        return Grade(
+            exploitability,
+            _skill(self._exploitability, self._baseline),
+            self.regrets.by_kind,
+            self.regrets.mistakes,
+            learned=self.regrets.learned,
+            against=against,
+            upper_bound=self._members > 1,
+            levels=levels_in_words(self._game.levels) if self._game.levels else None,
+            worst_levels=sorted(self._levels, key=lambda level: -level.exploitability)[:WORST],
+        )
 
 
-def results_against(
-    game: Game, agent: Mix[Floats], opponent: Mix[Floats], name: str
-) -> tuple[Against, Regrets]:
-    regrets, ceiling = Regrets(game), 0.0
-    for theirs, their_share in opponent:
-        best = exact.best_strategy(game, theirs)
-        ceiling += their_share * best.value
-        for table, share in agent:
-            regrets.add(share * their_share, game, best, table, exact.visits(game, table, theirs))
-    return compared(game, opponent, name, ceiling, regrets), regrets
+def _skill(exploitability: float, baseline: float) -> float | None:
+    return None if baseline < NEGLIGIBLE else 1 - exploitability / baseline
 
 
-def compared(
-    game: Game, opponent: Mix[Floats], name: str, ceiling: float, regrets: Regrets
-) -> Against:
-    """The regrets are just what an agent falls short of the ceiling by."""
-    value = ceiling - sum(regrets.by_kind.values())
-    random = opponent.mean(lambda theirs: exact.result(game, exact.uniform(game), theirs).value)
-    share = None if ceiling - random < NEGLIGIBLE else (value - random) / (ceiling - random)
-    return Against(name, value, ceiling, random, share, len(opponent) > 1)
-
-
-@lru_cache
-def _exploitability_of_random(game: Game) -> float:
+@lru_cache(maxsize=1024)
+def _of_random(game: Game) -> float:
     return exact.exploitability(game, exact.uniform(game))

@@ -11,9 +11,10 @@ from dicefootball.agents.asking import tabulate
 from dicefootball.agents.contract import Agent, has_memory
 from dicefootball.agents.mixes import Mix
 from dicefootball.envs.model.game import Game
-from dicefootball.evaluation.sampling import Moments, draw_pairs, play, seed_of_pair
+from dicefootball.evaluation.sampling import Moments, draw_cases, play, seed_of
 from dicefootball.solver import exact
 from dicefootball.solver.luck import Advantages
+from dicefootball.support.progress import track
 
 MATCHES = 1000
 
@@ -41,27 +42,30 @@ def head_to_head(
     if sample is not None or any(map(has_memory, [*first.members, *second.members])):
         return sampled(game, first, second, MATCHES if sample is None else sample, seed)
     policies: list[Mix[Any]] = [first, second]
-    mine, theirs = (mix.map(partial(tabulate, game)) for mix in policies)
-    results = [np.multiply(exact.result(game, a, b), p * q) for a, p in mine for b, q in theirs]
-    win, draw, loss = np.sum(results, axis=0).tolist()
+    results = []
+    for level in track(game.each_level(), "Solving"):
+        mine, theirs = (mix.map(partial(tabulate, level)) for mix in policies)
+        results += [
+            np.multiply(exact.result(level, a, b), p * q) for a, p in mine for b, q in theirs
+        ]
+    win, draw, loss = (np.sum(results, axis=0) / game.n_levels).tolist()
     return MatchResult(win, draw, loss, win - loss, 0.0, "exact")
 
 
 def sampled(
     game: Game, first: Mix[Agent], second: Mix[Agent], matches: int, seed: int
 ) -> MatchResult:
-    pairs = draw_pairs(first, second, matches, seed)
-    advantages, moments = Advantages(game) if exact.solvable(game) else None, Moments()
-    for (i, j), count in np.ndenumerate(pairs):
-        agents = first.members[i], second.members[j]
-        for results, match, states, actions, _ in play(
-            game, agents, int(count), seed_of_pair(seed, i, j)
-        ):
-            values = (
-                np.bincount(match, advantages(states, actions), len(results))
-                if advantages
-                else results
-            )
+    adjusted, moments = exact.solvable(game), Moments()
+    levels = game.each_level() if adjusted else [game]  # or the engine draws them
+    for (place, i, j), count in np.ndenumerate(
+        draw_cases(len(levels), first, second, matches, seed)
+    ):
+        level, agents = levels[place], (first.members[i], second.members[j])
+        for block in play(level, agents, int(count), seed_of(seed, place, i, j)):
+            results = values = block.results
+            if adjusted:
+                moved = Advantages(level)(block.states, block.actions)
+                values = np.bincount(block.match, moved, len(results))
             moments.add(np.c_[results > 0, results == 0, results < 0, values].astype(float))
     win, draw, loss, value = moments.mean.tolist()
     errors = [math.sqrt(rate * (1 - rate) / matches) for rate in (win, draw, loss)]
@@ -73,6 +77,6 @@ def sampled(
         float(moments.stderr[-1]),
         "sampled",
         int(matches),
-        bool(advantages),
+        adjusted,
         *errors,
     )

@@ -52,6 +52,7 @@ class Regrets:
                     game, kind, table[where[node], node], best.mixes[where[node], node]
                 )
                 when = words.moment(State.at(game, where[node], node))
+                when += f" on level {game.levels[0]}" if game.levels else ""
                 self._worst[situation] = Mistake(
                     weight * most[node], words.place(game, situation), when, plays, right
                 )

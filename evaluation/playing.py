@@ -14,7 +14,7 @@ from dicefootball.envs.rendering.scene import Names, scene_of
 from dicefootball.envs.rendering.text import as_text
 from dicefootball.evaluation import words
 from dicefootball.evaluation.records import choice
-from dicefootball.evaluation.watching import generators, turn
+from dicefootball.evaluation.watching import generators, one_level, turn
 from dicefootball.solver.luck import Advantages
 from dicefootball.support.text import printable
 
@@ -33,11 +33,12 @@ class Review:
 
 
 def play(game: Game, against: Any, seed: int | None, trust: bool) -> Review | None:
+    dice, rng = generators(seed)
+    game = one_level(game, rng)
     advantages = Advantages(game)  # refuses a game that could not be reviewed before it starts
     if against is None:
         against = "heuristic" if "heuristic" in built_in_names(game) else "optimal"
     label, source = labelled(against)
-    dice, rng = generators(seed)
     agent, names = load_mix(game, source, Hints(trust)).draw(rng), (PERSON, printable(label))
     if has_memory(agent):
         agent.reset()

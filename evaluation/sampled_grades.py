@@ -12,48 +12,48 @@ from dicefootball.agents.reading import reading
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.policy import Policy
 from dicefootball.envs.tabular import TablePolicy
-from dicefootball.evaluation.grading import Grade, compared
-from dicefootball.evaluation.mistakes import Regrets
-from dicefootball.evaluation.sampling import Moments, draw_pairs, play, seed_of_pair
-from dicefootball.solver import exact
+from dicefootball.evaluation.grading import Grade, Tally
+from dicefootball.evaluation.sampling import Block, Moments, draw_cases, play, seed_of
+from dicefootball.solver.exact import Strategy
 from dicefootball.solver.regret import worth
+from dicefootball.support.arrays import Floats
 
 
 def sampled_grade(
     game: Game, agent: Mix[Agent], against: Mix[Policy], name: str, matches: int, seed: int
 ) -> Grade:
-    opponent, regrets, ceiling = against.map(partial(tabulate, game)), Regrets(game), 0.0
-    counts = draw_pairs(agent, opponent, matches, seed)
-    kind_of = np.array(
-        [game.kinds.index(x["decision"]) for x in game.tables.shown[: game.tables.n_asked]], int
-    )
-    moments = Moments()
-    for j, (theirs, share) in enumerate(opponent):
-        best, rival = exact.best_strategy(game, theirs), TablePolicy(game, theirs)
-        ceiling += share * best.value
-        # Against a fixed opponent regret is linear, so mean play in each state stands for them all.
-        visits, played = np.zeros((2, *game.table_shape))
-        for i, mine in enumerate(agent.members):
-            for block in play(game, (mine, rival), counts[i, j], seed_of_pair(seed, i, j)):
-                asked = game.tables.moves.asks[block.states.node, 0]
-                where = block.states.scoreboard[asked], block.states.node[asked]
-                chances, payoffs = block.chances[asked], best.payoffs[where]
-                np.add.at(visits, where, 1)
-                np.add.at(played, where, chances)
-                costs = np.zeros((len(block.results), len(game.kinds)))
-                cost = worth(payoffs, best.mixes[where]) - worth(payoffs, chances)
-                np.add.at(costs, (block.match[asked], kind_of[where[1]]), cost)
-                moments.add(np.c_[costs, costs.sum(axis=1)])
-        regrets.add(1 / matches, game, best, played / np.maximum(visits, 1), visits)
-    *errors, error = moments.stderr.tolist()
-    return Grade(
-        None,
-        None,
-        regrets.by_kind,
-        regrets.mistakes,
+    levels, tally, moments = game.each_level(), Tally(game), Moments()
+    counts = draw_cases(len(levels), agent, against, matches, seed)
+    for place, level in enumerate(levels):
+        replies = tally.best_replies(level, against.map(partial(tabulate, level)))
+        for j, (theirs, _, best) in enumerate(replies):
+            # Against a fixed opponent regret is linear, so mean play stands for each decision.
+            visits, played = np.zeros((2, *game.table_shape))
+            for i, mine in enumerate(agent.members):
+                agents, own_seed = (mine, TablePolicy(level, theirs)), seed_of(seed, place, i, j)
+                for block in play(level, agents, counts[place, i, j], own_seed):
+                    moments.add(_costs(block, best, visits, played))
+            tally.regrets.add(1 / matches, level, best, played / np.maximum(visits, 1), visits)
+    grade, (*errors, error) = tally.grade(name), moments.stderr.tolist()
+    return replace(
+        grade,
         reading=reading(agent),
-        learned=regrets.learned,
-        against=replace(compared(game, opponent, name, ceiling, regrets), stderr=error),
+        against=grade.against and replace(grade.against, stderr=error),
         matches=matches,
         regret_stderr=dict(zip(game.kinds, errors, strict=True)),
     )
+
+
+def _costs(block: Block, best: Strategy, visits: Floats, played: Floats) -> Floats:
+    """[match] the regret of each kind and of all. It also adds to `visits` and `played`."""
+    game = block.states.game
+    kinds = [game.kinds.index(x["decision"]) for x in game.tables.shown[: game.tables.n_asked]]
+    asked = game.tables.moves.asks[block.states.node, 0]
+    where = block.states.scoreboard[asked], block.states.node[asked]
+    chances, payoffs = block.chances[asked], best.payoffs[where]
+    np.add.at(visits, where, 1)
+    np.add.at(played, where, chances)
+    costs = np.zeros((len(block.results), len(game.kinds)))
+    lost = worth(payoffs, best.mixes[where]) - worth(payoffs, chances)
+    np.add.at(costs, (block.match[asked], np.array(kinds, int)[where[1]]), lost)
+    return np.column_stack([costs, costs.sum(axis=1)])

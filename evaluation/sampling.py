@@ -7,14 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from dicefootball.agents.asking import tabulate
 from dicefootball.agents.contract import Agent, has_memory, recall
 from dicefootball.agents.mixes import Mix
 from dicefootball.envs.engines.batch import Batch
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
-from dicefootball.envs.observations import observer_of
+from dicefootball.envs.observations import Observer
 from dicefootball.envs.policy import ask
-from dicefootball.envs.tabular import TablePolicy
+from dicefootball.envs.tabular import LevelTables, TablePolicy
 from dicefootball.solver.exact import solvable
 from dicefootball.support.arrays import Floats, Ints
 from dicefootball.support.errors import whole_number
@@ -56,22 +57,17 @@ class Moments:
         )
 
 
-def draw_pairs(first: Mix[Any], second: Mix[Any], matches: int, seed: int) -> Ints:
-    """[member, member] how many of the matches draw each pair."""
+def draw_cases(levels: int, first: Mix[Any], second: Mix[Any], matches: int, seed: int) -> Ints:
+    """[level, member, member] how many of the matches draw each."""
     matches = whole_number("sample", matches, 2, MAX_MATCHES)
-    shares, rng = (
-        np.outer(first.shares, second.shares),
-        np.random.default_rng([whole_number("seed", seed, 0), 2]),
-    )
+    rng = np.random.default_rng([whole_number("seed", seed, 0), 2])
+    shares = np.tile(np.outer(first.shares, second.shares), (levels, 1, 1))
     return rng.multinomial(matches, shares.ravel() / shares.sum()).reshape(shares.shape)
 
 
-def seed_of_pair(seed: int, i: int, j: int) -> int:
-    return (
-        int(np.random.SeedSequence([seed, i, j]).generate_state(1, np.uint64)[0])
-        if i or j
-        else seed
-    )
+def seed_of(seed: int, *case: int) -> int:
+    own = np.random.SeedSequence([seed, *case]).generate_state(1, np.uint64)
+    return int(own[0]) if any(case) else seed
 
 
 def seated(first: Agent, second: Agent) -> tuple[Agent, Agent]:
@@ -81,6 +77,7 @@ def seated(first: Agent, second: Agent) -> tuple[Agent, Agent]:
 
 def play(game: Game, agents: tuple[Agent, Agent], matches: int, seed: int) -> Iterator[Block]:
     if matches:
+        agents = (_at_level(game, agents[0]), _at_level(game, agents[1]))
         remembers = any(map(has_memory, agents))
         batch = Batch(game, 1 if remembers else min(matches, WIDTH))
         batch.reset(seed)
@@ -88,15 +85,24 @@ def play(game: Game, agents: tuple[Agent, Agent], matches: int, seed: int) -> It
         yield from playing(batch, seated(*agents), matches, np.random.default_rng([seed, 1]))
 
 
-def move(agent: Agent, state: State, rng: np.random.Generator) -> tuple[int, float]:
+def _at_level(game: Game, agent: Agent) -> Agent:
+    """So that an agent with a table for each level need not find the level, or keep them all."""
+    if isinstance(agent, LevelTables) and game.n_levels == 1:
+        return TablePolicy(game, tabulate(game, agent))
+    return agent
+
+
+def move(
+    agent: Agent, observer: Observer, state: State, rng: np.random.Generator
+) -> tuple[int, float]:
     """The action of an agent that is asked, and its chance of action 1."""
     if isinstance(agent, TablePolicy) and agent.game is state.game:
         chance = agent.table[state.scoreboard, state.node]
     elif has_memory(agent):
-        if (chance := recall(agent, observer_of(state.game).one(state))) in (0, 1):
+        if (chance := recall(agent, observer.one(state))) in (0, 1):
             return int(chance), chance
     else:
-        (chance,) = ask(agent, observer_of(state.game).one(state)[None])
+        (chance,) = ask(agent, observer.one(state)[None])
     return int(rng.random() < chance), chance
 
 
@@ -110,20 +116,12 @@ def _in_turn(
             agent.reset()
         state = batch.first_state()
         while True in (asked := asks[state.node]):
-            first, chance = move(agents[0], state, rng) if asked[0] else (0, 0.0)
-            second, _ = move(agents[1], state.seen_by(1), rng) if asked[1] else (0, 0.0)
-            notes.append(
-                (
-                    len(results),
-                    state.period,
-                    state.clock,
-                    state.lead,
-                    state.node,
-                    first,
-                    second,
-                    chance,
-                )
+            first, chance = move(agents[0], batch.observer, state, rng) if asked[0] else (0, 0.0)
+            second, _ = (
+                move(agents[1], batch.observer, state.seen_by(1), rng) if asked[1] else (0, 0.0)
             )
+            where = state.period, state.clock, state.lead, state.node
+            notes.append((len(results), *where, first, second, chance))
             state = batch.step_first(first, second)
         results.append(state.lead)
         batch.restart(batch.everyone)
@@ -146,19 +144,8 @@ def _side_by_side(
             rows = np.flatnonzero(asked.any(axis=1))
             if solvable(batch.game):  # or nothing could be made of the notes
                 now = batch.states(kept := rows[rows < wanted])
-                notes.append(
-                    np.array(
-                        [
-                            kept,
-                            now.period,
-                            now.clock,
-                            now.lead,
-                            now.node,
-                            *actions[kept].T,
-                            chances[kept, 0],
-                        ]
-                    )
-                )
+                where = now.period, now.clock, now.lead, now.node
+                notes.append(np.array([kept, *where, *actions[kept].T, chances[kept, 0]]))
             batch.step(actions, rows)
         yield _block(batch.game, batch.matches["lead"][:wanted], np.hstack(notes))
         batch.restart(batch.everyone)

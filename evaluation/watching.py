@@ -12,7 +12,8 @@ from dicefootball.agents.reading import Hints
 from dicefootball.agents.sources import labelled, load_mix
 from dicefootball.envs.engines.match import Match, RandomChance
 from dicefootball.envs.model.game import Game
-from dicefootball.envs.rendering.text import as_text, scoreboard
+from dicefootball.envs.observations import observer_of
+from dicefootball.envs.rendering.text import as_text, scoreboard, weights
 from dicefootball.evaluation import records
 from dicefootball.evaluation.records import Record
 from dicefootball.evaluation.sampling import move, seated
@@ -27,8 +28,14 @@ def generators(seed: int | None) -> tuple[RandomChance, np.random.Generator]:
     return RandomChance(rng.bit_generator.random_raw()), rng
 
 
+def one_level(game: Game, rng: np.random.Generator) -> Game:
+    return game.level(int(rng.integers(game.n_levels))) if game.n_levels > 1 else game
+
+
 def turn(agent: Agent, match: Match, seat: int, rng: np.random.Generator) -> int:
-    return move(agent, match.seen_by(seat), rng)[0] if seat in match.asked else 0
+    if seat not in match.asked:
+        return 0
+    return move(agent, observer_of(match.game), match.seen_by(seat), rng)[0]
 
 
 def new_match(game: Game, a: Any, b: Any, seed: int | None, trust: bool) -> Record:
@@ -37,6 +44,7 @@ def new_match(game: Game, a: Any, b: Any, seed: int | None, trust: bool) -> Reco
     (first, a), (second, b) = labelled(a), labelled(b)
     names = printable(first), printable(second) + " (2)" * (first == second)
     dice, rng = generators(seed)
+    game = one_level(game, rng)
     agents = seated(*(load_mix(game, agent, Hints(trust)).draw(rng) for agent in (a, b)))
     for agent in agents:
         if has_memory(agent):
@@ -74,6 +82,7 @@ def show(record: Record, delay: float) -> None:
     if not 0 <= delay <= 60:
         raise InputError(f"delay must be from 0 to 60 seconds, not {delay}.")
     before = None
+    print("".join(f"{line}\n" for line in weights(record.scenes[0])), end="")
     for scene in record.scenes:
         if delay and sys.stdout.isatty():
             print(

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.levels import MAX_SOLVED
 from dicefootball.solver.backward import CHOOSE, FOLLOW, RECALL, Best, Seat, back_up_period
 from dicefootball.solver.forward import play_out_period
 from dicefootball.solver.layout import layout_of
@@ -44,11 +45,14 @@ class Result(NamedTuple):
 
 
 def solvable(game: Game) -> bool:
-    return game.half_length <= MAX_HALF_LENGTH and math.prod(game.table_shape) <= MAX_STATES
+    """Whether each of its levels can be solved, and there are few enough."""
+    is_short = game.half_length <= MAX_HALF_LENGTH and game.n_levels <= MAX_SOLVED
+    return is_short and math.prod(game.table_shape) <= MAX_STATES
 
 
 def check_solvable(game: Game) -> None:
     if not solvable(game):
+        game.each_level()  # which explains a refusal of too many
         raise InputError(
             f"{game} is too big to solve: the limits are half_length={MAX_HALF_LENGTH} and "
             f"{MAX_STATES:,} states. Shorten the half, or play matches with match --sample N."
@@ -98,8 +102,13 @@ def random_visits(game: Game) -> Floats:
     return visits(game, table, table)
 
 
-@lru_cache(maxsize=1)
 def reachable(game: Game) -> Flags:
+    """No level has a weight of zero, so all reach the same states."""
+    return _reachable(game.on(None) if game.levels else game)
+
+
+@lru_cache(maxsize=1)
+def _reachable(game: Game) -> Flags:
     return random_visits(game) > 0
 
 

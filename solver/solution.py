@@ -53,6 +53,7 @@ class Solution(Rows):
     """Values are P(win) - P(loss) from there on, with both seats playing the equilibrium."""
 
     def __init__(self, game: Game) -> None:
+        game.check_one_level("solve")
         super().__init__(game, exact.equilibrium(game))
 
     @cached_property

@@ -29,8 +29,10 @@ _QUOTED = re.compile(
 
 def read_toml(path: PathLike) -> dict[str, Any]:
     raw = storage.read(Path(path), MAX_BYTES)
-    if (text := from_bytes(raw, cp_isolation=ENCODINGS, threshold=1).best()) is None:
+    if not (readings := from_bytes(raw, cp_isolation=ENCODINGS, threshold=1)):
         raise InputError(f"{path} is not text in UTF-8, UTF-16 or the Windows encoding.")
+    # The likeliest comes first, but accents and symbols that are valid UTF-8 are no accident.
+    text = max(readings, key=lambda text: text.encoding == "utf_8" and text.multi_byte_usage > 0)
     try:
         return plain_keys(_parse(re.sub("\r+\n?", "\n", str(text))))
     except (ValueError, RecursionError) as error:

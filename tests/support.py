@@ -15,6 +15,9 @@ from dicefootball.envs.model.options import load_game
 
 ROOT = Path(__file__).parent.parent
 IDS = {name: listing.id for name, listing in GAMES.items()}
+WILD = [name for name, listing in GAMES.items() if listing.wild]
+# Each game, with the options that give it the same dice in every match.
+ONE_LEVEL = {name: {"level": 1} if name in WILD else {} for name in GAMES}
 COMMAND = [sys.executable, "-m", "dicefootball"]
 
 

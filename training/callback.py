@@ -8,12 +8,13 @@ from stable_baselines3.common.callbacks import BaseCallback
 from dicefootball.agents.mixes import Mix, weighted
 from dicefootball.agents.sources import load_policies, load_policy
 from dicefootball.envs.engines.opponent import Opponent
+from dicefootball.envs.model.levels import TRAINING
 from dicefootball.envs.model.options import load_game
 from dicefootball.envs.policy import Policy
 from dicefootball.solver.exact import check_solvable
 from dicefootball.support.errors import whole_number
 from dicefootball.support.progress import quietly
-from dicefootball.training.history import Row, measures, tables_of
+from dicefootball.training.measures import Row, measures
 
 
 class GradeCallback(BaseCallback):
@@ -27,8 +28,11 @@ class GradeCallback(BaseCallback):
         self, game: str, every: int = 100_000, *, against: Any = None, **options: object
     ) -> None:
         super().__init__()
-        self.game, self.every = load_game(game, options), whole_number("every", every, 1)
-        check_solvable(self.game)
+        self.game, self.every = (
+            load_game(game, options, usual=TRAINING),
+            whole_number("every", every, 1),
+        )
+        check_solvable(self.game.level(0))
         self._against = None if against is None else load_policies(self.game, against)
         self.history: list[Row] = []
         self._graded_at = 0
@@ -42,13 +46,16 @@ class GradeCallback(BaseCallback):
         return True
 
     def _on_training_end(self) -> None:
-        self._grade()
+        self._grade(is_last=True)
         self.logger.dump(self.num_timesteps)
 
     def _opponent(self) -> Mix[Policy] | None:
         """Envs with different opponents count as a mix of them."""
-        env = self.training_env
-        opponents: list[Any] = env.get_attr("opponent") if env.has_attr("opponent") else [None]
+        try:
+            env = self.training_env
+            opponents: list[Any] = env.get_attr("opponent") if env.has_attr("opponent") else [None]
+        except (AttributeError, NotImplementedError):  # SuperSuit's envs cannot be asked
+            return None
         if not all(isinstance(opponent, Opponent) for opponent in opponents):
             return None
         alike = defaultdict(list)
@@ -58,11 +65,10 @@ class GradeCallback(BaseCallback):
             (Mix(same[0].members, same[0].shares), len(same)) for same in alike.values()
         )
 
-    def _grade(self) -> None:
+    def _grade(self, is_last: bool = False) -> None:
         with quietly():
             opponent: Mix[Any] | None = self._against or self._opponent()
-            against = tables_of(self.game, opponent) if opponent else None
-            row = measures(self.game, load_policy(self.game, self.model), against)
+            row = measures(self.game, load_policy(self.game, self.model), opponent, is_last)
         self._graded_at = self.num_timesteps
         self.history.append({"steps": self.num_timesteps, **row})
         for name, value in row.items():

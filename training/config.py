@@ -1,4 +1,7 @@
-"""The settings of a training run. Each game's defaults are a file in defaults/."""
+"""The settings of a training run.
+
+Each game's defaults are defaults/GAME.toml, and for other algorithms GAME.ALGORITHM.toml, if any.
+"""
 
 import math
 import os
@@ -24,7 +27,7 @@ Steps = Annotated[Count, Field(le=10**13)]
 Envs = Annotated[Count, Field(le=1_000_000)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Amount = Annotated[float, Field(ge=0)]
-Layers = Annotated[tuple[Annotated[Count, Field(le=4096)], ...], Field(max_length=16)]
+Sizes = Annotated[tuple[Annotated[Count, Field(le=4096)], ...], Field(max_length=16)]
 
 
 def _mix(opponent: Any) -> Any:
@@ -73,17 +76,17 @@ class Config(Schema):
 
 class NetworkConfig(Config):
     observation: Annotated[str, word("observation for a network", "vector")] = "vector"
-    layers: Layers = (32, 32)
+    layers: Sizes = (32, 32)
     activation: Annotated[str, word("activation", *ACTIVATIONS)] = "relu"
     lead_scale: Amount = 1.0  # these two multiply their columns before the first layer
     clock_scale: Amount = 1.0
-    batch_size: Annotated[Count, Field(ge=2)] = 4096
     learning_rate: Annotated[float, Field(gt=0, le=1)] = 0.003
     final_learning_rate: Share = 0.0
     threads: Annotated[Count, Field(le=256)] = 1  # torch's; the weights depend on it
 
 
 class PPOConfig(NetworkConfig):
+    batch_size: Annotated[Count, Field(ge=2)] = 4096
     epochs: Count = 1
     gae_lambda: Share = 0.3
     clip_range: Annotated[float, Field(gt=0)] = 0.2
@@ -105,6 +108,22 @@ class DQNConfig(NetworkConfig):
     final_exploration: Share = 0.1
 
 
+class MinimaxConfig(NetworkConfig):
+    steps: Steps = 30_000_000
+    rollout_steps: Annotated[Count, Field(le=4096)] = 4  # a round is one update
+    exploration: Share = 1.0
+    final_exploration: Share = 0.5
+    average_from: Share = 0.7
+
+    @model_validator(mode="after")
+    def _plays_itself(self) -> Self:
+        if list(self.opponent) != [SELF]:
+            raise InputError(
+                "minimax-q plays both seats, and takes no opponent. Use --algorithm ppo."
+            )
+        return self
+
+
 class QConfig(Config):
     steps: Steps = 250_000_000
     num_envs: Envs = 4096
@@ -114,7 +133,12 @@ class QConfig(Config):
     final_exploration: Share = 0.1
 
 
-ALGORITHMS: dict[str, type[Config]] = {"ppo": PPOConfig, "dqn": DQNConfig, "q-learning": QConfig}
+ALGORITHMS: dict[str, type[Config]] = {
+    "ppo": PPOConfig,
+    "dqn": DQNConfig,
+    "q-learning": QConfig,
+    "minimax-q": MinimaxConfig,
+}
 
 
 def load_config(game: str, settings: dict[str, Any], source: object = "settings") -> Config:
@@ -123,7 +147,12 @@ def load_config(game: str, settings: dict[str, Any], source: object = "settings"
     name = plain(str(settings.get("algorithm", defaults["algorithm"]))).replace("_", "-")
     algorithm = one_of(f"algorithm in {source}:", name, ALGORITHMS)
     if algorithm != defaults["algorithm"]:  # the rest of the file is tuned for its own algorithm
-        defaults = {key: defaults[key] for key in ("opponent", "reward")}
+        defaults = {
+            "opponent": SELF if algorithm == "minimax-q" else defaults["opponent"],
+            "reward": defaults["reward"],
+        }
+        if (own := DEFAULTS / f"{game}.{algorithm}.toml").exists():
+            defaults = read_toml(own)
     return ALGORITHMS[algorithm].parse({**defaults, **settings, "algorithm": algorithm}, source)
 
 

@@ -20,8 +20,9 @@ from dicefootball.support.errors import InputError
 from dicefootball.support.stored import Stored
 from dicefootball.support.text import printable
 from dicefootball.training.config import Config, stored_config
-from dicefootball.training.history import Row, tensorboard_log, write_curve
+from dicefootball.training.history import tensorboard_log, write_curve
 from dicefootball.training.learners.learner import Learner
+from dicefootball.training.measures import Row
 
 CHECKPOINT = "checkpoint.safetensors"
 LIBRARIES = ("dicefootball", "gymnasium", "numba", "numpy", "stable-baselines3", "torch")
@@ -69,7 +70,7 @@ class RunFile(RunMarker, StoredGame):
                         f"{folder} holds a run with another opponent: {name} has changed, or is "
                         "not the one that it trained against. Restore it, or choose a new folder."
                     )
-        if changed := [key for key in then if then[key] != now.get(key)]:
+        if changed := [key for key in then | now if then.get(key) != now.get(key)]:
             raise InputError(
                 f"{folder} holds a run with another {', '.join(changed)}. "
                 "Use the settings in its run.json, or choose a new folder."

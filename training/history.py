@@ -1,4 +1,4 @@
-"""A run's exact grades over time: as rows, CSV, TensorBoard logs and a learning curve."""
+"""A run's grades over time, as TensorBoard logs and a learning curve."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -7,51 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from dicefootball.agents.asking import table_if_any, tabulate
-from dicefootball.agents.mixes import Mix
-from dicefootball.envs.model.game import Game
-from dicefootball.envs.policy import Policy
-from dicefootball.evaluation.grading import grade_tables, results_against
-from dicefootball.solver.exact import solvable
+from dicefootball.envs.model.levels import TEST
 from dicefootball.support import storage
-from dicefootball.support.arrays import Floats
-
-Row = dict[str, float | None]
-
-
-def measures(game: Game, policy: Policy, against: Mix[Floats | None] | None = None) -> Row:
-    """The exact grade, and the results `against` these tables, where None is the policy itself.
-
-    It is empty if the game is too long to solve.
-    """
-    if not solvable(game):
-        return {}
-    table = tabulate(game, policy)
-    grade = grade_tables(game, Mix([table]))
-    row: Row = {"skill": grade.skill, "exploitability": grade.exploitability}
-    row |= {f"regret_{kind}": regret for kind, regret in grade.regret.items()}
-    if against and any(theirs is not None for theirs in against.members):
-        opponent = against.map(lambda theirs: table if theirs is None else theirs)
-        result, regrets = results_against(game, Mix([table]), opponent, "")
-        row |= {"value": result.value, "ceiling": result.ceiling}
-        if all(theirs is not None for theirs in against.members):
-            row |= {"share": result.share}
-            row |= {f"learned_{kind}": learned for kind, learned in regrets.learned.items()}
-    return row
-
-
-def tables_of(game: Game, opponent: Mix[Policy | None]) -> Mix[Floats | None] | None:
-    """None if any member has no table, since then no result against it is exact."""
-    tables = opponent.map(lambda policy: None if policy is None else table_if_any(game, policy))
-    lost = any(
-        t is None and p is not None for t, p in zip(tables.members, opponent.members, strict=True)
-    )
-    return None if lost else tables
-
-
-def by_kind(row: Row, measure: str) -> Row:
-    prefix = f"{measure}_"
-    return {k.removeprefix(prefix): v for k, v in row.items() if k.startswith(prefix)}
+from dicefootball.training.measures import FEW_LEVELS, Row, by_kind
 
 
 @contextmanager
@@ -104,11 +62,18 @@ def write_curve(path: Path, title: str, history: list[Row]) -> None:
         rows[1].suptitle("Against the strongest opponent")
         values, share, learned = rows[0].subplots(1, 3)
         plot(values, "P(win) − P(loss)", {"value": "value", "ceiling": "ceiling"})
-        plot(share, "share: random is 0, the best reply 1", {"share": "share"})
+        plot(share, "share: random is 0", {"share": "share"})
         plot(learned, "learned: a coin is 0", {k: f"learned_{k}" for k in by_kind(last, "learned")})
     overall, regrets = rows[-1].subplots(1, 2)
     headline = "exploitability" if last["skill"] is None else "skill"
-    plot(overall, headline, {headline: headline})
+    if "levels" in last:
+        shown = {"test levels": headline, "its own levels": f"own_{headline}"}
+        plot(overall, headline, shown)
+        overall.set_title(
+            f"on the first {FEW_LEVELS} levels, and at the end on up to {len(TEST)}", fontsize=9
+        )
+    else:
+        plot(overall, headline, {headline: headline})
     plot(regrets, "regret in a match", {k: f"regret_{k}" for k in by_kind(last, "regret")})
     regrets.set_ylim(bottom=0)
     storage.write_figure(path, figure)

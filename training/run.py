@@ -15,14 +15,22 @@ from threadpoolctl import threadpool_limits
 from dicefootball.agents.mixes import Mix, weighted
 from dicefootball.envs.engines.batch import Batch
 from dicefootball.envs.model.game import Game
-from dicefootball.support.arrays import Floats
+from dicefootball.envs.policy import Policy
 from dicefootball.support.errors import require
 from dicefootball.support.progress import progress
-from dicefootball.training.config import SELF, Config, DQNConfig, PPOConfig, QConfig
+from dicefootball.training.config import (
+    SELF,
+    Config,
+    DQNConfig,
+    MinimaxConfig,
+    NetworkConfig,
+    PPOConfig,
+    QConfig,
+)
 from dicefootball.training.folder import RunFolder, open_run
-from dicefootball.training.history import Row, measures, tables_of
 from dicefootball.training.learners.learner import Learner
 from dicefootball.training.learners.tabular import QLearner
+from dicefootball.training.measures import Row, measures
 from dicefootball.training.opponents import Latest, load_rivals, opponent_of
 
 
@@ -51,15 +59,16 @@ def train(
     # A bad opponent is refused before anything is written.
     rivals, fingerprints = load_rivals(game, config, sources, trust)
     opponent = opponent_of(game, config, rivals, latest := Latest())
+    seated = None if isinstance(config, MinimaxConfig) else opponent  # it plays both seats
     batch = Batch(
-        game, config.num_envs, opponent, reward=config.reward, observation=config.observation
+        game, config.num_envs, seated, reward=config.reward, observation=config.observation
     )
     with (
         _learner(batch, config) as learner,
         open_run(out, game, config, fingerprints, resume) as folder,
     ):
         history = folder.restore(learner)
-        against = tables_of(game, weighted((rivals.get(x), w) for x, w in config.opponent.items()))
+        against = weighted((rivals.get(x), w) for x, w in config.opponent.items())
         _learn(latest, learner, folder, history, against)
         folder.finish(learner, history)
     return Run(out, history, list(config.opponent))
@@ -70,7 +79,7 @@ def _learn(
     learner: Learner,
     folder: RunFolder,
     history: list[Row],
-    against: Mix[Floats | None] | None,
+    against: Mix[Policy | None],
 ) -> None:
     game, config = folder.game, folder.config
     rounds = math.ceil(config.steps / config.round_steps)
@@ -80,14 +89,14 @@ def _learn(
         for number in range(len(history), len(stretches)):
             seed = int(np.random.SeedSequence([config.seed, number]).generate_state(1)[0])
             for round_ in stretches[number]:
-                if SELF in config.opponent:
+                if SELF in config.opponent and not isinstance(config, MinimaxConfig):
                     latest.policy = learner.current()
                 if round_ == stretches[number][0]:
                     learner.start(seed)  # after the line above, as kicking off asks the opponent
                 learner.learn(round_ / rounds)
                 update(round_ + 1)
             # The grade is only written down. It changes nothing that the learner does.
-            grade = measures(game, learner.agent(), against)
+            grade = measures(game, learner.agent(), against, is_last=number == len(stretches) - 1)
             steps, seconds = (round_ + 1) * config.round_steps, time.monotonic() - started
             history.append({"steps": steps, "seconds": round(seconds, 2), **grade})
             folder.checkpoint(learner, history)
@@ -106,11 +115,18 @@ def _learner(batch: Batch, config: Config) -> Iterator[Learner]:
         if isinstance(config, QConfig):
             yield QLearner(batch, config)
             return
-        from dicefootball.training.learners import deep, dqn, ppo  # these import torch
+        from dicefootball.training.learners.torch_state import borrowed_globals
 
-        assert isinstance(config, PPOConfig | DQNConfig)
-        with deep.borrowed_globals(config.threads):
+        assert isinstance(config, NetworkConfig)
+        with borrowed_globals(config.threads):
+            if isinstance(config, MinimaxConfig):
+                from dicefootball.training.learners.minimax import MinimaxLearner
+
+                yield MinimaxLearner(batch, config)
+                return
+            from dicefootball.training.learners import dqn, ppo  # these import Stable-Baselines3
+
             if isinstance(config, PPOConfig):
                 yield ppo.PPOLearner(batch, config)
-            else:
+            elif isinstance(config, DQNConfig):
                 yield dqn.DQNLearner(batch, config)

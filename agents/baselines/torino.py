@@ -7,6 +7,8 @@ In your copy, `column = dicefootball.columns(GAME)` names the columns, and a pol
 import numpy as np
 
 from dicefootball.agents.baselines import FIRST, SECOND, named
+from dicefootball.agents.matrix_games import assured, best_mean
+from dicefootball.envs.games.torino.rules import ON_TARGET
 from dicefootball.envs.policy import two_actions
 from dicefootball.support.arrays import Floats, Vectors
 
@@ -33,9 +35,37 @@ def keep_them_guessing(observations: Vectors) -> Floats:
     return two_actions(np.where(see["decision=pass"] > 0, 1, shot))
 
 
+def work_out_the_odds(observations: Vectors) -> Floats:
+    """Plays each shot as a matrix game for its goal alone, with no thought of corners or clock."""
+    see, n = named("torino_wild", observations), len(observations)
+    chances = (observations[:, -12:].reshape(n, 2, 6) + 1) / 6
+
+    def terms(on_target: Vectors) -> tuple[Vectors, ...]:
+        """Of the shooter's chance to score. A keeper on odds is beaten by an even face."""
+        evens, odds = ((chances * on_target[:, None])[..., i::2].sum(axis=2) for i in (1, 0))
+        (p, r), (q, s) = evens.T, odds.T  # with die 0, and with die 1
+        return p + q + r + s, r + s - p - q, q + s - p - r, p + s - q - r
+
+    def worth(place: str) -> Vectors:
+        mean, a, b, c = terms(TARGETS[place][None])
+        return np.asarray(mean + assured(a, b, c, best_mean(a, b, c)))
+
+    _, a, b, c = terms(
+        np.array([see[f"position={place}"] for place in TARGETS]).T @ np.array([*TARGETS.values()])
+    )
+    shot = np.where(see["decision=aim"] > 0, best_mean(a, b, c), best_mean(-b, -a, -c))
+    return two_actions(
+        np.where(see["decision=pass"] > 0, worth("shirt 10") > worth("shirt 8"), (1 + shot) / 2)
+    )
+
+
+TARGETS = {
+    place: np.isin(range(1, 7), faces).astype(np.float32) for place, faces in ON_TARGET.items()
+}
 BASELINES = {"odds": FIRST, "evens": SECOND}
 HEURISTICS = {
     "torino": read_the_die,
     "torino_loaded": read_the_die,
     "torino_aimed": keep_them_guessing,
+    "torino_wild": work_out_the_odds,
 }

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from dicefootball.cli import output
 from dicefootball.cli.command import app as app
 from dicefootball.cli.command import command
-from dicefootball.cli.flags import AGENT, AnySeed, Delay, Folder, Game, Sample, Seed, Trust
+from dicefootball.cli.flags import AGENT, AnySeed, Delay, Folder, Game, Level, Sample, Seed, Trust
 
 
 @command(output.games, game_flags=False, document=dict)
@@ -18,7 +18,9 @@ def games() -> None:
 
 @command(output.dice, game_flags=False, document=None)
 def dice(
-    game: Game, out: Annotated[Path | None, Option(metavar="FILE", help="Write it here.")] = None
+    game: Game,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write it here.")] = None,
+    level: Level = None,
 ) -> None:
     """Write out a game's dice, as a commented file to edit."""
 
@@ -32,7 +34,9 @@ def train(
     game: Game,
     out: Folder,
     opponent: Annotated[str | None, Option(metavar="AGENT|self", help=AGENT)] = None,
-    algorithm: Annotated[str | None, Option(metavar="NAME", help="ppo, dqn or q-learning.")] = None,
+    algorithm: Annotated[
+        str | None, Option(metavar="NAME", help="ppo, dqn, q-learning or minimax-q.")
+    ] = None,
     seed: Annotated[int | None, Option(metavar="N", help="Fixes the run. 0 if not given.")] = None,
     steps: Annotated[int | None, Option(metavar="N", help="Decisions to learn from.")] = None,
     config: Annotated[Path | None, Option(metavar="FILE", help="Settings in TOML.")] = None,

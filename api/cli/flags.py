@@ -18,6 +18,7 @@ Trust = Annotated[
 Sample = Annotated[int | None, Option(metavar="N", help="Play N real matches instead of solving.")]
 Seed = Annotated[int, Option(metavar="N", help="Fixes the dice.")]
 AnySeed = Annotated[int | None, Option(metavar="N", help="Fixes the dice.", show_default="random")]
+Level = Annotated[int | None, Option(metavar="N", help="One level of a wild game.")]
 Folder = Annotated[Path, Option(metavar="DIR", help="The folder to write.")]
 
 
@@ -44,5 +45,10 @@ GAME_FLAGS = {
         Any, Option(parser=_number, metavar="N", help="Rolls in a half.", show_default="60")
     ],
     "tiebreak": Annotated[bool | None, Option("--tiebreak", help="Settle a level match.")],
+    "level": Level,
+    "num_levels": Annotated[
+        int | None, Option(metavar="N", help="So many levels. 0 is all for training.")
+    ],
+    "start_level": Annotated[int | None, Option(metavar="N", help="The first of those.")],
     "dice": Annotated[Path | None, Option(metavar="FILE", help="A file from the dice command.")],
 }

@@ -34,7 +34,7 @@ def dice(text: str, out: Path | None, **_: Any) -> None:
 
 
 def run(result: Run, **_: Any) -> None:
-    from dicefootball.training.history import by_kind
+    from dicefootball.training.measures import by_kind
 
     last = result.history[-1]
     said = [f"Trained {result.folder} for {last['steps']:,} steps in {last['seconds']:.0f} s."]
@@ -46,6 +46,13 @@ def run(result: Run, **_: Any) -> None:
         said.insert(0, f"Against {against}: share {share:z.3f} ({value}). Learned: {learned}.")
     if result.skill is not None:
         said.append(f"Its skill, against the strongest opponent, is {result.skill:.3f}.")
+        if "levels" in last:
+            own = (
+                f", and on its own it is {_figure(last['own_skill'], 3)}"
+                if "own_skill" in last
+                else ""
+            )
+            said.append(f"That is on the test levels{own}.")
     print(printable(" ".join(said)))
 
 
@@ -59,6 +66,8 @@ def solution(solved: Solution, full: bool, **_: Any) -> None:
 
 def grade(result: Grade, **_: Any) -> None:
     print(printable(f"Read as {result.reading}."))
+    if result.levels:
+        print(f"On {result.levels}.")
     columns = (
         {"As given": result, "Greedy": result.greedy} if result.greedy else {"Estimate": result}
     )
@@ -75,6 +84,9 @@ def grade(result: Grade, **_: Any) -> None:
         print("No decision matters in this game, so there is no skill to measure.")
     if result.upper_bound or (result.against and result.against.upper_bound):
         print("≤ and ≥ mark bounds: they suppose a reply that knows which member it faces.")
+    if len(result.worst_levels) > 1:
+        worst = (f"{x.level} ({x.exploitability:.4f})" for x in result.worst_levels)
+        print(f"Worst levels, by exploitability: {', '.join(worst)}.")
     print("Costliest mistakes, over a match:" if result.mistakes else "It makes no mistakes.")
     for mistake in result.mistakes:
         print(f"  {mistake.cost:.6f}  {mistake}")
@@ -112,7 +124,7 @@ def match(result: MatchResult, a: str, b: str, **_: Any) -> None:
     if result.method == "sampled":
         luck = "value adjusted for luck"
         if not result.luck_adjusted:
-            luck = "no luck adjustment, as the game is too long to solve"
+            luck = "no luck adjustment, as the game is too big to solve"
         how = f"{result.matches:,} matches, ± one standard error, {luck}"
     print(printable(f"{a} against {b} ({how})"))
     errors = result.win_stderr, result.draw_stderr, result.loss_stderr, result.stderr

@@ -48,11 +48,11 @@ class TwoSeats(OneMatch):
         """The whole state, which is player_0's vector observation."""
         return np.asarray(self._observer.one(self._current().seen_by(0)))
 
-    def _start(self, seed: int | None) -> Match:
+    def _start(self, seed: int | None, options: dict[str, Any] | None) -> Match:
         if seed is not None:
             self._seed(seed)
         self.agents, self._cycles = list(PLAYERS), 0
-        return self._kick_off()
+        return self._kick_off(options)
 
     def _decide(self, match: Match, actions: list[int]) -> tuple[bool, bool]:
         """Plays one decision point, and says whether that terminated or truncated the match."""
@@ -70,7 +70,7 @@ class ParallelFootball(TwoSeats, ParallelEnv[str, Any, Any]):
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Any], Infos]:
-        match = self._start(seed)
+        match = self._start(seed, options)
         self._show()
         return each(self._observe(0), self._observe(1)), infos(match)
 
@@ -108,7 +108,7 @@ class AECFootball(TwoSeats, AECEnv[str, Any, Any]):
     """A step is one seat's decision. When both are asked, the first choice is kept secret."""
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        match = self._start(seed)
+        match = self._start(seed, options)
         self.rewards, self._cumulative_rewards = each(0.0, 0.0), each(0.0, 0.0)
         self.terminations, self.truncations = each(False, False), each(False, False)
         self._ask(match)

@@ -8,11 +8,12 @@ from gymnasium.error import ResetNeeded
 
 from dicefootball.envs.engines.match import REWARDS, Match, RandomChance
 from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.levels import checked_level
 from dicefootball.envs.observations import ENCODINGS, observer_of
 from dicefootball.envs.rendering.renderer import Renderer
 from dicefootball.envs.rendering.scene import scene_of
 from dicefootball.support.arrays import Flags
-from dicefootball.support.errors import one_of, whole_number
+from dicefootball.support.errors import InputError, one_of, whole_number
 
 Infos = dict[str, dict[str, Any]]
 
@@ -60,8 +61,18 @@ class OneMatch:
     def _new_dice(self) -> RandomChance:
         return RandomChance(self.np_random.bit_generator.random_raw())
 
-    def _kick_off(self) -> Match:
-        self._match = Match(self.game, self._new_dice(), record=self.render_mode is not None)
+    def _kick_off(self, options: dict[str, Any] | None) -> Match:
+        levels, level = self.game.levels, (options or {}).get("level") if self.game.wild else None
+        if level is not None:
+            level = checked_level(level)
+            if not levels or (self._encoding == "index" and level not in levels):
+                raise InputError(
+                    f"This env of {self.game} keeps its dice, and takes no other level."
+                )
+        elif levels:
+            level = levels[self.np_random.integers(len(levels))]
+        record = self.render_mode is not None
+        self._match = Match(self.game, self._new_dice(), record=record, level=level)
         self._ended, self._paid = False, 0
         return self._match
 
@@ -91,7 +102,8 @@ class OneMatch:
 def infos(match: Match) -> Infos:
     """Flat and numeric, with the same keys at every step."""
     (first, second), asked = match.score, match.asked
+    level = {} if match.level is None else {"level": match.level}
     return {
-        "player_0": {"asked": int(0 in asked), "scored": first, "conceded": second},
-        "player_1": {"asked": int(1 in asked), "scored": second, "conceded": first},
+        "player_0": {"asked": int(0 in asked), "scored": first, "conceded": second, **level},
+        "player_1": {"asked": int(1 in asked), "scored": second, "conceded": first, **level},
     }

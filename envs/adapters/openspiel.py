@@ -25,6 +25,8 @@ LONGEST_SHOOT_OUT = 100_000  # decisions. OpenSpiel wants a bound, though sudden
 def spiel_game(params: dict[str, Any]) -> "SpielGame":
     options = {**GAME_TYPE.parameter_specification, **params}
     name, dice = options.pop("variant"), options.pop("dice")
+    if options["level"] == -1:  # a parameter cannot be None
+        del options["level"]
     if re.fullmatch("x7b([0-9a-f]{2})+", dice):
         dice = json.loads(bytes.fromhex(dice[1:]))
     return SpielGame(load_game(name, {**options, "dice": dice or None}))
@@ -32,6 +34,7 @@ def spiel_game(params: dict[str, Any]) -> "SpielGame":
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
     def __init__(self, game: Game) -> None:
+        game.check_one_level("OpenSpiel")
         self.game, rolls = game, int(game.clock.length.sum()) + len(game.periods)
         # OpenSpiel's parameters cannot hold brackets or commas, so the dice travel as hexadecimal.
         dice = "x" + json.dumps(game.options["dice"]).encode().hex()
@@ -44,7 +47,9 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             utility_sum=0.0,
             max_game_length=3 * rolls + LONGEST_SHOOT_OUT * self.game.tiebreak,
         )
-        super().__init__(GAME_TYPE, info, {**game.options, "variant": game.name, "dice": dice})
+        clock = {"half_length": game.half_length, "tiebreak": game.tiebreak}
+        level = {"level": game.levels[0]} if game.levels else {}
+        super().__init__(GAME_TYPE, info, {**clock, **level, "variant": game.name, "dice": dice})
 
     def __reduce__(self) -> tuple[Any, ...]:  # OpenSpiel's own restores only the C++ half
         return type(self), (self.game,)

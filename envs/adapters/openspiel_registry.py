@@ -18,7 +18,13 @@ GAME_TYPE = pyspiel.GameType(
     provides_information_state_tensor=False,
     provides_observation_string=True,
     provides_observation_tensor=True,
-    parameter_specification={"variant": "pocket", "half_length": 60, "tiebreak": False, "dice": ""},
+    parameter_specification={
+        "variant": "pocket",
+        "half_length": 60,
+        "tiebreak": False,
+        "dice": "",
+        "level": -1,
+    },
 )
 
 

@@ -42,7 +42,7 @@ class SoloFootball(OneMatch, gymnasium.Env[Any, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=None if seed is None else whole_number("seed", seed, 0))
-        match = self._kick_off()
+        match = self._kick_off(options)
         self._draw()
         self._wait_for_turn(match)
         return self._observe(0), infos(match)["player_0"]

@@ -10,8 +10,10 @@ from numpy.typing import ArrayLike
 from dicefootball.envs.engines import kernels
 from dicefootball.envs.engines.lookups import lookups
 from dicefootball.envs.engines.match import REWARDS
+from dicefootball.envs.engines.match_row import MATCH
 from dicefootball.envs.engines.opponent import Opponent, SecondSeat
 from dicefootball.envs.engines.threads import MAX_THREADS, share
+from dicefootball.envs.engines.wild import draw_levels, show_chances, wild_dice
 from dicefootball.envs.model.clock import ROLL
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
@@ -20,6 +22,7 @@ from dicefootball.support.arrays import Flags, Ints, Vectors
 from dicefootball.support.errors import InputError, one_of, whole_number
 
 MAX_ENVS = 10_000_000
+ASKED = 2
 Seed = int | list[int | None] | None
 
 
@@ -44,7 +47,7 @@ class Batch:
         self.reward = one_of("reward", reward, REWARDS)
         self.encoding = one_of("observation", observation, ENCODINGS)
         self.num_threads = whole_number("num_threads", num_threads, 1, MAX_THREADS)
-        self.matches, self.everyone = np.zeros(self.size, kernels.MATCH), np.arange(self.size)
+        self.matches, self.everyone = np.zeros(self.size, MATCH), np.arange(self.size)
         self._rng: np.random.Generator | None = None  # draws the members of a mix
 
         self._rests = game.tables.moves.due[1] != ROLL
@@ -52,8 +55,13 @@ class Batch:
         self._theirs_alone, self._simultaneous = self._theirs & ~mine, (self._theirs & mine).any()
         self._my_rests = self._rests & ~self._theirs_alone
         periods, nodes = np.indices(self.observer.templates.shape[:2])
-        seats = (State(game, periods, 0, 1, nodes).seen_by(seat) for seat in (0, 1))
-        self._templates = [(self.observer.templates[s.period, s.node], s.lead) for s in seats]
+        seats = (State(game, periods, 0, 0, nodes).seen_by(seat) for seat in (0, 1))
+        known = self.observer.templates[..., : self.observer.columns.lead]
+        self._templates = np.array([known[state.period, state.node] for state in seats])
+        # [node] who looks at it: seat 0, seat 1, or one that is asked.
+        self._viewers = np.array([0 * mine, 0 * mine + 1, self._theirs_alone], np.uint8)
+        self._wild = wild_dice(game, game.levels, self.size) if game.levels else None
+        self.observer.space(self.encoding)  # refuses an index over several levels
         self.set_opponent(opponent)
 
     def set_opponent(self, opponent: Opponent | None) -> None:
@@ -112,24 +120,32 @@ class Batch:
         """Plays only the first match, with no checks and no rewards, and so far more quickly."""
         match = self.matches[0]
         match["action"], match["answer"] = first, second
-        kernels.play(self.matches, self._lookups, self._rests, None, self.everyone[:1])
+        kernels.play(self.matches, self._lookups, self._rests, None, self._wild, self.everyone[:1])
         return self.first_state()
 
     def first_state(self) -> State:
-        _, period, clock, node, _, _, _, lead, _, _ = self.matches.item(0)
-        return State(self.game, period, clock, lead, node)
+        _, period, clock, node, _, _, _, lead, _, _, level = self.matches.item(0)
+        return State(self.game, period, clock, lead, node, level if self._wild else None)
 
     def asked(self) -> Flags:
         return self.game.tables.moves.asks.take(self.matches["node"], axis=0)
 
     def states(self, rows: Any) -> State:
         matches = self.matches.take(rows)
-        return State(self.game, *(matches[name] for name in ("period", "clock", "lead", "node")))
+        period, clock, lead, node = (matches[x] for x in ("period", "clock", "lead", "node"))
+        return State(self.game, period, clock, lead, node, matches["level"] if self._wild else None)
 
     def vectors(self, seat: int, rows: Ints) -> Vectors:
-        templates, sign = self._templates[seat]
-        out = np.empty((len(rows), templates.shape[-1]), np.float32)
-        share(self.num_threads, partial(kernels.observe, self.matches, templates, sign), rows, out)
+        """`seat` may also be ASKED, which is seat 0 unless only seat 1 is asked."""
+        out = np.empty((len(rows), len(self.observer.columns.index)), np.float32)
+        observe = partial(kernels.observe, self.matches, self._templates, self._viewers[seat])
+        share(self.num_threads, observe, rows, out)
+        if self._wild:
+            share(self.num_threads, partial(show_chances, self._wild), rows, out)
+        elif self.game.wild:
+            out[:, self.observer.columns.chances] = self.observer.templates[
+                0, 0, self.observer.columns.chances
+            ]
         return out
 
     def observe(self, seat: int = 0, rows: Ints | None = None) -> Any:
@@ -157,6 +173,8 @@ class Batch:
 
     def _kick_off(self, rows: Ints) -> None:
         moves, clock = self.game.tables.moves, self.game.clock
+        if self._wild:
+            draw_levels(self.matches, rows, self._wild)
         kernels.kick_off(self.matches, rows, moves.deals, moves.restart, clock.first, clock.length)
         if self._seat and self._rng:
             self._seat.draw(rows, self._rng)
@@ -176,7 +194,9 @@ class Batch:
 
     def _play_to(self, stops: Flags, rows: Ints, table: Vectors | None = None) -> None:
         share(
-            self.num_threads, partial(kernels.play, self.matches, self._lookups, stops, table), rows
+            self.num_threads,
+            partial(kernels.play, self.matches, self._lookups, stops, table, self._wild),
+            rows,
         )
 
 

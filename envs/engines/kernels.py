@@ -9,42 +9,16 @@ from numpy.typing import NDArray
 
 from dicefootball.envs.columns import CLOCK_UNIT, LEAD_UNIT
 from dicefootball.envs.engines.lookups import NO_ACTION, Lookups
+from dicefootball.envs.engines.match_row import Matches, Words, draw, u64
+from dicefootball.envs.engines.wild import WildDice, roll
 from dicefootball.envs.model.clock import WHISTLE, lead_index
 from dicefootball.support.arrays import Flags, Ints, Small, Vectors
 from dicefootball.support.jit import compiled
 
-Words = NDArray[np.uint64]
-u64 = np.uint64  # unsigned indices spare Numba its test for negative ones
-
-MATCH = np.dtype(
-    [
-        ("stream", np.uint64),
-        ("period", np.uint16),
-        ("clock", np.uint16),
-        ("node", np.uint16),
-        ("action", np.uint8),  # seat 0's
-        ("fresh", np.bool_),  # kicked off, and not yet settled
-        ("in_play", np.uint8),  # 0 once a shoot-out has begun
-        ("lead", np.int16),
-        ("paid", np.int32),  # seat 0's reward so far
-        ("answer", np.float32),  # the chance that seat 1 takes action 1
-    ],
-    align=True,
-)
-Matches = NDArray[np.void]
 BLOCK = 4096  # matches that go round together: few enough to stay in the cache
 
 
 _lead_index = compiled(lead_index)
-
-
-@compiled
-def _draw(stream: np.uint64) -> tuple[np.uint64, np.uint64]:
-    """SplitMix64: the next state of a stream, and 64 random bits."""
-    stream += u64(0x9E3779B97F4A7C15)
-    bits = (stream ^ (stream >> u64(30))) * u64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> u64(27))) * u64(0x94D049BB133111EB)
-    return stream, bits ^ (bits >> u64(31))
 
 
 @compiled
@@ -54,7 +28,7 @@ def kick_off(
     """Deals and tosses for these matches, but rolls nothing."""
     for row in rows:
         match = matches[row]
-        match.stream, bits = _draw(match.stream)
+        match.stream, bits = draw(match.stream)
         deal, toss = deals[(bits >> u64(32)) * u64(len(deals)) >> u64(32)], bits & u64(1)
         match.period, match.node = first[toss, 0], restart[deal, first[toss, 1]]
         match.clock, match.lead, match.paid = length[match.period], 0, 0
@@ -63,7 +37,12 @@ def kick_off(
 
 @compiled
 def play(
-    matches: Matches, tables: Lookups, stops: Flags, opponent: Vectors | None, rows: Ints
+    matches: Matches,
+    tables: Lookups,
+    stops: Flags,
+    opponent: Vectors | None,
+    wild: WildDice | None,
+    rows: Ints,
 ) -> None:
     """Takes the decision at which each of these matches waits, and plays on to one of `stops`.
 
@@ -75,8 +54,13 @@ def play(
         while len(going):
             if opponent is not None:
                 _look_up(matches, going, opponent, tables.level, tables.their_node)
+            elif tables.replies_by_node:
+                _reply(matches, going, tables.replies)
             _decide(matches, going, draws, tables.chosen)
-            _pick_jumps(matches, going, draws, tables)
+            if wild is None:
+                _pick_jumps(matches, going, draws, tables)
+            else:
+                roll(matches, going, draws, wild)
             _land(matches, going, draws, tables)
             going = _still_going(matches, going, stops)
 
@@ -90,11 +74,17 @@ def _look_up(matches: Matches, going: Words, opponent: Vectors, level: Ints, col
 
 
 @compiled
+def _reply(matches: Matches, going: Words, replies: Vectors) -> None:
+    for row in going:
+        matches[row].answer = replies[matches[row].node]
+
+
+@compiled
 def _decide(matches: Matches, going: Words, draws: Words, chosen: Small) -> None:
     """Draws for each match. The low 24 bits pick seat 1's action, which at a roll leads nowhere."""
     for i in range(u64(len(going))):
         match = matches[going[i]]
-        match.stream, draws[i] = _draw(match.stream)
+        match.stream, draws[i] = draw(match.stream)
         reply = np.float32(np.int32(draws[i] & u64(0xFFFFFF))) < match.answer * np.float32(2**24)
         match.node = chosen[u64(6 * match.node + 2 * match.action + reply)]
 
@@ -130,7 +120,7 @@ def _land(matches: Matches, going: Words, outcomes: Words, tables: Lookups) -> N
         if ticks <= 0:
             match.clock = 0
             if due[0, node] == WHISTLE:
-                match.stream, bits = _draw(match.stream)
+                match.stream, bits = draw(match.stream)
                 place, toss = _lead_index(match.lead), bits & u64(1)
                 match.node = restart[node, after[match.period, place, toss, 1]]
                 match.period = after[match.period, place, toss, 0]
@@ -173,13 +163,18 @@ def settle(matches: Matches, full_time: int, by_goals: bool, rewards: Vectors, o
 
 
 @compiled
-def observe(matches: Matches, templates: Vectors, sign: int, rows: Ints, out: Vectors) -> None:
-    """Writes vector observations. For seat 1, pass mirrored templates and a sign of -1."""
-    width = u64(templates.shape[2] - 2)
+def observe(
+    matches: Matches, templates: Vectors, seats: NDArray[np.uint8], rows: Ints, out: Vectors
+) -> None:
+    """Writes vector observations for the seat that looks at each node.
+
+    `templates` is [seat, period, node, the columns before the lead].
+    """
+    width = u64(templates.shape[3])
     for i in range(len(rows)):
         match = matches[u64(rows[i])]
-        period, node = match.period, match.node
+        period, node, seat = match.period, match.node, seats[match.node]
         for j in range(width):
-            out[i, j] = templates[period, node, j]
-        out[i, width] = sign * match.lead * (1 / LEAD_UNIT)
+            out[i, j] = templates[seat, period, node, j]
+        out[i, width] = (1 - 2 * np.int32(seat)) * match.lead * (1 / LEAD_UNIT)
         out[i, width + u64(1)] = match.clock * (1 / CLOCK_UNIT)

@@ -11,6 +11,7 @@ import numpy as np
 from dicefootball.envs.model.clock import OVER, ROLL, WHISTLE, lead_index
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
+from dicefootball.support.arrays import Floats
 
 REWARDS = ("win", "goals")
 COIN = (0.5, 1.0)
@@ -36,14 +37,17 @@ class Event(NamedTuple):
     kicks: tuple[int, ...]
 
 
+def _cumulative(chances: Floats) -> list[list[float]]:
+    totals = chances.cumsum(axis=1)
+    return (totals / totals[:, -1:]).tolist()  # type: ignore[no-any-return]
+
+
 class _Lists:
     """The tables as lists, which plain Python indexes several times faster than arrays."""
 
     def __init__(self, game: Game) -> None:
         self.game, moves, clock = game, game.tables.moves, game.clock
-        totals = game.chances.cumsum(axis=1)
-        self.cumulative = (totals / totals[:, -1:]).tolist()
-        self.die = moves.die.tolist()
+        self.die, self.cumulative = moves.die.tolist(), _cumulative(game.chances_at(None))
         self.due, self.chosen = moves.due.tolist(), moves.chosen.tolist()
         self.faces = np.stack([moves.rolled, moves.goal], axis=-1).tolist()
         self.restart, self.after = moves.restart.tolist(), clock.after.tolist()
@@ -65,9 +69,12 @@ def _lists(game: Game) -> _Lists:
 class ManualMatch:
     """A match that is told the result of each roll, decision and toss, as it comes due."""
 
-    def __init__(self, game: Game, deal: int, toss: int, *, record: bool = False) -> None:
+    def __init__(
+        self, game: Game, deal: int, toss: int, *, record: bool = False, level: int | None = None
+    ) -> None:
+        """A wild game's match is on its first level, unless `level` is another."""
         self.game, self._lists = game, _lists(game)
-        self._cumulative = self._lists.cumulative
+        self.level = game.levels[0] if game.levels and level is None else level
         self.events: list[Event] | None = [] if record else None
         self.score, self.kicks, self.lead = [0, 0], [0, 0], 0
         self.node, self.clock = int(game.tables.moves.deals[deal]), 0
@@ -82,7 +89,7 @@ class ManualMatch:
         return self._lists.asked[self.node]
 
     def seen_by(self, seat: int) -> State:
-        state = State(self.game, self.period, self.clock, self.lead, self.node)
+        state = State(self.game, self.period, self.clock, self.lead, self.node, self.level)
         return state.seen_by(seat) if seat else state
 
     def earned(self, reward: str) -> int:
@@ -96,7 +103,7 @@ class ManualMatch:
         self.node = self._lists.chosen[self.node][first][second]
 
     def roll(self, face: int) -> None:
-        self._roll(lambda _: face, once=True)
+        self._roll(lambda _: face, self._lists.cumulative, once=True)
 
     def needs_toss(self) -> bool:
         """Whether what follows the whistle depends on one."""
@@ -106,9 +113,11 @@ class ManualMatch:
     def whistle(self, toss: int) -> None:
         self._start(*self._lists.after[self.period][lead_index(self.lead)][toss])
 
-    def _roll(self, pick: Callable[[Sequence[float]], int], once: bool = False) -> None:
+    def _roll(
+        self, pick: Callable[[Sequence[float]], int], cumulative: list[Any], once: bool = False
+    ) -> None:
         """For as long as rolls are due, in one loop, since a call for each is slow."""
-        lists, cumulative, node = self._lists, self._cumulative, self.node
+        lists, node = self._lists, self.node
         due, die, faces, events = lists.due[self.clock > 0], lists.die, lists.faces, self.events
         while due[node] == ROLL:
             face = pick(cumulative[die[node]])
@@ -136,10 +145,13 @@ class ManualMatch:
 class Match(ManualMatch):
     """Rolls its own dice, and so always rests at a decision or at the end, even when just made."""
 
-    def __init__(self, game: Game, chance: Chance, *, record: bool = False) -> None:
+    def __init__(self, game: Game, chance: Chance, **how: Any) -> None:
         self.chance, deals = chance, len(game.tables.moves.deals)
         deal = chance.pick([(i + 1) / deals for i in range(deals)])
-        super().__init__(game, deal, chance.pick(COIN), record=record)
+        super().__init__(game, deal, chance.pick(COIN), **how)
+        self._cumulative = self._lists.cumulative
+        if self.level is not None:
+            self._cumulative = _cumulative(game.chances_at(self.level))
         self._play_on()
 
     def decide(self, first: int, second: int) -> None:
@@ -151,7 +163,7 @@ class Match(ManualMatch):
 
     def _play_on(self) -> None:
         pick, due = self.chance.pick, self._lists.due
-        self._roll(pick)
+        self._roll(pick, self._cumulative)
         while due[self.clock > 0][self.node] == WHISTLE:
             self.whistle(pick(COIN) if self.needs_toss() else 0)
-            self._roll(pick)
+            self._roll(pick, self._cumulative)

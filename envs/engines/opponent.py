@@ -38,7 +38,7 @@ class SecondSeat:
     def __init__(self, game: Game, opponent: Opponent, num_envs: int) -> None:
         self._game, (self._members, self._shares, self._tabulate, _) = game, opponent
         self._questions, self._drawn = EXPECTED_QUESTIONS * num_envs, np.zeros(num_envs, np.int32)
-        self._states = math.prod(game.table_shape)
+        self._states = math.prod(game.table_shape) if game.n_levels == 1 else 0
         self.table: Vectors | None = None  # [seat 0's scoreboard, seat 1's node]
         self.replies: Floats | None = None  # [observed node]
         if len(self._members) == 1 and isinstance(self._members[0], Stationary):

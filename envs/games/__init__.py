@@ -11,10 +11,11 @@ RULEBOOKS = ("torino", "pocket")
 
 
 class Listing(NamedTuple):
-    id: str
-    about: str
     rulebook: str
     dice_file: Path
+    id: str
+    about: str
+    wild: tuple[str, ...] = ()  # the dice that a level weights
 
 
 def rules_of(rulebook: str) -> "Rules":
@@ -22,7 +23,7 @@ def rules_of(rulebook: str) -> "Rules":
 
 
 GAMES = {
-    name: Listing(id_, about, rulebook, Path(__file__).parent / rulebook / f"{name}.toml")
+    name: Listing(rulebook, Path(__file__).parent / rulebook / f"{name}.toml", *variant)
     for rulebook in RULEBOOKS
-    for name, (id_, about) in import_module(f"{__name__}.{rulebook}").VARIANTS.items()
+    for name, variant in import_module(f"{__name__}.{rulebook}").VARIANTS.items()
 }

@@ -30,7 +30,7 @@ class Outcome(NamedTuple, Generic[S]):
 
 
 class Roll(NamedTuple, Generic[S]):
-    die: str  # a key of the dice's `weights`
+    die: str  # a key of the dice's `all_weights`
     outcomes: Sequence[Outcome[S]]  # one for each face
     by_defender: bool = False
     called: str = ""  # in observations and commentary, if not by the die's own name

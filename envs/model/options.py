@@ -6,28 +6,51 @@ import numpy as np
 from pydantic import model_validator
 
 from dicefootball.envs.games import GAMES
-from dicefootball.envs.games.dice import load_dice
+from dicefootball.envs.games.dice import Dice, load_dice
 from dicefootball.envs.model.clock import HALF_LENGTH, MAX_HALF_LENGTH
 from dicefootball.envs.model.game import Game, built_in_game, own_dice
+from dicefootball.envs.model.levels import LEVEL_OPTIONS, TEST, chosen_levels
 from dicefootball.support.errors import InputError, one_of, whole_number
 from dicefootball.support.stored import Stored
 
 OPTIONS = ("half_length", "tiebreak", "dice")
 
 
-def load_game(name: str, options: dict[str, Any], others: tuple[str, ...] = ()) -> Game:
-    """`others` are further options that the caller handles."""
+def load_game(
+    name: str, options: dict[str, Any], others: tuple[str, ...] = (), usual: range = TEST
+) -> Game:
+    """`others` are further options that the caller handles.
+
+    A wild game has the `usual` levels, unless its options choose levels or dice.
+    """
     dice = own_dice(one_of("game", name, GAMES))
+    wild, given = GAMES[name].wild, options.get("dice")
     for option in options:
-        one_of("option", option, (*OPTIONS, *others))
+        if option in LEVEL_OPTIONS and not wild:
+            raise InputError(f"{name} has the same dice in every match, and takes no {option}.")
+        one_of("option", option, (*OPTIONS, *others, *LEVEL_OPTIONS * bool(wild)))
     half_length = options.get("half_length", HALF_LENGTH)
     half_length = whole_number("half_length", half_length, 1, MAX_HALF_LENGTH)
     tiebreak = options.get("tiebreak", False)
     if not isinstance(tiebreak, bool | np.bool_):
         raise InputError(f"tiebreak must be True or False, not {tiebreak!r}.")
-    if options.get("dice") is not None:
-        dice = load_dice(options["dice"], name)
-    return built_in_game(name, dice, half_length, bool(tiebreak))
+    levels = chosen_levels(options) or (usual if wild and given is None else None)
+    if given is not None:
+        own, dice = dice, load_dice(given, name)
+        if wild:
+            _check_wild(name, own, dice, levels)
+    return built_in_game(name, dice, half_length, bool(tiebreak), levels)
+
+
+def _check_wild(name: str, own: Dice, dice: Dice, levels: range | None) -> None:
+    if levels and dice != own:
+        raise InputError("Give dice or levels, but not both: each sets the weights.")
+    then, now = (x.unshown(GAMES[name].wild) for x in (own, dice))
+    if changed := [key for key in then if then[key] != now.get(key)]:
+        raise InputError(
+            f"{name} shows an agent only weights, so its dice cannot differ from its own in "
+            f"{', '.join(changed)}. Start from the file that `dicefootball dice {name}` gives."
+        )
 
 
 class StoredGame(Stored):

@@ -18,6 +18,7 @@ class State:
     clock: Any  # the rolls left in the period
     lead: Any
     node: Any
+    level: Any = None  # in a wild game
 
     @classmethod
     def at(cls, game: Game, scoreboard: Any, node: Any) -> "State":
@@ -44,7 +45,7 @@ class State:
             return self
         game = self.game
         period, node = game.clock.mirror[self.period], game.tables.moves.mirror[self.node]
-        return State(game, period, self.clock, -self.lead, node)
+        return State(game, period, self.clock, -self.lead, node, self.level)
 
 
 def their_scoreboards(game: Game) -> Ints:

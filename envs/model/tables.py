@@ -58,7 +58,7 @@ def compile_tables(rules: Rules, dice: Dice) -> Tables:
 
     die, goal = np.zeros(len(nodes), np.int32), np.zeros((len(nodes), 6), np.int32)
     for node, roll in rolls.items():
-        die[number[node]] = list(dice.weights).index(roll.die)
+        die[number[node]] = list(dice.all_weights).index(roll.die)
         goal[number[node]] = [o.goal * (1 - 2 * node.state.attacker) for o in roll.outcomes]
 
     shown, theirs = ([graph.shown(node, seat) for node in observed] for seat in (0, 1))

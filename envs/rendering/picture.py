@@ -18,12 +18,12 @@ GRASS, MOWN, YELLOW = (46, 125, 79), (52, 136, 87), (250, 208, 44)
 KITS = ((86, 180, 233), (240, 140, 40))
 # Where the pips sit on a three-by-three grid, read row by row.
 PIPS = ((4,), (0, 8), (0, 4, 8), (0, 2, 6, 8), (0, 2, 4, 6, 8), (0, 2, 3, 5, 6, 8))
-MAX_DICE = 8
+MAX_DICE, WEIGHTS_HEIGHT = 8, 80
 
 
 def as_picture(scene: Scene) -> Picture:
     """[height, width, 3]"""
-    canvas = pygame.Surface(SIZE)
+    canvas = pygame.Surface((SIZE[0], SIZE[1] + WEIGHTS_HEIGHT * bool(scene.weights)))
     canvas.fill(NIGHT)
     _scoreboard(canvas, scene)
     _pitch(canvas)
@@ -34,8 +34,9 @@ def as_picture(scene: Scene) -> Picture:
     lines = [line for line in (*scene.commentary[-1:], scene.status) if line]
     for i, line in enumerate(lines):
         _text(canvas, line, 19, CHALK, 540, center=(SIZE[0] // 2, 434 + 18 * i))
+    _weights(canvas, scene)
     pixels = np.frombuffer(pygame.image.tobytes(canvas, "RGB"), np.uint8)
-    return pixels.reshape(SIZE[1], SIZE[0], 3).copy()
+    return pixels.reshape(-1, SIZE[0], 3).copy()
 
 
 def _scoreboard(canvas: pygame.Surface, scene: Scene) -> None:
@@ -95,6 +96,28 @@ def _die(canvas: pygame.Surface, die: Die, x: int) -> None:
     for i, line in enumerate(lines):
         _text(canvas, line, 16, NIGHT, 58, center=(x, 396 + 12 * i - 6 * len(lines)))
     _text(canvas, die.name, 16, MIST, 62, center=(x, 415))
+
+
+def _weights(canvas: pygame.Surface, scene: Scene) -> None:
+    """A bar for each face of each wild die, as tall as its weight."""
+    top = SIZE[1]
+    if scene.weights:
+        title = "weights" if scene.level is None else f"weights of level {scene.level}"
+        _text(canvas, title, 17, MIST, 300, center=(SIZE[0] // 2, top + 8))
+    for i, (name, die) in enumerate(scene.weights.items()):
+        x = round(SIZE[0] / 2 + 68 * (i - (len(scene.weights) - 1) / 2))
+        for face, weight in enumerate(die):
+            left, height = x - 27 + 9 * face, round(30 * weight / max(die))
+            canvas.fill(CHALK, (left, top + 50 - height, 7, height))
+            _text(
+                canvas,
+                f"{weight:g}" * (weight in range(10)),
+                14,
+                MIST,
+                9,
+                center=(left + 4, top + 57),
+            )
+        _text(canvas, name, 16, MIST, 66, center=(x, top + 69))
 
 
 def _spot(along: float, across: float) -> tuple[int, int]:

@@ -31,10 +31,11 @@ class Renderer:
         from dicefootball.envs.rendering.picture import as_picture
         from dicefootball.envs.rendering.window import Window
 
+        picture = as_picture(scene)
         if self.mode == "rgb_array":
-            return as_picture(scene)
-        self._window = self._window or Window(FPS)
-        self._window.show(as_picture(scene))
+            return picture
+        self._window = self._window or Window(FPS, (picture.shape[1], picture.shape[0]))
+        self._window.show(picture)
         return None
 
     def render_all(self, scenes: Iterator[Scene]) -> tuple[Any, ...] | None:

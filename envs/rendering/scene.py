@@ -38,6 +38,8 @@ class Scene(NamedTuple):
     ball: tuple[float, float]  # from 0 to 1 along and across the pitch; seat 0 attacks towards 1
     attacker: int
     status: str
+    level: int | None
+    weights: dict[str, Sequence[float]]  # of a wild game's dice
     keeper: tuple[str, float] | None = None  # the defender's, once placed
     dice: Sequence[Die] = ()  # just rolled
     commentary: Sequence[str] = ()
@@ -94,9 +96,11 @@ def _scene(state: State, names: Names, score: str) -> Scene:
     status = "The match is over." if over else f"{names[play.attacker]} has the ball: {play.ball}."
     for seat in np.flatnonzero(game.tables.moves.asks[state.node]).tolist():
         first, second = rules.decisions[state.seen_by(seat).decision]
-        status += f" {names[seat]} must choose: {first} or {second}?"
+        status += f" {names[seat]}: {first} or {second}?"
     rolls_left = f"{time}, {state.clock} roll{'' if state.clock == 1 else 's'} left"
     holds = [rules.holds(play, seat, game.dice) for seat in (0, 1)]
+    level = None if state.level is None else int(state.level)
+    weights = game.weights_at(level)
     return Scene(
         names=names,
         score=score,
@@ -107,4 +111,6 @@ def _scene(state: State, names: Names, score: str) -> Scene:
         ball=_towards_goal(rules.pitch.positions[play.ball], play.attacker),
         attacker=play.attacker,
         status=status,
+        level=level,
+        weights={die: weights[die] for die in game.wild},
     )

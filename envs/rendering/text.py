@@ -30,9 +30,18 @@ def pitch(scene: Scene) -> list[str]:
     return ["".join(row) for row in rows]
 
 
+def weights(scene: Scene) -> list[str]:
+    """A line for every four dice of a wild game."""
+    dice = [f"{name} {' '.join(f'{w:g}' for w in die)}" for name, die in scene.weights.items()]
+    title = "Weights:" if scene.level is None else f"Level {scene.level}:"
+    return [title] * bool(dice) + [
+        f"  {' | '.join(dice[i : i + 4])}" for i in range(0, len(dice), 4)
+    ]
+
+
 def as_text(scene: Scene) -> str:
     lines = [*scene.commentary, scoreboard(scene), *pitch(scene)]
     if set(scene.holds) != {"none"}:
         held = (f"{name} {holds}" for name, holds in zip(scene.names, scene.holds, strict=True))
         lines.append(f"{scene.holding.capitalize()}: {', '.join(held)}")
-    return "\n".join([*lines, scene.status])
+    return "\n".join([*lines, *weights(scene), scene.status])

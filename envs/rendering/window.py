@@ -2,20 +2,20 @@
 
 import pygame
 
-from dicefootball.envs.rendering.picture import SIZE, Picture
+from dicefootball.envs.rendering.picture import Picture
 
 
 class Window:
-    def __init__(self, fps: int) -> None:
+    def __init__(self, fps: int, size: tuple[int, int]) -> None:
         pygame.display.init()
-        self._window: pygame.Window | None = pygame.Window("dicefootball", SIZE)
+        self._window: pygame.Window | None = pygame.Window("dicefootball", size)
         self._fps, self._clock = fps, pygame.time.Clock()
 
     def show(self, picture: Picture) -> None:
         """Once the user has closed the window, play goes on without it."""
         if self._window is None:
             return
-        self._window.get_surface().blit(pygame.image.frombuffer(picture.tobytes(), SIZE, "RGB"))
+        pygame.surfarray.blit_array(self._window.get_surface(), picture.swapaxes(0, 1))
         self._window.flip()
         self._clock.tick(self._fps)
         if any(event.type == pygame.WINDOWCLOSE for event in pygame.event.get()):

@@ -10,15 +10,16 @@ from typing import Any
 import numpy as np
 
 from dicefootball.agents.asking import table_if_any
-from dicefootball.agents.contract import Agent, has_memory, recall
+from dicefootball.agents.contract import has_memory, recall
 from dicefootball.agents.fingerprints import exact_fingerprint, origin
 from dicefootball.agents.mixes import Mix
 from dicefootball.agents.sources import labelled, load_agent, members_of
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.policy import ask, two_actions
-from dicefootball.envs.tabular import TablePolicy
+from dicefootball.envs.tabular import from_tables
 from dicefootball.evaluation.tournament.remote import Remote
 from dicefootball.evaluation.tournament.worker import reason
+from dicefootball.solver.exact import solvable
 from dicefootball.support.arrays import Floats, Vectors
 from dicefootball.support.errors import InputError
 
@@ -68,9 +69,7 @@ class Entrant:
         except InputError as error:
             raise EntrantError(self.label, str(error)) from None
         for number, member in enumerate(sources.members):
-            self._members.append(
-                Member(self.label, self._game, Path(f"{self._scratch}-{number}.npy"))
-            )
+            self._members.append(Member(self.label, self._game, Path(f"{self._scratch}-{number}")))
             self._members[-1].load(member, timeout, trust)
         self.members = Mix(self._members, sources.shares)
         self.is_exact = all(member.is_table for member in self._members)
@@ -102,19 +101,16 @@ class Member:
                 self._remote = Remote(timeout)
                 self._agent = self._remote.load(self._game, os.fspath(source), trust)
             remembers = has_memory(self._agent)
-            table = None if remembers else table_if_any(self._game, self._agent)
-        self.fingerprint = exact_fingerprint(known, table)
-        if table is not None:
-            self.close()
-            np.save(self._spill, table)  # on disk, so that a large field needs no more memory
-            self.is_table, self._agent = True, None
-
-    def table(self) -> Floats:
-        return np.asarray(np.load(self._spill))
-
-    def agent(self) -> Agent:
+            self.is_table = not remembers and solvable(self._game) and self._tabulate()
+        tables = map(self._table, self._game.each_level()) if self.is_table else None
+        self.fingerprint = exact_fingerprint(known, tables)
         if self.is_table:
-            return TablePolicy(self._game, self.table())
+            self.close()
+            self._agent = None
+
+    def agent(self) -> Any:
+        if self.is_table:
+            return from_tables(self._game, self._table)
         return self if has_memory(self._agent) else self._policy
 
     def reset(self) -> None:
@@ -134,6 +130,19 @@ class Member:
     def close(self) -> None:
         if self._remote:
             self._remote.close()
+
+    def _tabulate(self) -> bool:
+        for level in self._game.each_level():
+            if (table := table_if_any(level, self._agent)) is None:
+                return False
+            np.save(self._path(level), table)  # on disk, so that a large field needs no more memory
+        return True
+
+    def _table(self, level: Game) -> Floats:
+        return np.asarray(np.load(self._path(level)))
+
+    def _path(self, level: Game) -> str:
+        return f"{self._spill}-{level.levels[0] if level.levels else ''}.npy"
 
     def _policy(self, observations: Vectors) -> Floats:
         with self._blame():

@@ -14,7 +14,7 @@ from typing import Any
 
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.options import StoredGame
-from dicefootball.evaluation.grading import grade_tables
+from dicefootball.evaluation.grading import grade
 from dicefootball.evaluation.matches import MatchResult, head_to_head
 from dicefootball.evaluation.sampling import MAX_MATCHES
 from dicefootball.evaluation.tournament import report
@@ -78,7 +78,7 @@ def tournament(
             reasons = " ".join(f"{label!r} failed: {why}" for label, why in failed.items())
             raise InputError(f"Fewer than two agents are left to rank. {reasons}")
         grades = {
-            label: grade_tables(game, entrant.members.map(Member.table))
+            label: grade(game, entrant.members.map(Member.agent), greedy=False)
             if entrant.is_exact
             else None
             for label, entrant in track(list(ranked.items()), "Grading")

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from dicefootball.agents.asking import tabulate
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.options import StoredGame
 from dicefootball.evaluation.grading import Grade
@@ -79,6 +80,7 @@ def _draw(
 ) -> dict[str, str]:
     from dicefootball.evaluation.tournament import figures  # Matplotlib is slow to import
 
+    game = game.level(0)
     with figures.style():
         drawings = {"head-to-head": figures.head_to_head(standings)}
         if graded:
@@ -86,6 +88,9 @@ def _draw(
         for place, label in track(list(enumerate(standings.ranking, 1)), "Drawing"):
             if label in graded and not graded[label].upper_bound:  # a mix has no one map
                 drawings[f"policy-{place}"] = figures.policy_maps(
-                    game, visits, entrants[label].members.members[0].table(), graded[label]
+                    game,
+                    visits,
+                    tabulate(game, entrants[label].members.members[0].agent()),
+                    graded[label],
                 )
     return drawings

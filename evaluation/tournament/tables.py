@@ -58,7 +58,7 @@ def method(standings: Standings) -> str:
         return f"Every pair is exact.{tied}"
     luck = "with the luck adjustment"
     if not sampled[0]["luck_adjusted"]:
-        luck = "without the luck adjustment, as the game is too long to solve"
+        luck = "without the luck adjustment, as the game is too big to solve"
     return (
         f"{len(sampled)} of {len(standings.pairs)} pairs are sampled, {sampled[0]['matches']:,} "
         f"matches each, {luck}. Brackets are 95% intervals.{tied}"

@@ -50,7 +50,7 @@ def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     sys.path[:] = request["path"]
     game = load_game(request["game"], request["options"])
     agent: Any = load_agent(game, request["agent"], Hints(request["trust"]))
-    width = len(columns_of(game.rules).index)
+    width = len(columns_of(game).index)
     send(replies, DONE, bytes([has_memory(agent)]))
     while True:
         kind, data = receive(requests)

@@ -8,7 +8,7 @@ import pytest
 import dicefootball
 from dicefootball import InputError
 from dicefootball.agents.saved import PRETRAINED
-from support import IDS
+from support import IDS, WILD
 
 SHORT = {"half_length": 5}
 LEARNABLE = {"torino_loaded": 0.99, "torino_aimed": 0.87, "pocket": 0.95, "pocket_strict": 0.93}
@@ -32,17 +32,24 @@ def test_pretrained_agents_and_heuristics_have_skill(game, least):
     assert dicefootball.grade(game, "heuristic").skill > 0.7
 
 
-def test_a_saved_agent_plays_without_torch_numba_or_pickle(folder):
+@pytest.mark.parametrize("game", WILD)
+def test_the_wild_games_agents_have_skill(game):
+    for agent in ("pretrained", "heuristic"):
+        assert dicefootball.grade(game, agent, start_level=10_000_032, num_levels=2).skill > 0.75
+
+
+@pytest.mark.parametrize("game", ["pocket_strict", "torino_wild"])
+def test_a_saved_agent_plays_without_torch_numba_or_pickle(game):
     code = f"""
 import pickle, sys
 import gymnasium
 sys.modules["torch"] = sys.modules["numba"] = sys.modules["stable_baselines3"] = None
 pickle.load = pickle.loads = None
-env = gymnasium.make("dicefootball:{IDS["pocket_strict"]}", opponent=sys.argv[1], half_length=99)
+env = gymnasium.make("dicefootball:{IDS[game]}", opponent=sys.argv[1], half_length=99)
 env.reset(seed=0)
 while not env.step(1)[2]: pass
 """
-    subprocess.run([sys.executable, "-c", code, folder], check=True)
+    subprocess.run([sys.executable, "-c", code, PRETRAINED / game], check=True)
 
 
 def test_a_saved_agent_loads_under_other_library_versions(folder):

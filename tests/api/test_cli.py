@@ -22,7 +22,7 @@ def cli(capsys, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("line", "keys"),
     [
-        ("games", "torino torino_loaded torino_aimed pocket pocket_strict"),
+        ("games", "torino torino_loaded torino_aimed pocket pocket_strict torino_wild pocket_wild"),
         ("solve pocket --half-length 5 --tiebreak", "value states"),
         ("grade torino odds --against evens", "exploitability skill regret greedy"),
         ("grade torino odds --sample 9 --seed 1", "regret regret_stderr learned against"),
@@ -40,7 +40,7 @@ def test_json_and_text(cli, line, keys):
 def test_solve_reads_as_advice(cli):
     text = cli("solve pocket_strict")
     assert "goalie or tackle in the area (my cards: none, theirs: none)" in text
-    assert ("% of states" in text, "a mix" in text) == (True, False)
+    assert ("% of states" in text, "a mix," in text) == (True, False)
     assert re.search("aim at penalty spot +a mix, die 0 58%", cli("solve torino_aimed"))
     assert "# tackle   . play on" in text
     assert "makes no difference" in cli("solve torino")

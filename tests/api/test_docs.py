@@ -24,7 +24,8 @@ def test_python_runs(page, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "name", ["README.md", "docs/dice.md", "docs/grading.md", "docs/watching.md"]
+    "name",
+    ["README.md", "docs/dice.md", "docs/grading.md", "docs/watching.md", "docs/benchmark.md"],
 )
 def test_commands_run(name, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)

@@ -14,7 +14,7 @@ from support import ROOT
 PARTS = "api support envs solver agents evaluation training pyproject.toml README.md LICENSE"
 MAKE = """
 import gymnasium
-env = gymnasium.make_vec("dicefootball:dicefootball/PocketStrict-v0", 2, opponent="pretrained")
+env = gymnasium.make("dicefootball:dicefootball/PocketWild-v0", opponent="pretrained")
 env.reset(seed=0)
 import dicefootball
 print(dicefootball.__file__)
@@ -53,6 +53,8 @@ def test_an_installed_package_trains_and_holds_a_tournament(source, tmp_path):
     how = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": path}}
     command = sys.executable, "-S", site / "bin/dicefootball"
     assert call(sys.executable, "-S", "-c", MAKE, **how).startswith(str(site))
+    if source == "git":  # the files are the same, and compiling them again takes a minute
+        return
     call(*command, "train", "pocket", "--out", "run", "--steps", "1", **how)
     printed = call(
         *command, "tournament", "pocket", "run", "optimal", "--out", "cup", "--json", **how

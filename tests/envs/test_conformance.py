@@ -12,7 +12,7 @@ from pettingzoo import test as zoo
 from stable_baselines3.common.env_checker import check_env as sb3_check_env
 
 import dicefootball
-from support import IDS
+from support import IDS, ONE_LEVEL
 
 pytestmark = [
     pytest.mark.parametrize("game", IDS),
@@ -23,10 +23,18 @@ pytestmark = [
 ]
 
 
+def given(game, observation, reward):
+    return {
+        "observation": observation,
+        "reward": reward,
+        **(ONE_LEVEL[game] if observation == "index" else {}),
+    }
+
+
 @pytest.mark.filterwarnings("ignore::UserWarning")  # advice about other kinds of space
 def test_pettingzoo(game, observation, reward):
     def make(kind, **more):
-        return pettingzoo.make(kind, IDS[game], observation=observation, reward=reward, **more)
+        return pettingzoo.make(kind, IDS[game], **given(game, observation, reward), **more)
 
     for options in ({}, {"half_length": 2, "tiebreak": True}, {"max_cycles": 3}):
         zoo.api_test(make("aec", **options), num_cycles=100)
@@ -38,13 +46,14 @@ def test_pettingzoo(game, observation, reward):
 def test_gymnasium_and_stable_baselines(game, observation, reward):
     with warnings.catch_warnings():
         warnings.simplefilter("error", UserWarning)
-        env = gymnasium.make(IDS[game], observation=observation, reward=reward)
+        warnings.filterwarnings("ignore", ".*chances has an unconventional shape")  # [dice, 6]
+        env = gymnasium.make(IDS[game], **given(game, observation, reward))
         check_env(env.unwrapped, skip_render_check=(observation, reward) != ("vector", "win"))
         sb3_check_env(env)
 
 
 def test_batches_stay_in_their_spaces(game, observation, reward):
-    options = {"num_envs": 16, "observation": observation, "reward": reward, "half_length": 4}
+    options = {"num_envs": 16, "half_length": 4, **given(game, observation, reward)}
     vector = gymnasium.make_vec(IDS[game], tiebreak=True, **options)
     assert vector.reset(seed=0)[0] in vector.observation_space
     vector.action_space.seed(0)

@@ -41,7 +41,7 @@ def test_a_file_as_people_save_it(game, way, tmp_path):
         ("pocket", "\nwing =", "\nwinger =", "Did you mean 'wing'"),
         ("pocket", "\nwing =", "\n#", "wing: This is missing"),
         ("pocket", '"tipped away", "save"', '"goal", "goal"', "could never end"),
-        ("pocket", "version = 1", "version = 2", "upgrade"),
+        ("pocket", "version = 1", "version = 3", "upgrade"),
         ("pocket", "version = 1", "version = [", "not valid TOML"),
         ("pocket", "version = 1", "#" * 1_000_001, "1 MB"),
         ("pocket", '"pocket"', '"chess"', "must say rulebook"),
@@ -107,3 +107,8 @@ def test_text_in_quotes_never_changes(quotes, text, tmp_path):
     lines = f"# it's mine\nopponent = {text.join(quotes)}\ngreedy =\u00a0True  # \u201cyes\n"
     (tmp_path / "mine.toml").write_text(lines, "utf-8")
     assert read_toml(tmp_path / "mine.toml") == {"opponent": text, "greedy": True}
+
+
+def test_a_short_file_with_symbols_is_not_taken_for_another_encoding(tmp_path):
+    (tmp_path / "mine.toml").write_text('opponent = "\u03b1\u2265\u03b2"', "utf-8")
+    assert read_toml(tmp_path / "mine.toml") == {"opponent": "\u03b1\u2265\u03b2"}

@@ -26,7 +26,7 @@ def test_a_playthrough_reads_as_it_should():
         "|                       |                       |",
         "+-----------------------+-----------------------+",
         "Cards: player_0 none, player_1 one",
-        "player_1 has the ball: midfield. player_0 must choose: play on or tackle?",
+        "player_1 has the ball: midfield. player_0: play on or tackle?",
     ]
 
 

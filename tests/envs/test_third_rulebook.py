@@ -151,7 +151,7 @@ def test_the_compiler_refuses_what_we_cannot_support(changes, reason):
 def test_only_a_rulebooks_folder_and_its_baselines_name_its_positions_and_dice():
     names, rulebooks = set(), ("torino", "pocket")
     for name in rulebooks:
-        names |= {*rules_of(name).pitch.positions, *load_game(name, {}).dice.weights}
+        names |= {*rules_of(name).pitch.positions, *load_game(name, {}).dice.all_weights}
     found = {}
     for top in ("support", "envs", "solver", "agents", "evaluation", "training", "api"):
         for path in (ROOT / top).rglob("*.py"):

@@ -7,7 +7,7 @@ from dicefootball.envs.model.options import load_game
 from dicefootball.envs.tabular import TablePolicy
 from dicefootball.solver import exact
 from dicefootball.solver.regret import punisher
-from support import IDS, network
+from support import IDS, ONE_LEVEL, network
 
 
 @pytest.mark.parametrize(
@@ -22,7 +22,7 @@ def test_the_regret_of_random(game, total):
 @pytest.mark.parametrize("name", IDS)
 @pytest.mark.parametrize("tiebreak", [False, True])
 def test_regrets_add_up_to_what_is_lost(name, tiebreak):
-    options = {"half_length": 9, "tiebreak": tiebreak}
+    options = {"half_length": 9, "tiebreak": tiebreak, **ONE_LEVEL[name]}
     game, policy = load_game(name, options), network(name, 0)
     opponent = "optimal"
     if game.tables.moves.asks.all(axis=1).any():

@@ -15,7 +15,7 @@ from open_spiel.python.algorithms import exploitability, ismcts, mcts
 import dicefootball
 from dicefootball.agents.asking import tabulate
 from dicefootball.envs.tabular import TablePolicy
-from support import IDS, house_dice, network
+from support import IDS, ONE_LEVEL, house_dice, network
 
 # Every face leads to a decision that still matters in a half of two rolls.
 BUSY = house_dice(
@@ -27,7 +27,7 @@ QUIET = house_dice("torino_aimed", opening=[0, 1, 2, 0, 2, 0])
 @pytest.mark.parametrize("game", IDS)
 @pytest.mark.parametrize("tiebreak", [False, True])
 def test_random_sim(game, tiebreak):
-    spiel = dicefootball.openspiel_game(game, half_length=6, tiebreak=tiebreak)
+    spiel = dicefootball.openspiel_game(game, half_length=6, tiebreak=tiebreak, **ONE_LEVEL[game])
     pyspiel.random_sim_test(spiel, num_sims=5, serialize=True, verbose=False)
 
 

@@ -11,7 +11,7 @@ from dicefootball.envs.model.clock import ASK, ROLL, WHISTLE
 from dicefootball.envs.model.options import load_game
 from dicefootball.envs.model.state import State
 from dicefootball.envs.observations import observer_of
-from support import IDS
+from support import IDS, ONE_LEVEL
 
 
 def reachable(game):
@@ -38,7 +38,7 @@ def reachable(game):
 @pytest.mark.parametrize("game", IDS)
 @pytest.mark.parametrize("tiebreak", [False, True])
 def test_the_solver_has_just_the_states_that_play_can_reach(game, tiebreak):
-    options = {"half_length": 5, "tiebreak": tiebreak}
+    options = {"half_length": 5, "tiebreak": tiebreak, **ONE_LEVEL[game]}
     solution = dicefootball.solve(game, **options)
     solved = set(zip(map(bytes, solution.observations), solution.indices, strict=True))
     assert solved == reachable(load_game(game, options))
@@ -47,7 +47,7 @@ def test_the_solver_has_just_the_states_that_play_can_reach(game, tiebreak):
 
 @pytest.mark.parametrize("name", IDS)
 def test_every_vector_leads_back_to_its_own_state(name):
-    game = load_game(name, {"half_length": 12, "tiebreak": True})
+    game = load_game(name, {"half_length": 12, "tiebreak": True, **ONE_LEVEL[name]})
     states = State.at(game, *np.divmod(np.arange(game.n_indices), game.tables.n_observed))
     observer = observer_of(game)
     assert np.array_equal(observer.locate(observer.vectors(states)).index, states.index)

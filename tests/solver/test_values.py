@@ -5,7 +5,7 @@ import pytest
 from reference import AGAINST_RANDOM, EXPLOITABILITY
 
 import dicefootball
-from support import IDS
+from support import IDS, ONE_LEVEL
 
 
 @pytest.mark.parametrize(("game", "half", "tiebreak"), EXPLOITABILITY)
@@ -26,10 +26,10 @@ def test_matches(game, half, agent):
 @pytest.mark.parametrize("game", IDS)
 @pytest.mark.parametrize("tiebreak", [False, True])
 def test_optimal_cannot_be_exploited(game, tiebreak):
-    grade = dicefootball.grade(game, "optimal", tiebreak=tiebreak)
+    grade = dicefootball.grade(game, "optimal", tiebreak=tiebreak, **ONE_LEVEL[game])
     assert grade.exploitability < 1e-9
     assert sum(grade.regret.values()) < 1e-9
-    assert abs(dicefootball.solve(game, tiebreak=tiebreak).value) < 1e-12
+    assert abs(dicefootball.solve(game, tiebreak=tiebreak, **ONE_LEVEL[game]).value) < 1e-12
 
 
 def test_optimal_mixes_evenly_between_ties():

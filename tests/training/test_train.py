@@ -26,11 +26,12 @@ SETTINGS = {
     "ppo": {**TINY, "batch_size": 256, "average_from": 0.1, "anchor": 0.1},
     "dqn": {**TINY, "batch_size": 32, "target_update": 200},
     "q-learning": TINY,
+    "minimax-q": {**TINY, "average_from": 0.1, "opponent": "self"},
 }
 
 
 def tiny(out, algorithm="ppo", **more):
-    config = {**SETTINGS[algorithm], "opponent": {"self": 1, "random": 1}}
+    config = {"opponent": {"self": 1, "random": 1}, **SETTINGS[algorithm]}
     return dicefootball.train(
         "torino_aimed", out, algorithm=algorithm, config=config, half_length=5, **more
     )
@@ -89,7 +90,7 @@ def test_a_seed_fixes_the_weights_through_a_resume(algorithm, tmp_path, monkeypa
 
 def test_the_solver_does_not_feed_the_learner(tmp_path, monkeypatch):
     graded = tiny(tmp_path / "graded")
-    monkeypatch.setattr("dicefootball.training.run.measures", lambda *_: {})
+    monkeypatch.setattr("dicefootball.training.run.measures", lambda *_, **__: {})
     assert weights(tiny(tmp_path / "blind").folder) == weights(graded.folder)
 
 
@@ -263,7 +264,7 @@ def test_a_retrained_opponent_is_refused(tmp_path):
 
 def test_a_run_that_failed_before_its_first_checkpoint_blocks_nothing(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("dicefootball.training.run.measures", lambda *_: 1 / 0)
+        patch.setattr("dicefootball.training.run.measures", lambda *_, **__: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             against("odds", tmp_path)
     against("evens", tmp_path)
@@ -292,7 +293,7 @@ def test_training_that_diverges_stops_and_keeps_the_last_good_checkpoint(
 def test_an_open_tensorboard_sees_the_curve_grow_through_a_resume(tmp_path, monkeypatch):
     board, seen = EventAccumulator(str(tmp_path / "tensorboard")), []
 
-    def look(*_):
+    def look(*_, **__):
         if (tmp_path / "tensorboard").exists():
             seen.append(len(board.Reload().Scalars("grade/skill")))
         assert seen != [1, 2], "stopped"

@@ -1,8 +1,6 @@
 """Runs a Stable-Baselines3 model a round at a time, with its state as plain tensors."""
 
-import random
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -19,27 +17,15 @@ from dicefootball.envs.adapters.sb3 import SB3Football
 from dicefootball.envs.engines.batch import Batch
 from dicefootball.support.arrays import Ints, Vectors
 from dicefootball.support.errors import InputError
-from dicefootball.training.config import NetworkConfig, between
-
-ACTIVATIONS = {"tanh": torch.nn.Tanh, "relu": torch.nn.ReLU}
-DIVERGED = (
-    "Training diverged: the network's numbers are no longer finite. Lower learning_rate, "
-    "lead_scale, clock_scale or the weight of a bonus. The last good checkpoint, if any, is kept."
+from dicefootball.training.config import DQNConfig, NetworkConfig, PPOConfig, between
+from dicefootball.training.learners.torch_state import (
+    ACTIVATIONS,
+    DIVERGED,
+    column_scales,
+    layers_of,
+    load_state,
+    state_of,
 )
-
-
-@contextmanager
-def borrowed_globals(threads: int) -> Iterator[None]:
-    """Stable-Baselines3 draws from the global generators. This puts them back afterwards."""
-    python, numpy, before = random.getstate(), np.random.get_state(), torch.get_num_threads()  # noqa: NPY002
-    torch.set_num_threads(threads)
-    try:
-        with torch.random.fork_rng(devices=[]):
-            yield
-    finally:
-        random.setstate(python)
-        np.random.set_state(numpy)  # noqa: NPY002
-        torch.set_num_threads(before)
 
 
 class NoInfos(list[dict[str, Any]]):
@@ -67,16 +53,12 @@ class Scaled(FlattenExtractor):
         return observations * self.scale
 
 
-def model_arguments(engine: Batch, config: NetworkConfig) -> dict[str, Any]:
-    columns = engine.observer.columns.index
-    scale = np.ones(len(columns), np.float32)
-    with np.errstate(over="ignore"):  # the first round then reports it
-        scale[[columns["lead"], columns["clock"]]] = config.lead_scale, config.clock_scale
+def model_arguments(engine: Batch, config: PPOConfig | DQNConfig) -> dict[str, Any]:
     network = {
         "net_arch": list(config.layers),
         "activation_fn": ACTIVATIONS[config.activation],
         "features_extractor_class": Scaled,
-        "features_extractor_kwargs": {"scale": scale},
+        "features_extractor_kwargs": {"scale": column_scales(engine, config)},
     }
     return {
         "env": WithoutInfos(engine, partial(load_opponent, engine.game)),
@@ -113,30 +95,11 @@ class DeepLearner:
             raise InputError(DIVERGED)
 
     def state(self) -> Tensors:
-        policy = self.model.policy
-        tensors = {f"policy/{name}": value for name, value in policy.state_dict().items()}
-        for number, moments in policy.optimizer.state_dict()["state"].items():
-            tensors |= {f"optimizer/{number}/{name}": value for name, value in moments.items()}
-        return {name: value.numpy() for name, value in tensors.items()}
+        return state_of(self.model.policy, self.model.policy.optimizer)
 
     def restore(self, state: Tensors) -> None:
-        policy = self.model.policy
-        policy.load_state_dict(_under("policy/", state))
-        optimizer = policy.optimizer.state_dict()
-        for number in optimizer["param_groups"][0]["params"]:
-            optimizer["state"][number] = _under(f"optimizer/{number}/", state)
-        policy.optimizer.load_state_dict(optimizer)
+        load_state(self.model.policy, self.model.policy.optimizer, state)
 
     def _network(self, modules: Iterable[torch.nn.Module], greedy: bool = False) -> Network:
-        linear = [module for module in modules if isinstance(module, torch.nn.Linear)]
-        layers = [
-            (m.weight.detach().numpy().copy(), m.bias.detach().numpy().copy()) for m in linear
-        ]
-        layers[0][0][:] *= self.model.policy_kwargs["features_extractor_kwargs"]["scale"]
-        return Network(layers, self._config.activation, greedy)
-
-
-def _under(prefix: str, state: Tensors) -> dict[str, torch.Tensor]:
-    return {
-        k.removeprefix(prefix): torch.tensor(v) for k, v in state.items() if k.startswith(prefix)
-    }
+        scales = self.model.policy_kwargs["features_extractor_kwargs"]["scale"]
+        return Network(layers_of(modules, scales), self._config.activation, greedy)

@@ -1,10 +1,8 @@
 """Stable-Baselines3's PPO, with an anchor and weight averaging."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 import torch
 from stable_baselines3 import PPO
 from stable_baselines3.common.policies import ActorCriticPolicy
@@ -14,6 +12,7 @@ from dicefootball.agents.tensors import Tensors
 from dicefootball.envs.engines.batch import Batch
 from dicefootball.training.config import PPOConfig, between
 from dicefootball.training.learners.deep import DeepLearner, model_arguments
+from dicefootball.training.learners.torch_state import Average
 
 
 class AnchoredPolicy(ActorCriticPolicy):
@@ -52,7 +51,7 @@ class PPOLearner(DeepLearner):
         )
         super().__init__(build, config)
         self.config = config
-        self._sums: Tensors = {}  # of the weights since averaging began
+        self.average = Average()
 
     def start(self, seed: int) -> None:
         super().start(seed)
@@ -67,25 +66,19 @@ class PPOLearner(DeepLearner):
         self._rounds += 1
         super().learn(done)
         if done >= config.average_from:
-            terms: Tensors = {"sum/count": np.ones(1)}
-            for i, (weight, bias) in enumerate(self.current().layers):
-                terms |= {f"sum/{i}/weight": weight, f"sum/{i}/bias": bias}
-            self._sums = {k: self._sums.get(k, 0.0) + v.astype(float) for k, v in terms.items()}
+            self.average.add(self.current().layers)
 
     def current(self) -> Network:
         policy = self.model.policy
         return self._network([*policy.mlp_extractor.policy_net, policy.action_net])
 
     def agent(self) -> Network:
-        if not self._sums:
-            return replace(self.current(), greedy=self.config.greedy)
-        mean = {k: (v / self._sums["sum/count"]).astype(np.float32) for k, v in self._sums.items()}
-        layers = [(mean[f"sum/{i}/weight"], mean[f"sum/{i}/bias"]) for i in range(len(mean) // 2)]
+        layers = self.average.layers() or self.current().layers
         return Network(layers, self.config.activation, self.config.greedy)
 
     def state(self) -> Tensors:
-        return super().state() | self._sums
+        return super().state() | self.average.sums
 
     def restore(self, state: Tensors) -> None:
         super().restore(state)
-        self._sums = {name: value for name, value in state.items() if name.startswith("sum/")}
+        self.average = Average(state)

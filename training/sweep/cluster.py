@@ -81,7 +81,7 @@ def _dispatch(client: Client, jobs: list[Job]) -> Iterator[tuple[Job, Any]]:
                 f"The cluster has had no Dask worker for {PATIENCE} s. Finished runs are kept: "
                 "start workers, and run the sweep again."
             )
-        time.sleep(0.1)
+        time.sleep(0.25)
 
 
 def _rivals(job: Job) -> tuple[str, ...]:

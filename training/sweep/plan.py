@@ -8,6 +8,7 @@ from pydantic import Field
 
 from dicefootball.envs.games import GAMES
 from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.levels import TRAINING
 from dicefootball.envs.model.options import load_game
 from dicefootball.support.errors import InputError
 from dicefootball.support.schema import Schema, known_version, plain_keys, word
@@ -31,10 +32,11 @@ class SweepFile(Schema):
 
 
 class Coverage(Schema):
-    """A setting may have games and seeds of its own."""
+    """A setting may have games, seeds and game options of its own."""
 
     games: Games
     seeds: Seeds
+    options: dict[str, Any]
 
 
 class Job(NamedTuple):
@@ -49,9 +51,6 @@ class Job(NamedTuple):
 
 def read_plan(path: Path, overrides: dict[str, Any]) -> list[Job]:
     sweep = SweepFile.parse(read_toml(path), path)
-    options = plain_keys(sweep.options)
-    if isinstance(options.get("dice"), str):
-        options["dice"] = path.parent / options["dice"]
     if len({name.lower() for name in sweep.settings}) < max(1, len(sweep.settings)):
         raise InputError(f"{path} needs settings whose names differ by more than letter case.")
 
@@ -64,11 +63,14 @@ def read_plan(path: Path, overrides: dict[str, Any]) -> list[Job]:
             raise InputError(f"{source}: Give seeds = [...], not seed.")
         own = {key: settings.pop(key, getattr(sweep, key)) for key in Coverage.model_fields}
         coverage = Coverage.parse(own, source)
+        options = plain_keys(sweep.options) | plain_keys(coverage.options)
+        if isinstance(options.get("dice"), str):
+            options["dice"] = path.parent / options["dice"]
         if len(jobs) + len(coverage.games) * len(coverage.seeds) > MAX_RUNS:
             raise InputError(f"{path} asks for more than the limit of {MAX_RUNS:,} runs.")
         for game in dict.fromkeys(coverage.games):
             loaded, config = (
-                load_game(game, options | overrides),
+                load_game(game, options | overrides, usual=TRAINING),
                 load_config(game, settings, source),
             )
             for seed in dict.fromkeys(coverage.seeds):

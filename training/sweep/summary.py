@@ -1,14 +1,13 @@
 """Sums up a sweep with interquartile means and bootstrap intervals."""
 
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from dicefootball.support import storage
 from dicefootball.support.stored import Stored
-from dicefootball.training.history import Row, by_kind
+from dicefootball.training.measures import Row, by_kind
+from dicefootball.training.sweep.plan import Job
 
 
 class Estimate(NamedTuple):
@@ -36,6 +35,11 @@ class Line:
     ceiling: float | None = None
     share: float | None = None
     learned: Row = field(default_factory=dict)
+    algorithm: str = ""
+    num_levels: int | None = None  # that a wild game's runs trained on. The rest is on test levels,
+    own_iqm: float | None = None  # but for the skill on those, where they are few
+    own_low: float | None = None
+    own_high: float | None = None
 
     def row(self) -> dict[str, Any]:
         """As JSON and CSV have it."""
@@ -77,7 +81,9 @@ def interquartile_mean(scores: list[float]) -> Estimate:
     return Estimate(float(iqm(scores)), *map(float, resampled.confidence_interval))
 
 
-def line_of(game: str, setting: str, runs: list[dict[str, Any]]) -> Line:
+def line_of(job: Job, runs: list[dict[str, Any]]) -> Line:
+    """From the last rows of the runs that differ from this job only in their seeds."""
+    game, setting, levels = job.game.name, job.setting, job.game.levels
     measure = "exploitability" if runs[0].get("skill", 0) is None else "skill"
     seconds = float(np.median([run["seconds"] for run in runs]))
     if measure not in runs[0]:
@@ -93,35 +99,7 @@ def line_of(game: str, setting: str, runs: list[dict[str, Any]]) -> Line:
     learned = {kind: typical(f"learned_{kind}") for kind in by_kind(runs[0], "learned")}
     skill = *interquartile_mean(scores), median, worst
     against = typical("value"), typical("ceiling"), typical("share"), learned
-    return Line(game, setting, len(runs), measure, *skill, seconds, *against)
-
-
-def write_summary(out: Path, outcome: Sweep) -> None:
-    SummaryFile(**outcome.document()).write(out / SummaryFile.FILE)
-    storage.write_rows(out / "summary.csv", [line.row() for line in outcome.summary])
-    _write_plot(out / "summary.png", outcome.summary)
-
-
-def _write_plot(path: Path, lines: list[Line]) -> None:
-    from matplotlib.figure import Figure
-
-    shown = [line for line in lines if line.measure == "skill" and line.iqm is not None]
-    shown.sort(key=lambda line: line.game)
-    has_share = any(line.share is not None for line in shown)
-    figure = Figure(figsize=(7.5 + 4 * has_share, 1.5 + 0.3 * len(shown)), layout="constrained")
-    panels = figure.subplots(1, 1 + has_share, sharey=True, squeeze=False)[0]
-    settings = list(dict.fromkeys(line.setting for line in lines))
-    for row, line in enumerate(shown):
-        colour = f"C{settings.index(line.setting)}"
-        panels[-1].plot(np.array([line.low, line.high], float), [row, row], "|-", color=colour)
-        panels[-1].plot(np.array([line.iqm]), [row], "o", color=colour, markersize=4)
-        if line.share is not None:
-            panels[0].plot([line.share], [row], "o", color=colour, markersize=4)
-    panels[0].set_yticks(range(len(shown)), [f"{line.game}: {line.setting}" for line in shown])
-    panels[0].set(xlabel="share against its opponent: median")
-    panels[0].invert_yaxis()
-    panels[-1].set(xlabel="skill: interquartile mean and 95% interval")
-    for axes in panels:
-        axes.axvline(1, color="grey", linewidth=0.8)
-        axes.grid(axis="x", alpha=0.3)
-    storage.write_figure(path, figure)
+    own = [run["own_skill"] for run in runs if run.get("own_skill") is not None]
+    wild = job.config.algorithm, len(levels) if levels else None
+    own_skill = interquartile_mean(own) if own else (None, None, None)
+    return Line(game, setting, len(runs), measure, *skill, seconds, *against, *wild, *own_skill)

@@ -3,16 +3,18 @@
 from pathlib import Path
 from typing import Any
 
+from dicefootball.support import storage
 from dicefootball.support.errors import require
 from dicefootball.training.folder import RunFile
 from dicefootball.training.sweep.jobs import unfinished
 from dicefootball.training.sweep.plan import Job
-from dicefootball.training.sweep.summary import SummaryFile, Sweep, line_of, write_summary
+from dicefootball.training.sweep.summary import SummaryFile, Sweep, line_of
 
 
 def sweep(jobs: list[Job], out: Path, scheduler: str | None, workers: int | None) -> Sweep:
     require("sweep")
     from dicefootball.training.sweep.cluster import run_jobs
+    from dicefootball.training.sweep.plots import plot_levels, plot_settings
 
     with SummaryFile.claim(out) as earlier:
         missing = unfinished(jobs, out)
@@ -20,11 +22,14 @@ def sweep(jobs: list[Job], out: Path, scheduler: str | None, workers: int | None
             SummaryFile(summary=[], failed={}).write(out / SummaryFile.FILE)
         failed = run_jobs(missing, out, scheduler, workers) if missing else {}
 
-        results: dict[tuple[str, str], list[dict[str, Any]]] = {}
+        results: dict[tuple[str, str], tuple[Job, list[dict[str, Any]]]] = {}
         for job in jobs:
             if job.name not in failed:
-                result = RunFile.read(out / job.name / RunFile.FILE).result or {}
-                results.setdefault((job.game.name, job.setting), []).append(result)
-        outcome = Sweep([line_of(*key, runs) for key, runs in results.items()], failed)
-        write_summary(out, outcome)
+                _, rows = results.setdefault((job.game.name, job.setting), (job, []))
+                rows.append(RunFile.read(out / job.name / RunFile.FILE).result or {})
+        outcome = Sweep([line_of(*result) for result in results.values()], failed)
+        SummaryFile(**outcome.document()).write(out / SummaryFile.FILE)
+        storage.write_rows(out / "summary.csv", [line.row() for line in outcome.summary])
+        plot_settings(out / "summary.png", outcome.summary)
+        plot_levels(out / "levels.png", outcome.summary)
     return outcome

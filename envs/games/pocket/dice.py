@@ -5,9 +5,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, model_validator
 
-from dicefootball.envs.games.dice import Dice, Die
+from dicefootball.envs.games.dice import FAIR, RAREST_KICK, Dice, Die, Weights
 from dicefootball.support.errors import InputError, one_of
-from dicefootball.support.schema import plain, plain_keys, word
+from dicefootball.support.schema import Schema, known_version, plain, plain_keys, word
 
 STAR = " *"
 POSITIONAL_FACES = (
@@ -36,7 +36,28 @@ def _positional_face(text: object) -> str:
 PositionalDie = Die[Annotated[str, BeforeValidator(_positional_face)]]
 
 
-class PocketDice(Dice):
+class PocketSchema(Schema):
+    item_name = "face"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _british_keys(cls, table: Any) -> Any:
+        return plain_keys(table, _british) if isinstance(table, dict) else table
+
+
+class PocketWeights(PocketSchema):
+    defence: Weights = FAIR
+    midfield: Weights = FAIR
+    wing: Weights = FAIR
+    forward: Weights = FAIR
+    shoot: Weights = FAIR
+    highlights: Weights = FAIR
+    goalie: Weights = FAIR
+    tackle: Weights = FAIR
+
+
+class PocketDice(PocketSchema, Dice):
+    version: Annotated[int, known_version(2)]
     defence: PositionalDie
     midfield: PositionalDie
     wing: PositionalDie
@@ -45,17 +66,24 @@ class PocketDice(Dice):
     highlights: Die[Annotated[str, word("face", *HIGHLIGHTS_FACES)]]
     goalie: Die[Annotated[str, word("face", *GOALIE_FACES)]]
     tackle: Die[Annotated[str, word("face", *TACKLE_FACES)]]
-
-    @model_validator(mode="before")
-    @classmethod
-    def _british_keys(cls, table: dict[str, Any]) -> dict[str, Any]:
-        return plain_keys(table, _british)
+    weights: PocketWeights | None = None
 
     @model_validator(mode="after")
     def _playable(self) -> Self:
-        if len({face in ("goal", "penalty goal") for face in self.goalie}) == 1:
+        if self.weights and self.version < 2:
+            raise InputError("A [weights] table needs version = 2.")
+        faces = zip(self.goalie, die := self.all_weights["goalie"], strict=True)
+        scores = sum(weight for face, weight in faces if face in ("goal", "penalty goal")) / sum(
+            die
+        )
+        if min(scores, 1 - scores) < RAREST_KICK:
             raise InputError(
-                "With the goalie die a shoot-out could never end. "
-                "It needs a face on which a penalty scores, and one on which it is saved."
+                "With the goalie die a shoot-out could never end. The faces on which a penalty "
+                f"scores, and the others, each need at least {RAREST_KICK:.1%} of its weight."
             )
-        return self
+        # Without weights, both versions are the same dice.
+        return self if self.weights else self.model_copy(update={"version": 1})
+
+    @property
+    def all_weights(self) -> dict[str, tuple[float, ...]]:
+        return dict(self.weights or PocketWeights())

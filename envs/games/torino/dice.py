@@ -4,12 +4,9 @@ from typing import Annotated, Self
 
 from pydantic import model_validator
 
-from dicefootball.envs.games.dice import Dice, Weights
+from dicefootball.envs.games.dice import RAREST_KICK, Dice, Weights
 from dicefootball.support.errors import InputError
 from dicefootball.support.schema import word
-
-# A shoot-out needs both goals and misses. Rarer than this, sudden death all but hangs.
-RAREST_KICK = 0.001
 
 
 class TorinoDice(Dice):
@@ -22,7 +19,7 @@ class TorinoDice(Dice):
     def _playable(self) -> Self:
         if (self.other_shot is None) != (self.shot_dice == "shared"):
             raise InputError("Give other_shot if, and only if, shot_dice is 'dealt' or 'aimed'.")
-        for name, weights in self.weights.items():
+        for name, weights in self.all_weights.items():
             rarer = min(sum(weights[0::2]), sum(weights[1::2]))
             if name != "opening" and rarer < RAREST_KICK * sum(weights):
                 raise InputError(

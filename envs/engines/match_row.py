@@ -1,0 +1,36 @@
+"""One match of a batch, as the kernels hold it, and its stream of random numbers."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dicefootball.support.jit import compiled
+
+Words = NDArray[np.uint64]
+u64 = np.uint64  # unsigned indices spare Numba its test for negative ones
+
+MATCH = np.dtype(
+    [
+        ("stream", np.uint64),
+        ("period", np.uint16),
+        ("clock", np.uint16),
+        ("node", np.uint16),
+        ("action", np.uint8),  # seat 0's
+        ("fresh", np.bool_),  # kicked off, and not yet settled
+        ("in_play", np.uint8),  # 0 once a shoot-out has begun
+        ("lead", np.int16),
+        ("paid", np.int32),  # seat 0's reward so far
+        ("answer", np.float32),  # the chance that seat 1 takes action 1
+        ("level", np.uint32),
+    ],
+    align=True,
+)
+Matches = NDArray[np.void]
+
+
+@compiled
+def draw(stream: np.uint64) -> tuple[np.uint64, np.uint64]:
+    """SplitMix64: the next state of a stream, and 64 random bits."""
+    stream += u64(0x9E3779B97F4A7C15)
+    bits = (stream ^ (stream >> u64(30))) * u64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> u64(27))) * u64(0x94D049BB133111EB)
+    return stream, bits ^ (bits >> u64(31))
