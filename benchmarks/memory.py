@@ -1,6 +1,5 @@
 """What an entrant with memory adds to a tournament, beside a plain loop over the single env."""
 
-import statistics
 import time
 from collections.abc import Callable
 
@@ -39,14 +38,12 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
 
 
 def row(game: str) -> list[str]:
-    field, turns = GAMES[game]["agents"], []
-    for _ in range(3):
-        alone, loop = seconds(dicefootball.tournament, game, field), seconds(plain_loop, game)
-        entrants = Alternates(), f"{__file__}:Alternates"
-        added = [seconds(dicefootball.tournament, game, [*field, e]) - alone for e in entrants]
-        turns.append([loop, *(extra / loop for extra in added)])
-    loop, *ratios = map(statistics.median, zip(*turns, strict=True))
-    return [game, f"{loop:.1f} s", *(f"{ratio:.2f}" for ratio in ratios)]
+    field = GAMES[game]["agents"]
+    dicefootball.tournament(game, ["random", Alternates()], matches=2)  # loads the compiled code
+    alone, loop = seconds(dicefootball.tournament, game, field), seconds(plain_loop, game)
+    entrants = Alternates(), f"{__file__}:Alternates"
+    added = (seconds(dicefootball.tournament, game, [*field, e]) - alone for e in entrants)
+    return [game, f"{loop:.1f} s", *(f"{extra / loop:.2f}" for extra in added)]
 
 
 if __name__ == "__main__":
