@@ -23,7 +23,7 @@ from dicefootball.agents.reading import Hints
 from dicefootball.envs.engines.match import REWARDS
 from dicefootball.envs.games import GAMES
 from dicefootball.envs.games.dice import with_weights
-from dicefootball.envs.model.levels import LEVEL_OPTIONS, TRAINING, weights_of
+from dicefootball.envs.model.levels import TRAINING, weights_of
 from dicefootball.envs.model.options import load_game
 from dicefootball.envs.policy import Policy
 from dicefootball.evaluation import grading, playing, watching
@@ -41,7 +41,7 @@ from dicefootball.support.storage import PathLike
 from dicefootball.support.toml import read_toml
 from dicefootball.training import run
 from dicefootball.training.config import load_config
-from dicefootball.training.folder import RunFile
+from dicefootball.training.folder import carried_over
 from dicefootball.training.opponents import named
 from dicefootball.training.sweep import plan, sweeping
 from dicefootball.training.sweep.summary import Sweep
@@ -229,12 +229,8 @@ def train(
     With `resume`, the folder's own settings and options stand in for the defaults.
     `opponent` is a policy, a mix, "self", or a dict from names to weights.
     """
-    folder, settings = Path(out), dict[str, Any]()
-    if resume and (earlier := RunFile.found_in(folder)) and earlier.game == game:
-        stored = earlier.options
-        if options.keys() & set(LEVEL_OPTIONS):  # there are two ways to give them
-            stored = {key: stored[key] for key in stored.keys() - set(LEVEL_OPTIONS)}
-        settings, options = earlier.settings, stored | options
+    folder = Path(out)
+    settings, options = carried_over(folder, game, options) if resume else ({}, options)
     loaded = load_game(game, options, usual=TRAINING)
     if config is not None:
         settings |= config if isinstance(config, Mapping) else read_toml(config)

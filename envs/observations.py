@@ -11,6 +11,7 @@ from dicefootball.envs.model.clock import Period
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
 from dicefootball.support.arrays import Floats, Ints, Vectors
+from dicefootball.support.errors import one_of
 
 ENCODINGS = ("vector", "dict", "index", "masked")
 
@@ -31,14 +32,16 @@ class Observer:
         nodes = _node_vectors(game.on(None) if game.levels else game)
         self.templates = periods[:, None] + nodes  # [period, node] all but lead and clock
         if game.wild:  # with several levels, each state brings its own
-            self.templates[..., self.columns.chances] = _chances(
-                game, game.levels[0] if game.levels else None
-            )
+            self.templates[..., self.columns.chances] = _chances(game, game.first_level)
         self._rows = [list(period) for period in self.templates]  # quicker to index one at a time
+
+    def checked(self, encoding: str) -> str:
+        if (encoding := one_of("observation", encoding, ENCODINGS)) == "index":
+            self.game.check_one_level("The index encoding")
+        return encoding
 
     def space(self, encoding: str) -> spaces.Space[Any]:
         if encoding == "index":
-            self.game.check_one_level("The index encoding")
             return spaces.Discrete(self.game.n_indices)
         return self.columns.space(encoding)
 
@@ -73,9 +76,8 @@ class Observer:
         lead, clock = np.rint(numbers * (LEAD_UNIT, CLOCK_UNIT)).astype(np.int64).T
         known = (keys[found] == wanted) & (clock >= 0) & (clock <= game.clock.length[period])
         if game.wild:
-            known &= (abs(vectors - self.templates[0, 0])[:, self.columns.chances] < 1e-5).all(
-                axis=1
-            )
+            apart = abs(vectors - self.templates[0, 0])[:, self.columns.chances]
+            known &= (apart < 1e-5).all(axis=1)
         if known.all() and (abs(lead) <= game.scoreboards.reach[period, clock]).all():
             return State(game, period, clock, lead, node)
         return None

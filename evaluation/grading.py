@@ -1,8 +1,7 @@
 """How far a policy is from optimal, exactly, and at which decisions."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from functools import partial
 
 from dicefootball.agents.asking import tabulate
 from dicefootball.agents.contract import likeliest
@@ -11,34 +10,9 @@ from dicefootball.agents.reading import reading
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.levels import levels_in_words
 from dicefootball.envs.policy import Policy
-from dicefootball.evaluation.mistakes import NEGLIGIBLE, Mistake, Regrets
-from dicefootball.solver import exact
-from dicefootball.solver.exact import Strategy
-from dicefootball.solver.regret import punisher
-from dicefootball.support.arrays import Floats
+from dicefootball.evaluation.mistakes import Mistake
+from dicefootball.evaluation.tallies import Against, Exposure, Level, Results, rivals
 from dicefootball.support.progress import track
-
-WORST = 5
-
-
-@dataclass(frozen=True)
-class Level:
-    level: int
-    exploitability: float
-    skill: float | None
-
-
-@dataclass(frozen=True)
-class Against:
-    """An agent's result against one opponent, beside the best and that of random play."""
-
-    agent: str  # the opponent
-    value: float
-    ceiling: float  # the best response's value
-    random: float
-    share: float | None  # random is 0 and the best response is 1; None if they are level
-    upper_bound: bool = False  # against a mix, the ceiling is one: it knows the member drawn
-    stderr: float = 0.0  # of the value, if it was sampled
 
 
 @dataclass(frozen=True)
@@ -69,92 +43,39 @@ def grade(
     greedy: bool = True,
 ) -> Grade:
     """`name` is that of the opponent. Over several levels, a measure comes from their means."""
-    own, its_greedy = Tally(game), Tally(game)
+    tallies = [(Exposure(game), Results(game)) for _ in range(1 + greedy)]
     for level in track(game.each_level(), "Grading"):
-        tables = agent.map(partial(tabulate, level))
-        opponent = against.map(partial(tabulate, level)) if against else None
-        own.add(level, tables, opponent)
-        if greedy:
-            its_greedy.add(level, tables.map(likeliest), opponent)
-    twin = its_greedy.grade(name) if greedy else None
-    return replace(own.grade(name), greedy=twin, reading=reading(agent))
-
-
-class Tally:
-    """One agent's measures, added up level by level. A game with fixed dice is its only level."""
-
-    def __init__(self, game: Game) -> None:
-        self._game, self._weight = game, 1 / game.n_levels
-        self.regrets, self._levels = Regrets(game), list[Level]()
-        self._ceiling = self._random = self._exploitability = self._baseline = 0.0
-        self._members = self._opponents = 0
-
-    def add(self, level: Game, agent: Mix[Floats], opponent: Mix[Floats] | None) -> None:
-        self.add_exploitability(level, agent)
-        if opponent:
-            self.add_results(level, agent, opponent)
-            return
-        best = exact.equilibrium(level)
-        for table, share in agent:
-            visits = exact.visits(level, table, punisher(level, best, table))
-            self.regrets.add(self._weight * share, level, best, table, visits)
-
-    def add_exploitability(self, level: Game, agent: Mix[Floats]) -> None:
-        own, baseline = agent.mean(partial(exact.exploitability, level)), _of_random(level)
-        self._exploitability += self._weight * own
-        self._baseline += self._weight * baseline
-        self._members = len(agent)
-        if level.levels:
-            self._levels.append(Level(level.levels[0], own, _skill(own, baseline)))
-
-    def add_results(self, level: Game, agent: Mix[Floats], opponent: Mix[Floats]) -> None:
-        for theirs, their_share, best in self.best_replies(level, opponent):
-            for table, share in agent:
-                weight = self._weight * share * their_share
-                self.regrets.add(weight, level, best, table, exact.visits(level, table, theirs))
-
-    def best_replies(
-        self, level: Game, opponent: Mix[Floats]
-    ) -> Iterator[tuple[Floats, float, Strategy]]:
-        """Each member, its share and the best reply to it, whose value goes to the ceiling."""
-        self._opponents = len(opponent)
-        for theirs, share in opponent:
-            best = exact.best_strategy(level, theirs)
-            self._ceiling += self._weight * share * best.value
-            self._random += (
-                self._weight * share * exact.result(level, exact.uniform(level), theirs).value
-            )
-            yield theirs, share, best
-
-    def grade(self, opponent: str = "") -> Grade:
-        against, exploitability = None, self._exploitability if self._members else None
-        if self._opponents:
-            # The regrets are just what an agent falls short of the ceiling by.
-            value, gap = (
-                self._ceiling - sum(self.regrets.by_kind.values()),
-                self._ceiling - self._random,
-            )
-            share = None if gap < NEGLIGIBLE else (value - self._random) / gap
-            against = Against(
-                opponent, value, self._ceiling, self._random, share, self._opponents > 1
-            )
-        return Grade(
-            exploitability,
-            _skill(self._exploitability, self._baseline),
-            self.regrets.by_kind,
-            self.regrets.mistakes,
-            learned=self.regrets.learned,
-            against=against,
-            upper_bound=self._members > 1,
-            levels=levels_in_words(self._game.levels) if self._game.levels else None,
-            worst_levels=sorted(self._levels, key=lambda level: -level.exploitability)[:WORST],
+        given = agent.map(partial(tabulate, level))
+        both = [given, given.map(likeliest)] if greedy else [given]
+        versions = [*zip(both, tallies, strict=True)]
+        for tables, (exposure, results) in versions:
+            exposure.add(level, tables)
+            if not against:
+                results.add_strongest(level, tables)
+        for rival in rivals(level, against.map(partial(tabulate, level))) if against else ():
+            for tables, (_, results) in versions:
+                results.add(level, tables, rival)
+    own, *twin = (
+        replace(
+            grade_of(game, results, against, name),
+            exploitability=exposure.exploitability,
+            skill=exposure.skill,
+            upper_bound=len(agent) > 1,
+            worst_levels=exposure.worst_levels,
         )
+        for exposure, results in tallies
+    )
+    return replace(own, greedy=twin[0] if twin else None, reading=reading(agent))
 
 
-def _skill(exploitability: float, baseline: float) -> float | None:
-    return None if baseline < NEGLIGIBLE else 1 - exploitability / baseline
-
-
-@lru_cache(maxsize=1024)
-def _of_random(game: Game) -> float:
-    return exact.exploitability(game, exact.uniform(game))
+def grade_of(game: Game, results: Results, against: Mix[Policy] | None, name: str) -> Grade:
+    """With no exploitability."""
+    return Grade(
+        None,
+        None,
+        results.regrets.by_kind,
+        results.regrets.mistakes,
+        learned=results.regrets.learned,
+        against=results.against(name, len(against) > 1) if against else None,
+        levels=levels_in_words(game.levels) if game.levels else None,
+    )

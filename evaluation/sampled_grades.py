@@ -12,8 +12,9 @@ from dicefootball.agents.reading import reading
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.policy import Policy
 from dicefootball.envs.tabular import TablePolicy
-from dicefootball.evaluation.grading import Grade, Tally
+from dicefootball.evaluation.grading import Grade, grade_of
 from dicefootball.evaluation.sampling import Block, Moments, draw_cases, play, seed_of
+from dicefootball.evaluation.tallies import Results, rivals
 from dicefootball.solver.exact import Strategy
 from dicefootball.solver.regret import worth
 from dicefootball.support.arrays import Floats
@@ -22,19 +23,23 @@ from dicefootball.support.arrays import Floats
 def sampled_grade(
     game: Game, agent: Mix[Agent], against: Mix[Policy], name: str, matches: int, seed: int
 ) -> Grade:
-    levels, tally, moments = game.each_level(), Tally(game), Moments()
+    levels, results, moments = game.each_level(), Results(game), Moments()
     counts = draw_cases(len(levels), agent, against, matches, seed)
     for place, level in enumerate(levels):
-        replies = tally.best_replies(level, against.map(partial(tabulate, level)))
-        for j, (theirs, _, best) in enumerate(replies):
+        for j, rival in enumerate(rivals(level, against.map(partial(tabulate, level)))):
+            results.add_bounds(rival)
             # Against a fixed opponent regret is linear, so mean play stands for each decision.
             visits, played = np.zeros((2, *game.table_shape))
             for i, mine in enumerate(agent.members):
-                agents, own_seed = (mine, TablePolicy(level, theirs)), seed_of(seed, place, i, j)
+                agents, own_seed = (
+                    (mine, TablePolicy(level, rival.table)),
+                    seed_of(seed, place, i, j),
+                )
                 for block in play(level, agents, counts[place, i, j], own_seed):
-                    moments.add(_costs(block, best, visits, played))
-            tally.regrets.add(1 / matches, level, best, played / np.maximum(visits, 1), visits)
-    grade, (*errors, error) = tally.grade(name), moments.stderr.tolist()
+                    moments.add(_costs(block, rival.best, visits, played))
+            mean_play = played / np.maximum(visits, 1)
+            results.regrets.add(1 / matches, level, rival.best, mean_play, visits)
+    grade, (*errors, error) = grade_of(game, results, against, name), moments.stderr.tolist()
     return replace(
         grade,
         reading=reading(agent),

@@ -114,6 +114,7 @@ class MinimaxConfig(NetworkConfig):
     exploration: Share = 1.0
     final_exploration: Share = 0.5
     average_from: Share = 0.7
+    weight_decay: Share = 0.0
 
     @model_validator(mode="after")
     def _plays_itself(self) -> Self:

@@ -14,6 +14,7 @@ from dicefootball.agents.fingerprints import Fingerprint
 from dicefootball.agents.saved import RUN, WEIGHTS, RunMarker, save_agent
 from dicefootball.agents.tensors import load_tensors, save_tensors
 from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.levels import LEVEL_OPTIONS
 from dicefootball.envs.model.options import StoredGame
 from dicefootball.support import storage
 from dicefootball.support.errors import InputError
@@ -75,6 +76,18 @@ class RunFile(RunMarker, StoredGame):
                 f"{folder} holds a run with another {', '.join(changed)}. "
                 "Use the settings in its run.json, or choose a new folder."
             )
+
+
+def carried_over(
+    folder: Path, game: str, options: dict[str, Any]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The settings of the folder's run, if any, and its options with these on top."""
+    if (earlier := RunFile.found_in(folder)) is None or earlier.game != game:
+        return {}, options
+    stored = earlier.options
+    if options.keys() & LEVEL_OPTIONS:  # there are two ways to give them
+        stored = {key: stored[key] for key in stored.keys() - LEVEL_OPTIONS}
+    return earlier.settings, stored | options
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.levels import TEST, TRAINING
 from dicefootball.envs.policy import Policy
 from dicefootball.envs.tabular import TablePolicy
-from dicefootball.evaluation.grading import Tally
+from dicefootball.evaluation.tallies import Exposure, Results, rivals
 from dicefootball.solver.exact import solvable
 
 Row = dict[str, float | None]
@@ -27,41 +27,37 @@ def measures(game: Game, policy: Policy, against: Mix[Policy | None] | None, is_
     count = len(TEST) if is_last else FEW_LEVELS
     row = _measures(game.on(TEST[:count]), policy, against) | {"levels": count}
     if game.levels != TRAINING:
-        tally = Tally(own := game.on(game.levels[:count]))
+        exposure = Exposure(own := game.on(game.levels[:count]))
         for level in own.each_level():
-            tally.add_exploitability(level, Mix([tabulate(level, policy)]))
-        grade = tally.grade()
-        row |= {
-            "own_skill": grade.skill,
-            "own_exploitability": grade.exploitability,
-            "own_levels": own.n_levels,
-        }
+            exposure.add(level, Mix([tabulate(level, policy)]))
+        row |= {"own_skill": exposure.skill, "own_exploitability": exposure.exploitability}
+        row |= {"own_levels": own.n_levels}
     return row
 
 
 def _measures(game: Game, policy: Policy, against: Mix[Policy | None] | None) -> Row:
-    strongest, results = Tally(game), Tally(game)
-    rivals = [rival for rival in against.members if rival is not None] if against else []
+    exposure, strongest, results = Exposure(game), Results(game), Results(game)
+    if against and all(member is None for member in against.members):
+        against = None  # it draws with itself
     for level in game.each_level():
-        table = tabulate(level, policy)
-        strongest.add(level, Mix([table]), None)
-        if against and rivals:
-            try:
-                theirs = [
-                    table if rival is None else tabulate(level, rival) for rival in against.members
-                ]
-            except UnrepeatableError:  # no result against it is exact
-                against = None
-            else:
-                results.add_results(level, Mix([table]), Mix(theirs, against.shares))
-    grade, result = strongest.grade(), results.grade()
-    row: Row = {"skill": grade.skill, "exploitability": grade.exploitability}
-    row |= {f"regret_{kind}": regret for kind, regret in grade.regret.items()}
-    if against and result.against:
-        row |= {"value": result.against.value, "ceiling": result.against.ceiling}
-        if len(rivals) == len(against):
-            row |= {"share": result.against.share}
-            row |= {f"learned_{kind}": learned for kind, learned in result.learned.items()}
+        own = Mix([table := tabulate(level, policy)])
+        exposure.add(level, own)
+        strongest.add_strongest(level, own)
+        try:
+            members = against.members if against else ()
+            theirs = [table if member is None else tabulate(level, member) for member in members]
+        except UnrepeatableError:  # no result against it is exact
+            against = None
+        for rival in rivals(level, Mix(theirs, against.shares)) if against else ():
+            results.add(level, own, rival)
+    row: Row = {"skill": exposure.skill, "exploitability": exposure.exploitability}
+    row |= {f"regret_{kind}": regret for kind, regret in strongest.regrets.by_kind.items()}
+    if against:
+        result = results.against("", len(against) > 1)
+        row |= {"value": result.value, "ceiling": result.ceiling}
+        if all(member is not None for member in against.members):
+            row |= {"share": result.share}
+            row |= {f"learned_{kind}": x for kind, x in results.regrets.learned.items()}
     return row
 
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from dicefootball.agents.asking import as_opponent
 from dicefootball.agents.contract import name_of
 from dicefootball.agents.fingerprints import Fingerprint, fingerprint
-from dicefootball.agents.mixes import weighted
+from dicefootball.agents.mixes import Mix, weighted
 from dicefootball.agents.reading import Hints
 from dicefootball.agents.sources import load_policy, members_of
 from dicefootball.envs.engines.opponent import Opponent
@@ -21,11 +21,11 @@ from dicefootball.training.config import SELF, Config
 
 def load_rivals(
     game: Game, config: Config, sources: dict[str, Any], trust: bool
-) -> tuple[dict[str, Policy], list[Fingerprint]]:
-    """The opponents but `self`, and every opponent's fingerprint."""
+) -> tuple[Mix[Policy | None], list[Fingerprint]]:
+    """The opponents, among which `self` is None, and their fingerprints."""
     agents = {name: sources.get(name, name) for name in config.opponent if name != SELF}
     rivals = {name: load_policy(game, agent, Hints(trust)) for name, agent in agents.items()}
-    return rivals, [
+    return weighted((rivals.get(name), weight) for name, weight in config.opponent.items()), [
         Fingerprint(SELF) if name == SELF else fingerprint(game, agents[name], rivals[name])
         for name in config.opponent
     ]
@@ -40,11 +40,9 @@ class Latest:
         return self.policy(observations)
 
 
-def opponent_of(game: Game, config: Config, rivals: dict[str, Policy], latest: Latest) -> Opponent:
-    opponent = as_opponent(
-        game, weighted((rivals.get(x, latest), w) for x, w in config.opponent.items())
-    )
-    return opponent._replace(tabulate=None) if SELF in config.opponent else opponent
+def opponent_of(game: Game, rivals: Mix[Policy | None], latest: Latest) -> Opponent:
+    opponent = as_opponent(game, rivals.map(lambda rival: latest if rival is None else rival))
+    return opponent._replace(tabulate=None) if opponent.members[0] is latest else opponent
 
 
 def named(opponent: Any) -> tuple[Any, dict[str, Any]]:

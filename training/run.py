@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from dicefootball.agents.mixes import Mix, weighted
+from dicefootball.agents.mixes import Mix
 from dicefootball.envs.engines.batch import Batch
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.policy import Policy
@@ -58,7 +58,7 @@ def train(
     require("train")
     # A bad opponent is refused before anything is written.
     rivals, fingerprints = load_rivals(game, config, sources, trust)
-    opponent = opponent_of(game, config, rivals, latest := Latest())
+    opponent = opponent_of(game, rivals, latest := Latest())
     seated = None if isinstance(config, MinimaxConfig) else opponent  # it plays both seats
     batch = Batch(
         game, config.num_envs, seated, reward=config.reward, observation=config.observation
@@ -68,8 +68,7 @@ def train(
         open_run(out, game, config, fingerprints, resume) as folder,
     ):
         history = folder.restore(learner)
-        against = weighted((rivals.get(x), w) for x, w in config.opponent.items())
-        _learn(latest, learner, folder, history, against)
+        _learn(latest, learner, folder, history, rivals)
         folder.finish(learner, history)
     return Run(out, history, list(config.opponent))
 

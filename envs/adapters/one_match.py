@@ -9,7 +9,7 @@ from gymnasium.error import ResetNeeded
 from dicefootball.envs.engines.match import REWARDS, Match, RandomChance
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.levels import checked_level
-from dicefootball.envs.observations import ENCODINGS, observer_of
+from dicefootball.envs.observations import observer_of
 from dicefootball.envs.rendering.renderer import Renderer
 from dicefootball.envs.rendering.scene import scene_of
 from dicefootball.support.arrays import Flags
@@ -31,7 +31,7 @@ class OneMatch:
     ) -> None:
         self.game, self._observer = game, observer_of(game)
         self._reward = one_of("reward", reward, REWARDS)
-        self._encoding = one_of("observation", observation, ENCODINGS)
+        self._encoding = self._observer.checked(observation)
         self.render_mode, self._renderer = render_mode, Renderer(render_mode)
         self._match: Match | None = None
         self._ended, self._paid = False, 0

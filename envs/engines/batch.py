@@ -17,7 +17,7 @@ from dicefootball.envs.engines.wild import draw_levels, show_chances, wild_dice
 from dicefootball.envs.model.clock import ROLL
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
-from dicefootball.envs.observations import ENCODINGS, observer_of
+from dicefootball.envs.observations import observer_of
 from dicefootball.support.arrays import Flags, Ints, Vectors
 from dicefootball.support.errors import InputError, one_of, whole_number
 
@@ -45,7 +45,7 @@ class Batch:
         self.game, self.observer = game, observer_of(game)
         self.size = whole_number("num_envs", num_envs, 1, MAX_ENVS)
         self.reward = one_of("reward", reward, REWARDS)
-        self.encoding = one_of("observation", observation, ENCODINGS)
+        self.encoding = self.observer.checked(observation)
         self.num_threads = whole_number("num_threads", num_threads, 1, MAX_THREADS)
         self.matches, self.everyone = np.zeros(self.size, MATCH), np.arange(self.size)
         self._rng: np.random.Generator | None = None  # draws the members of a mix
@@ -61,7 +61,6 @@ class Batch:
         # [node] who looks at it: seat 0, seat 1, or one that is asked.
         self._viewers = np.array([0 * mine, 0 * mine + 1, self._theirs_alone], np.uint8)
         self._wild = wild_dice(game, game.levels, self.size) if game.levels else None
-        self.observer.space(self.encoding)  # refuses an index over several levels
         self.set_opponent(opponent)
 
     def set_opponent(self, opponent: Opponent | None) -> None:
@@ -71,25 +70,19 @@ class Batch:
             seat.draw(self.everyone, self._rng)  # for the matches under way
         replies = None if seat is None or seat.replies is None else tuple(seat.replies)
         self._lookups = lookups(self.game, replies, has_opponent=seat is not None)
+        self._replies = None  # [node] where no jump holds them
+        if replies and self._wild:
+            self._replies = np.pad(replies, (0, len(self._rests) - len(replies))).astype(np.float32)
 
     def reset(self, seed: Seed = None, rows: Ints | None = None) -> None:
         """Starts matches. Their dice come from the seed and the row, or from the row's own seed."""
         if rows is not None and self._rng is None:
             raise ResetNeeded("Reset every env before you reset only some.")
-        rows, streams = self.everyone if rows is None else rows, self.matches["stream"]
-        seeds: list[Any] = []
+        rows = self.everyone if rows is None else rows
         if isinstance(seed, list | tuple | np.ndarray):
-            if len(seed) != self.size:
-                raise InputError(f"Give one seed, or one for each of the {self.size} envs.")
-            seeds, seed = [*seed], None
-        if self._rng is None or seed is not None:
-            entropy = _entropy(seed)
-            streams[rows] = entropy.generate_state(self.size, np.uint64)[rows]
-            self._rng = np.random.default_rng(entropy.spawn(1)[0])
-        if seeds and None not in seeds:
-            self._rng = np.random.default_rng([_entropy(s).generate_state(1)[0] for s in seeds])
-        for row in [row for row in rows if seeds[row] is not None] if seeds else ():
-            (streams[row],) = _entropy(seeds[row]).generate_state(1, np.uint64)
+            self._seed_each([*seed], rows)
+        elif self._rng is None or seed is not None:
+            self._seed_all(seed, rows)
         self.restart(rows)
 
     def restart(self, rows: Ints) -> None:
@@ -120,7 +113,8 @@ class Batch:
         """Plays only the first match, with no checks and no rewards, and so far more quickly."""
         match = self.matches[0]
         match["action"], match["answer"] = first, second
-        kernels.play(self.matches, self._lookups, self._rests, None, self._wild, self.everyone[:1])
+        first_row, tables = self.everyone[:1], self._lookups
+        kernels.play(self.matches, tables, self._rests, None, self._replies, self._wild, first_row)
         return self.first_state()
 
     def first_state(self) -> State:
@@ -143,9 +137,8 @@ class Batch:
         if self._wild:
             share(self.num_threads, partial(show_chances, self._wild), rows, out)
         elif self.game.wild:
-            out[:, self.observer.columns.chances] = self.observer.templates[
-                0, 0, self.observer.columns.chances
-            ]
+            chances = self.observer.columns.chances
+            out[:, chances] = self.observer.templates[0, 0, chances]
         return out
 
     def observe(self, seat: int = 0, rows: Ints | None = None) -> Any:
@@ -153,6 +146,22 @@ class Batch:
         if self.encoding == "index":
             return self.states(rows).seen_by(seat).index
         return self.observer.columns.encode(self.encoding, self.vectors(seat, rows))
+
+    def _seed_all(self, seed: int | None, rows: Ints) -> None:
+        entropy = _entropy(seed)
+        self.matches["stream"][rows] = entropy.generate_state(self.size, np.uint64)[rows]
+        self._rng = np.random.default_rng(entropy.spawn(1)[0])
+
+    def _seed_each(self, seeds: list[int | None], rows: Ints) -> None:
+        if len(seeds) != self.size:
+            raise InputError(f"Give one seed, or one for each of the {self.size} envs.")
+        if self._rng is None:
+            self._seed_all(None, rows)
+        if None not in seeds:
+            self._rng = np.random.default_rng([_entropy(s).generate_state(1)[0] for s in seeds])
+        for row in rows:
+            if seeds[row] is not None:
+                (self.matches["stream"][row],) = _entropy(seeds[row]).generate_state(1, np.uint64)
 
     def _choose(self, actions: ArrayLike) -> None:
         if self._rng is None:
@@ -193,11 +202,8 @@ class Batch:
                 rows = rows[self._theirs_alone[nodes[rows]]]
 
     def _play_to(self, stops: Flags, rows: Ints, table: Vectors | None = None) -> None:
-        share(
-            self.num_threads,
-            partial(kernels.play, self.matches, self._lookups, stops, table, self._wild),
-            rows,
-        )
+        arguments = self.matches, self._lookups, stops, table, self._replies, self._wild
+        share(self.num_threads, partial(kernels.play, *arguments), rows)
 
 
 def _entropy(seed: object) -> np.random.SeedSequence:

@@ -41,12 +41,14 @@ def play(
     tables: Lookups,
     stops: Flags,
     opponent: Vectors | None,
+    replies: Vectors | None,
     wild: WildDice | None,
     rows: Ints,
 ) -> None:
     """Takes the decision at which each of these matches waits, and plays on to one of `stops`.
 
-    Seat 1 plays by the `opponent` table if there is one, and else by each match's answer.
+    Seat 1 plays by the `opponent` table, or by its `replies` at each node where no jump holds them,
+    and else by each match's answer.
     """
     draws = np.empty(BLOCK, np.uint64)
     for block in range(0, len(rows), BLOCK):
@@ -54,8 +56,8 @@ def play(
         while len(going):
             if opponent is not None:
                 _look_up(matches, going, opponent, tables.level, tables.their_node)
-            elif tables.replies_by_node:
-                _reply(matches, going, tables.replies)
+            if replies is not None:
+                _reply(matches, going, replies)
             _decide(matches, going, draws, tables.chosen)
             if wild is None:
                 _pick_jumps(matches, going, draws, tables)

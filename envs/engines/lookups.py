@@ -9,7 +9,7 @@ from dicefootball.envs.engines.jumps import Jumps, compile_jumps
 from dicefootball.envs.model.clock import Due
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import their_nodes
-from dicefootball.support.arrays import Ints, Small, Vectors
+from dicefootball.support.arrays import Ints, Small
 
 NO_ACTION = 2  # seat 0's, from a kick-off until the caller has seen a decision
 NO_JUMPS = Jumps(np.zeros((0, 0, 2), np.uint32), np.zeros((0, 3), np.uint32))
@@ -26,8 +26,6 @@ class Lookups(NamedTuple):
     in_play: Small
     level: Ints
     their_node: Small
-    replies: Vectors  # [node] a stationary opponent's
-    replies_by_node: bool  # whether to look those up, since no jump holds them
 
 
 def lookups(game: Game, replies: tuple[float, ...] | None, has_opponent: bool) -> Lookups:
@@ -36,8 +34,6 @@ def lookups(game: Game, replies: tuple[float, ...] | None, has_opponent: bool) -
     theirs_alone = np.flatnonzero(moves.asks[:, 1] & ~moves.asks[:, 0])
     callers = np.setdiff1d(moves.decisions, theirs_alone if has_opponent else [])
     chosen[callers, NO_ACTION] = callers[:, None]  # so that a decision at kick-off is asked
-    by_node = np.zeros(len(chosen), np.float32)
-    by_node[: len(replies or ())] = replies or 0
     if replies is not None and not game.levels:
         chosen[theirs_alone] = theirs_alone[:, None, None]  # left for the jump to decide
     return Lookups(
@@ -50,6 +46,4 @@ def lookups(game: Game, replies: tuple[float, ...] | None, has_opponent: bool) -
         clock.in_play,
         game.scoreboards.level,
         their_nodes(game),
-        by_node,
-        bool(replies and game.levels),
     )

@@ -74,7 +74,7 @@ class ManualMatch:
     ) -> None:
         """A wild game's match is on its first level, unless `level` is another."""
         self.game, self._lists = game, _lists(game)
-        self.level = game.levels[0] if game.levels and level is None else level
+        self.level = game.first_level if level is None else level
         self.events: list[Event] | None = [] if record else None
         self.score, self.kicks, self.lead = [0, 0], [0, 0], 0
         self.node, self.clock = int(game.tables.moves.deals[deal]), 0

@@ -40,13 +40,17 @@ class Game:
     def chances(self) -> Floats:
         """[die, face] in every match."""
         self.check_one_level("This")
-        return self.chances_at(self.levels[0] if self.levels else None)
+        return self.chances_at(self.first_level)
 
     def weights_at(self, level: int | None) -> Mapping[str, Sequence[float]]:
         return {**self.dice.all_weights, **({} if level is None else weights_of(level, self.wild))}
 
     def chances_at(self, level: int | None) -> Floats:
         return np.array([np.divide(die, sum(die)) for die in self.weights_at(level).values()])
+
+    @property
+    def first_level(self) -> int | None:
+        return self.levels[0] if self.levels else None
 
     @property
     def n_levels(self) -> int:

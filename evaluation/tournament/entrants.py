@@ -142,7 +142,7 @@ class Member:
         return np.asarray(np.load(self._path(level)))
 
     def _path(self, level: Game) -> str:
-        return f"{self._spill}-{level.levels[0] if level.levels else ''}.npy"
+        return f"{self._spill}-{level.first_level}.npy"
 
     def _policy(self, observations: Vectors) -> Floats:
         with self._blame():

@@ -12,7 +12,7 @@ from dicefootball.agents.mixes import Mix
 from dicefootball.agents.saved import PRETRAINED
 from dicefootball.agents.sources import load_policy
 from dicefootball.envs.model.options import load_game
-from dicefootball.evaluation.grading import Tally
+from dicefootball.evaluation.tallies import Exposure
 from support import WILD
 
 FEW = {"start_level": 3, "num_levels": 3, "half_length": 4}
@@ -60,10 +60,10 @@ AGAINST_RANDOM = {
 def test_exploitability(name, level, half):
     game = load_game(name, {"level": level, "half_length": half})
     for agent, known in EXPLOITABILITY[name, level, half].items():
-        tally, policy = Tally(game), load_policy(game, agent)
+        exposure, policy = Exposure(game), load_policy(game, agent)
         for one in game.each_level():
-            tally.add_exploitability(one, Mix([tabulate(one, policy)]))
-        assert tally.grade().exploitability == pytest.approx(known, abs=1e-9)
+            exposure.add(one, Mix([tabulate(one, policy)]))
+        assert exposure.exploitability == pytest.approx(known, abs=1e-9)
 
 
 @pytest.mark.parametrize(("game", "level", "half", "agent"), AGAINST_RANDOM)

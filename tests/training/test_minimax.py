@@ -3,13 +3,17 @@ import json
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import linprog
+from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 import dicefootball
 from dicefootball import InputError
 from dicefootball.agents.matrix_games import assured, best_mean
+from dicefootball.training.learners.perceptron import Perceptron
+from dicefootball.training.learners.torch_state import ACTIVATIONS
 
 TINY = {"num_envs": 64, "rollout_steps": 4, "steps": 2000, "checkpoints": 2}
 
@@ -26,6 +30,25 @@ def test_the_closed_form_agrees_with_a_linear_program(terms):
     assert assured(a, b, c, mean) == pytest.approx(value, abs=1e-6)
     assert ([1 - mean, 1 + mean] @ payoffs).min() / 2 == pytest.approx(value, abs=1e-6)
     assert (payoffs @ [1 - theirs, 1 + theirs]).max() / 2 == pytest.approx(value, abs=1e-6)
+
+
+@pytest.mark.parametrize("activation", ["relu", "tanh"])
+def test_the_perceptron_learns_as_autograd_and_adamw_would(activation):
+    torch.manual_seed(0)
+    ours, bend = Perceptron([5, 7, 6, 4], activation), ACTIVATIONS[activation]
+    linear = torch.nn.Linear
+    theirs = torch.nn.Sequential(linear(5, 7), bend(), linear(7, 6), bend(), linear(6, 4))
+    vector_to_parameters(ours.weights.clone(), theirs.parameters())
+    optimizer = torch.optim.AdamW(theirs.parameters(), lr=0.01, weight_decay=0.5)
+    for _ in range(5):
+        optimizer.zero_grad()
+        for rows, targets in zip(torch.randn(2, 30, 5), torch.randn(2, 30, 4), strict=True):
+            outputs, inputs = ours.forward(rows)
+            ours.add_gradient(outputs - targets.T, inputs)
+            ((theirs(rows) - targets) ** 2 / 2).sum().backward()
+        ours.descend(0.01, 0.5)
+        optimizer.step()
+    torch.testing.assert_close(ours.weights, parameters_to_vector(theirs.parameters()))
 
 
 def test_it_learns_to_mix(tmp_path):

@@ -4,10 +4,7 @@ Q(s, x, y) = V + a·x + b·y + c·x·y, where x is the viewer's action and y the
 The network gives V, a, b and c, always from the side of a seat that is asked.
 """
 
-from dataclasses import replace
-from functools import partial
-from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -16,111 +13,113 @@ from dicefootball.agents.matrix_games import assured, best_mean
 from dicefootball.agents.network import Minimax
 from dicefootball.agents.tensors import Tensors
 from dicefootball.envs.engines.batch import ASKED, Batch
-from dicefootball.support.arrays import Flags, Vectors
+from dicefootball.support.arrays import Flags, Ints, Vectors
 from dicefootball.support.errors import InputError
+from dicefootball.support.jit import compiled
 from dicefootball.training.config import MinimaxConfig, between
-from dicefootball.training.learners.torch_state import (
-    ACTIVATIONS,
-    DIVERGED,
-    Average,
-    column_scales,
-    layers_of,
-    load_state,
-    state_of,
-)
+from dicefootball.training.learners.perceptron import Perceptron
+from dicefootball.training.learners.torch_state import DIVERGED, column_scales
 
-RELU = partial(torch.nn.ReLU, inplace=True)
+_best_mean, _assured = compiled(best_mean), compiled(assured)
 
 
-class Sight(NamedTuple):
-    """What the network makes of every match, as it stands."""
+class Turn(NamedTuple):
+    """What the network makes of every match as it stands, in seat 0's terms."""
 
-    outputs: torch.Tensor  # [match, 4]
-    side: Vectors  # +1 if the viewer is seat 0, and else -1
-    both: Flags  # whether the other seat is asked too
-    terms: tuple[Vectors, Vectors, Vectors]  # a, b and c, without those of a seat that is not asked
-    mean: Vectors  # of the viewer's best mix
-    value: Vectors  # to seat 0
+    inputs: list[torch.Tensor]  # to each layer
+    value: Vectors  # with best play
+    actions: Ints  # [match, seat]
+    expected: Vectors  # the Q of those actions
+    slopes: Vectors  # [output, match] of that Q
 
 
 class MinimaxLearner:
     def __init__(self, batch: Batch, config: MinimaxConfig) -> None:
-        self.batch, self.config, self.average = batch, config, Average()
+        self.batch, self.config = batch, config
         self.scales = column_scales(batch, config)
+        self._scaled = np.flatnonzero(self.scales != 1)
         torch.manual_seed(config.seed)
-        sizes, layers = [len(self.scales), *config.layers, 4], list[torch.nn.Module]()
-        activation: Any = RELU if config.activation == "relu" else ACTIVATIONS[config.activation]
-        for inputs, outputs in pairwise(sizes):
-            layers += [torch.nn.Linear(inputs, outputs), activation()]
-        self.network = torch.nn.Sequential(*layers[:-1])
-        self.optimizer = torch.optim.Adam(self.network.parameters(), fused=True)
+        self.network = Perceptron([len(self.scales), *config.layers, 4], config.activation)
+        self._mean, self._averaged = self.network.weights.clone(), torch.zeros(1)
+        self._state = self.network.state | {"mean": self._mean, "averaged": self._averaged}
 
     def start(self, seed: int) -> None:
         self.rng = np.random.default_rng([seed, 1])
         self.batch.reset(seed)
+        self.turn = self._look(self.config.exploration)
 
     def learn(self, done: float) -> None:
-        """Plays `rollout_steps` steps of every match, and makes one TD(0) update from them all."""
+        """Plays `rollout_steps` steps of every match, and makes one TD(0) update from them all.
+
+        The first step was chosen just before the last update, which saves a pass of the network.
+        """
         batch, config = self.batch, self.config
         exploration = between(config.exploration, config.final_exploration, done)
-        outputs, slopes, now = [], [], self._look()
         for _ in range(config.rollout_steps):
-            a, b, c = now.terms
-            means = np.array([now.mean, best_mean(-b, -a, -c)]) * (1 - exploration)
-            x, y = np.copysign(1, means + 1 - 2 * self.rng.random(means.shape, np.float32))
-            y *= now.both
-            rewards, ended = batch.step(np.where(now.side > 0, [x, y], [y, x]).T > 0)
+            rewards, ended = batch.step(self.turn.actions)
             batch.restart(ended.nonzero()[0])
-            after = self._look()
-            targets = now.side * (rewards + ~ended * (config.gamma * after.value))
-            errors = now.outputs.detach().numpy()[:, 0] + a * x + b * y + c * x * y - targets
-            outputs.append(now.outputs)
-            slopes.append(np.stack([errors, errors * x, errors * y, errors * x * y], axis=1))
-            now = after
-        if not np.isfinite(slopes).all():
-            raise InputError(DIVERGED)
+            turn, self.turn = self.turn, self._look(exploration)
+            errors = turn.expected - rewards - config.gamma * self.turn.value * ~ended
+            if not np.isfinite(errors.sum()):
+                raise InputError(DIVERGED)
+            # The slopes of half the squared error. Adam does not mind their scale.
+            self.network.add_gradient(torch.from_numpy(turn.slopes * errors), turn.inputs)
 
-        # Those are the slopes of half the squared error. Adam does not mind their scale.
-        self.optimizer.zero_grad()
-        torch.autograd.backward(outputs, list(map(torch.from_numpy, slopes)))
-        self.optimizer.param_groups[0]["lr"] = between(
-            config.learning_rate, config.final_learning_rate, done
-        )
-        self.optimizer.step()
+        rate = between(config.learning_rate, config.final_learning_rate, done)
+        self.network.descend(rate, config.weight_decay)
         if done >= config.average_from:
-            self.average.add(self.current().layers)
+            self._averaged += 1
+            self._mean.lerp_(self.network.weights, 1 / self._averaged.item())
 
     def current(self) -> Minimax:
-        game = self.batch.game
-        kinds = {
-            game.tables.shown[node]["decision"]
-            for node in np.flatnonzero(game.tables.moves.asks.all(axis=1))
-        }
-        columns = sorted(self.batch.observer.columns.index[f"decision={kind}"] for kind in kinds)
-        return Minimax(
-            layers_of(self.network, self.scales), self.config.activation, simultaneous=columns
-        )
+        return self._playing(self.network.weights)
 
     def agent(self) -> Minimax:
-        latest = self.current()
-        return replace(latest, layers=self.average.layers() or latest.layers)
+        return self._playing(self._mean if self._averaged else self.network.weights)
 
     def state(self) -> Tensors:
-        return state_of(self.network, self.optimizer) | self.average.sums
+        return {name: tensor.numpy() for name, tensor in self._state.items()}
 
     def restore(self, state: Tensors) -> None:
-        load_state(self.network, self.optimizer, state)
-        self.average = Average(state)
+        for name, tensor in self._state.items():
+            tensor.copy_(torch.tensor(state[name]))
 
-    def _look(self) -> Sight:
-        mine, theirs = self.batch.asked().T
-        side = 1 - 2 * (theirs & ~mine).astype(np.float32)
+    def _playing(self, weights: torch.Tensor) -> Minimax:
+        layers, tables = self.network.layers(weights), self.batch.game.tables
+        layers[0][0][:] *= self.scales
+        shared = np.flatnonzero(tables.moves.asks.all(axis=1))
+        kinds = {f"decision={tables.shown[node]['decision']}" for node in shared}
+        columns = sorted(map(self.batch.observer.columns.index.__getitem__, kinds))
+        return Minimax(layers, self.config.activation, simultaneous=columns)
+
+    def _look(self, exploration: float) -> Turn:
         seen = self.batch.vectors(ASKED, self.batch.everyone)
-        for column in np.flatnonzero(self.scales != 1):
+        for column in self._scaled:
             seen[:, column] *= self.scales[column]
-        outputs = self.network(torch.from_numpy(seen))
-        value, a, b, c = outputs.detach().numpy().T.copy()
-        both = mine & theirs
-        terms = a * (mine | theirs), b * both, c * both
-        mean = best_mean(*terms)
-        return Sight(outputs, side, both, terms, mean, side * (value + assured(*terms, mean)))
+        outputs, inputs = self.network.forward(torch.from_numpy(seen))
+        draws = self.rng.random((2, len(seen)), np.float32)
+        return Turn(inputs, *_choose(outputs.numpy(), self.batch.asked(), draws, exploration))
+
+
+@compiled
+def _choose(
+    outputs: Vectors, asked: Flags, draws: Vectors, exploration: float
+) -> tuple[Vectors, Ints, Vectors, Vectors]:
+    """Solves each match's game, and draws both seats' actions from their best mixes."""
+    value, expected = np.empty(len(asked), np.float32), np.empty(len(asked), np.float32)
+    actions, slopes = np.empty(asked.shape, np.int64), np.empty_like(outputs)
+    for i in range(len(asked)):
+        either, both = asked[i, 0] | asked[i, 1], asked[i, 0] & asked[i, 1]
+        viewer = asked[i, 1] & ~asked[i, 0]
+        side = 1 - 2 * viewer
+        a, b, c = outputs[1, i] * either, outputs[2, i] * both, outputs[3, i] * both
+        mean = _best_mean(a, b, c)
+        mine = 2 * draws[0, i] - 1 < mean * (1 - exploration)
+        theirs = 2 * draws[1, i] - 1 < _best_mean(-b, -a, -c) * (1 - exploration)
+        actions[i, int(viewer)], actions[i, 1 - viewer] = mine, theirs
+        x, y = (2 * mine - 1) * either, (2 * theirs - 1) * both
+        value[i] = side * (outputs[0, i] + _assured(a, b, c, mean))
+        expected[i] = side * (outputs[0, i] + a * x + b * y + c * x * y)
+        slopes[0, i], slopes[1, i] = side, side * x
+        slopes[2, i], slopes[3, i] = side * y, side * x * y
+    return value, actions, expected, slopes
