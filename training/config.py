@@ -110,11 +110,14 @@ class DQNConfig(NetworkConfig):
 
 class MinimaxConfig(NetworkConfig):
     steps: Steps = 30_000_000
-    rollout_steps: Annotated[Count, Field(le=4096)] = 4  # a round is one update
+    num_envs: Envs = 4096
+    rollout_steps: Annotated[Count, Field(le=4096)] = 2  # a round is one update
     exploration: Share = 1.0
     final_exploration: Share = 0.5
-    average_from: Share = 0.7
-    weight_decay: Share = 0.0
+    average_from: Share = 0.1
+    weight_decay: Share = 0.05
+    # The value varies far more than the actions' terms, and would else take up the whole network.
+    advantage_weight: Annotated[float, Field(gt=0, le=1000)] = 4.0
 
     @model_validator(mode="after")
     def _plays_itself(self) -> Self:

@@ -30,7 +30,7 @@ class Turn(NamedTuple):
     value: Vectors  # with best play
     actions: Ints  # [match, seat]
     expected: Vectors  # the Q of those actions
-    slopes: Vectors  # [output, match] of that Q
+    slopes: Vectors  # [output, match] of that Q, with `advantage_weight` on a, b and c
 
 
 class MinimaxLearner:
@@ -68,8 +68,8 @@ class MinimaxLearner:
         rate = between(config.learning_rate, config.final_learning_rate, done)
         self.network.descend(rate, config.weight_decay)
         if done >= config.average_from:
-            self._averaged += 1
-            self._mean.lerp_(self.network.weights, 1 / self._averaged.item())
+            self._averaged += 1  # the nth round counts n times
+            self._mean.lerp_(self.network.weights, 2 / (self._averaged.item() + 1))
 
     def current(self) -> Minimax:
         return self._playing(self.network.weights)
@@ -98,12 +98,13 @@ class MinimaxLearner:
             seen[:, column] *= self.scales[column]
         outputs, inputs = self.network.forward(torch.from_numpy(seen))
         draws = self.rng.random((2, len(seen)), np.float32)
-        return Turn(inputs, *_choose(outputs.numpy(), self.batch.asked(), draws, exploration))
+        asked, emphasis = self.batch.asked(), self.config.advantage_weight
+        return Turn(inputs, *_choose(outputs.numpy(), asked, draws, exploration, emphasis))
 
 
 @compiled
 def _choose(
-    outputs: Vectors, asked: Flags, draws: Vectors, exploration: float
+    outputs: Vectors, asked: Flags, draws: Vectors, exploration: float, emphasis: float
 ) -> tuple[Vectors, Ints, Vectors, Vectors]:
     """Solves each match's game, and draws both seats' actions from their best mixes."""
     value, expected = np.empty(len(asked), np.float32), np.empty(len(asked), np.float32)
@@ -120,6 +121,6 @@ def _choose(
         x, y = (2 * mine - 1) * either, (2 * theirs - 1) * both
         value[i] = side * (outputs[0, i] + _assured(a, b, c, mean))
         expected[i] = side * (outputs[0, i] + a * x + b * y + c * x * y)
-        slopes[0, i], slopes[1, i] = side, side * x
-        slopes[2, i], slopes[3, i] = side * y, side * x * y
+        slopes[0, i], slopes[1, i] = side, side * emphasis * x
+        slopes[2, i], slopes[3, i] = side * emphasis * y, side * emphasis * x * y
     return value, actions, expected, slopes

@@ -64,5 +64,7 @@ def plot_levels(path: Path, lines: list[Line]) -> None:
         axes.axhline(1, color="grey", linewidth=0.8)
         axes.grid(axis="y", alpha=0.3)
     figure.axes[0].set_ylabel("skill: IQM and 95% interval")
-    figure.axes[-1].legend(loc="lower right", fontsize=8)
+    named = {line.get_label(): line for axes in figure.axes for line in axes.lines}
+    shown = [line for label, line in named.items() if not str(label).startswith("_")]
+    figure.legend(handles=shown, loc="outside lower center", ncols=4, fontsize=8, frameon=False)
     storage.write_figure(path, figure)
