@@ -1,7 +1,7 @@
 """A small network with its gradient and its Adam, all in flat tensors.
 
-At this size autograd and torch's optimizer objects would double the time of a run, and importing
-the latter takes a second.
+At this size the overheads of autograd and of torch's optimizer objects are much of a step, and
+importing the latter takes a second.
 """
 
 from collections.abc import Sequence
