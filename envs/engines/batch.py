@@ -91,6 +91,10 @@ class Batch:
         self._play(rows)
         self.matches["fresh"][rows] = False
 
+    def write_off(self, rows: Ints) -> None:
+        """These matches' goals so far will earn no reward."""
+        self.matches["paid"][rows] = self.matches["lead"][rows] * self.matches["in_play"][rows]
+
     def step(
         self, actions: ArrayLike, rows: Ints | None = None, restarting: Ints | None = None
     ) -> tuple[Vectors, Flags]:
