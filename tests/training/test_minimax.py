@@ -1,3 +1,4 @@
+import copy
 import csv
 import json
 
@@ -12,6 +13,10 @@ from torch.nn.utils import parameters_to_vector, vector_to_parameters
 import dicefootball
 from dicefootball import InputError
 from dicefootball.agents.matrix_games import assured, best_mean
+from dicefootball.envs.engines.batch import Batch
+from dicefootball.envs.model.options import load_game
+from dicefootball.training.config import load_config
+from dicefootball.training.learners.minimax import MinimaxLearner
 from dicefootball.training.learners.perceptron import Perceptron
 from dicefootball.training.learners.torch_state import ACTIVATIONS
 
@@ -57,6 +62,18 @@ def test_it_learns_to_mix(tmp_path):
     grade = dicefootball.grade("torino_aimed", trained, half_length=20)
     assert grade.skill == pytest.approx(trained.skill)
     assert grade.skill > 0.75 > 0 > grade.greedy.skill
+
+
+def test_goals_before_the_first_decision_are_no_part_of_a_target():
+    config, game = load_config("pocket_wild", {}), load_game("pocket_wild", {})
+    learner = MinimaxLearner(batch := Batch(game, 500, reward="goals"), config)
+    learner.start(0)
+    for _ in range(30):  # some matches have restarted by then
+        before = batch.matches["lead"].copy()
+        rewards, _ = (twin := copy.deepcopy(batch)).step(learner.turn.actions)
+        assert before.any()
+        assert np.array_equal(rewards, twin.matches["lead"] - before)
+        learner.learn(0)
 
 
 def test_it_refuses_an_opponent(tmp_path):
