@@ -1,8 +1,8 @@
 """Makes environments from a game's name and options. The registries point here.
 
 Each takes `half_length`, `tiebreak`, `dice`, `reward` and `observation`, and for a wild game
-`level`, or `num_levels` and `start_level`. Those that need Numba, torch or OpenSpiel import them
-when called.
+`level`, or `num_levels` and `start_level`. Those that need Numba, torch, JAX or OpenSpiel import
+them when called.
 """
 
 from functools import partial
@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 from dicefootball.agents.sources import load_opponent
 from dicefootball.envs.adapters.multi_agent import AECFootball, ParallelFootball
 from dicefootball.envs.adapters.single_agent import SoloFootball
-from dicefootball.envs.columns import columns_of
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.levels import TRAINING
 from dicefootball.envs.model.options import load_game
@@ -19,6 +18,7 @@ from dicefootball.support.errors import require
 
 if TYPE_CHECKING:
     from dicefootball.envs.adapters.both_seats import BatchFootball
+    from dicefootball.envs.adapters.in_jax import JaxFootball
     from dicefootball.envs.adapters.sb3 import SB3Football
     from dicefootball.envs.adapters.vector import VectorFootball
     from dicefootball.envs.engines.batch import Batch
@@ -72,6 +72,16 @@ def batch_env(game: str, num_envs: int = 512, **options: Any) -> "BatchFootball"
     return BatchFootball(Batch(loaded, num_envs, **settings))
 
 
+def jax_env(game: str, **options: Any) -> "JaxFootball":
+    """One match as pure JAX functions. It also takes `autoreset`, but not `observation`."""
+    require("jax")
+    from dicefootball.envs.adapters.in_jax import JaxFootball
+
+    own = "reward", "autoreset"
+    settings = {name: options[name] for name in own if name in options}
+    return JaxFootball(load_game(game, options, own, TRAINING), **settings)
+
+
 def openspiel_game(game: str, **options: Any) -> Any:
     """A turn-based OpenSpiel game. It takes only `half_length`, `tiebreak`, `dice` and `level`."""
     require("openspiel")
@@ -80,17 +90,11 @@ def openspiel_game(game: str, **options: Any) -> Any:
     return SpielGame(load_game(game, options))
 
 
-def columns(game: str) -> dict[str, int]:
-    """The place of each named column in the game's vector observation."""
-    return dict(columns_of(load_game(game, {})).index)
-
-
 def _split(game: str, options: dict[str, Any], *own: str) -> tuple[Game, dict[str, Any]]:
     """The game, and the options that are not the game's."""
     others = ("reward", "observation", *own)
-    return load_game(game, options, others, TRAINING), {
-        k: v for k, v in options.items() if k in others
-    }
+    settings = {name: options[name] for name in others if name in options}
+    return load_game(game, options, others, TRAINING), settings
 
 
 def _engine(

@@ -4,7 +4,6 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 
 from dicefootball.envs.columns import CLOCK_UNIT, LEAD_UNIT, chance_columns, columns_of
 from dicefootball.envs.model.clock import Period
@@ -40,10 +39,11 @@ class Observer:
             self.game.check_one_level("The index encoding")
         return encoding
 
-    def space(self, encoding: str) -> spaces.Space[Any]:
-        if encoding == "index":
-            return spaces.Discrete(self.game.n_indices)
-        return self.columns.space(encoding)
+    def templates_by_seat(self) -> list[Vectors]:
+        """[seat][period, node] each from its own side."""
+        periods, nodes = np.indices(self.templates.shape[:2])
+        seats = (State(self.game, periods, 0, 0, nodes).seen_by(seat) for seat in (0, 1))
+        return [self.templates[state.period, state.node] for state in seats]
 
     def one(self, state: State, encoding: str = "vector") -> Any:
         if encoding == "index":

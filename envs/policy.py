@@ -1,6 +1,7 @@
 """The policy contract: what an agent answers."""
 
 import operator
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -23,7 +24,14 @@ CONTRACT = "A policy returns [n, 2] probabilities: each row is zero or more and 
 
 def ask(policy: Policy, observations: Vectors) -> Floats:
     """The probability of action 1 for each observation."""
-    return checked(policy(observations), len(observations))
+    try:
+        answer = policy(observations)
+    except AttributeError as error:  # a JAX function may want what only its arrays have, like .at
+        jax = sys.modules.get("jax")
+        if not (jax and isinstance(error.obj, np.ndarray) and hasattr(jax.Array, str(error.name))):
+            raise
+        answer = policy(jax.numpy.asarray(observations))
+    return checked(answer, len(observations))
 
 
 def rows(answer: Any, n: int | None = None) -> Floats:

@@ -5,11 +5,14 @@ from difflib import get_close_matches
 from importlib.util import find_spec
 from numbers import Integral
 
+import numpy as np
+
 EXTRAS = {
     "train": ("stable_baselines3", "torch", "tensorboard", "tomli_w"),
     "render": ("pygame", "PIL"),
     "sweep": ("distributed", "stable_baselines3"),
     "openspiel": ("pyspiel",),
+    "jax": ("jax",),
 }
 
 
@@ -41,6 +44,12 @@ def whole_number(name: str, value: object, low: int, high: int | None = None) ->
         span = f"of {low:,} or more" if high is None else f"from {low:,} to {high:,}"
         raise InputError(f"{name} must be a whole number {span}, not {value!r}.")
     return whole
+
+
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be True or False, not {value!r}.")
+    return bool(value)
 
 
 def require(extra: str) -> None:

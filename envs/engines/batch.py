@@ -54,10 +54,8 @@ class Batch:
         mine, self._theirs = game.tables.moves.asks.T.copy()
         self._theirs_alone, self._simultaneous = self._theirs & ~mine, (self._theirs & mine).any()
         self._my_rests = self._rests & ~self._theirs_alone
-        periods, nodes = np.indices(self.observer.templates.shape[:2])
-        seats = (State(game, periods, 0, 0, nodes).seen_by(seat) for seat in (0, 1))
-        known = self.observer.templates[..., : self.observer.columns.lead]
-        self._templates = np.array([known[state.period, state.node] for state in seats])
+        templates = np.array(self.observer.templates_by_seat())
+        self._templates = templates[..., : self.observer.columns.lead].copy()
         # [node] who looks at it: seat 0, seat 1, or one that is asked.
         self._viewers = np.array([0 * mine, 0 * mine + 1, self._theirs_alone], np.uint8)
         self._wild = wild_dice(game, game.levels, self.size) if game.levels else None

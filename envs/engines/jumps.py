@@ -27,10 +27,10 @@ class Jumps(NamedTuple):
 
 
 @lru_cache(maxsize=8)
-def compile_jumps(game: Game, replies: tuple[float, ...] | None) -> Jumps:
+def compile_jumps(game: Game, replies: tuple[float, ...] | None, horizon: int = HORIZON) -> Jumps:
     """With `replies`, seat 1's chance of action 1 at each node, jumps run through its decisions."""
     moves = game.tables.moves
-    spans, tables = np.zeros((HORIZON + 1, len(moves.die), 2), np.uint32), list[Any]()
+    spans, tables = np.zeros((horizon + 1, len(moves.die), 2), np.uint32), list[Any]()
     # Once time is up there is at most a penalty's one roll to play.
     for due, horizons in zip(moves.due, (spans[:1], spans[1:]), strict=True):
         onward = np.eye(len(due))  # [node, node] the chance of getting there with no roll

@@ -145,14 +145,26 @@ class ManualMatch:
 class Match(ManualMatch):
     """Rolls its own dice, and so always rests at a decision or at the end, even when just made."""
 
-    def __init__(self, game: Game, chance: Chance, **how: Any) -> None:
+    def __init__(self, game: Game, chance: Chance, start: State | None = None, **how: Any) -> None:
+        """A `start` takes the place of the kick-off. Its score is the lowest with that lead."""
         self.chance, deals = chance, len(game.tables.moves.deals)
         deal = chance.pick([(i + 1) / deals for i in range(deals)])
         super().__init__(game, deal, chance.pick(COIN), **how)
+        if start is not None:
+            self.period, self.clock, self.node = start.period, start.clock, start.node
+            self.lead = start.lead
+            goals = self.score if self._lists.in_play[self.period] else self.kicks
+            goals[self.lead < 0] = abs(self.lead)
         self._cumulative = self._lists.cumulative
         if self.level is not None:
             self._cumulative = _cumulative(game.chances_at(self.level))
         self._play_on()
+
+    def with_dice(self, chance: Chance) -> Self:
+        """A copy, which rolls these from here on."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), chance=chance, score=[*self.score], kicks=[*self.kicks])
+        return twin
 
     def decide(self, first: int, second: int) -> None:
         """Plays on to the next decision. `events` then holds the rolls since this one."""

@@ -3,16 +3,18 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from dicefootball.envs.columns import chance_columns
 from dicefootball.envs.engines.match_row import Matches, Words, draw, u64
 from dicefootball.envs.model.clock import ROLL
 from dicefootball.envs.model.game import Game
-from dicefootball.envs.model.levels import WEIGHTS, die_code
+from dicefootball.envs.model.levels import WEIGHTS, die_code, scrambled
 from dicefootball.support.arrays import Ints, Small, Vectors
 from dicefootball.support.jit import compiled
 
+register_jitable(scrambled)
 _die_code = compiled(die_code)
 
 

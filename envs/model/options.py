@@ -2,7 +2,6 @@
 
 from typing import Any, Self
 
-import numpy as np
 from pydantic import model_validator
 
 from dicefootball.envs.games import GAMES
@@ -10,7 +9,7 @@ from dicefootball.envs.games.dice import Dice, load_dice
 from dicefootball.envs.model.clock import HALF_LENGTH, MAX_HALF_LENGTH
 from dicefootball.envs.model.game import Game, built_in_game, own_dice
 from dicefootball.envs.model.levels import LEVEL_OPTIONS, TEST, chosen_levels
-from dicefootball.support.errors import InputError, one_of, whole_number
+from dicefootball.support.errors import InputError, flag, one_of, whole_number
 from dicefootball.support.stored import Stored
 
 OPTIONS = ("half_length", "tiebreak", "dice")
@@ -31,15 +30,13 @@ def load_game(
         one_of("option", option, (*OPTIONS, *others, *LEVEL_OPTIONS * bool(wild)))
     half_length = options.get("half_length", HALF_LENGTH)
     half_length = whole_number("half_length", half_length, 1, MAX_HALF_LENGTH)
-    tiebreak = options.get("tiebreak", False)
-    if not isinstance(tiebreak, bool | np.bool_):
-        raise InputError(f"tiebreak must be True or False, not {tiebreak!r}.")
+    tiebreak = flag("tiebreak", options.get("tiebreak", False))
     levels = chosen_levels(options) or (usual if wild and given is None else None)
     if given is not None:
         own, dice = dice, load_dice(given, name)
         if wild:
             _check_wild(name, own, dice, levels)
-    return built_in_game(name, dice, half_length, bool(tiebreak), levels)
+    return built_in_game(name, dice, half_length, tiebreak, levels)
 
 
 def _check_wild(name: str, own: Dice, dice: Dice, levels: range | None) -> None:

@@ -1,6 +1,7 @@
 """Every engine plays a rulebook that the source has never heard of, and all agree."""
 
 import re
+from functools import partial
 
 import numpy as np
 import pytest
@@ -76,10 +77,8 @@ def test_the_single_engine(game):
 @pytest.mark.parametrize("horizon", [1, jumps.HORIZON], ids=["roll by roll", "jumps"])
 @pytest.mark.parametrize("way", ["both seats", "compiled", "table", "asked", "mix"])
 def test_the_batch_engine(game, horizon, way, monkeypatch):
-    monkeypatch.setattr(jumps, "HORIZON", horizon)
-    monkeypatch.setattr(
-        "dicefootball.envs.engines.lookups.compile_jumps", jumps.compile_jumps.__wrapped__
-    )
+    shorter = partial(jumps.compile_jumps, horizon=horizon)
+    monkeypatch.setattr("dicefootball.envs.engines.lookups.compile_jumps", shorter)
     opponent = {
         "compiled": as_opponent(game, Mix([RANDOM])),
         "table": as_opponent(game, Mix([coin])),

@@ -1,0 +1,1 @@
+"""The JAX engine: one match as pure functions, which `vmap` makes into many."""
