@@ -13,6 +13,7 @@ from gymnasium import spaces
 
 from dicefootball.agents.contract import Agent, OnFields
 from dicefootball.agents.modules import Snapshotted, evaluating
+from dicefootball.envs.adapters.spaces import space_of
 from dicefootball.envs.columns import columns_of
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.policy import checked, rows, two_actions
@@ -170,9 +171,7 @@ def _shapes(space: Any) -> Any:
 def _encoding(game: Game, policy: Any) -> tuple[str, bool]:
     """Also whether it was made for fixed dice, and so is blind to a wild game's chances."""
     for blind, encoding in product((False, True), ("vector", "dict", "masked")):
-        if _shapes(policy.observation_space) == _shapes(
-            columns_of(game, blind=blind).space(encoding)
-        ):
+        if _shapes(policy.observation_space) == _shapes(space_of(game, encoding, blind)):
             return encoding, blind
     raise InputError(
         f"The model was trained on observations other than {game.name}'s vector, dict or masked "

@@ -8,7 +8,6 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from gymnasium import spaces
 from numpy.typing import NDArray
 
 from dicefootball.envs.games import GAMES, rules_of
@@ -87,15 +86,6 @@ class Columns:
     def key(self, vectors: Vectors) -> Floats:
         """A whole number for all that each vector shows, but for lead, clock and chances."""
         return np.asarray(np.rint(vectors @ self._digits) @ self._places)
-
-    def space(self, encoding: str) -> spaces.Space[Any]:
-        vector = spaces.Box(self.low / self.unit, self.high / self.unit)
-        if encoding == "masked":
-            return spaces.Dict(action_mask=spaces.Box(0, 1, (2,), np.int8), observation=vector)
-        fields: dict[str, Any] = {f: spaces.Discrete(len(x)) for f, x in self.labels.items()}
-        fields |= {name: spaces.Box(low, high, (1,)) for name, (low, high, _) in NUMBERS.items()}
-        fields |= {"chances": spaces.Box(0, 1, (len(self.wild), 6))} if self.wild else {}
-        return vector if encoding == "vector" else spaces.Dict(dict(sorted(fields.items())))
 
     def vector(self, fields: Mapping[str, str | int]) -> Vectors:
         """The vector with these fields set, and zero elsewhere."""

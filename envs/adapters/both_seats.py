@@ -6,6 +6,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
+from dicefootball.envs.adapters.spaces import space_of
 from dicefootball.envs.engines.batch import Batch
 from dicefootball.support.arrays import Flags, Vectors
 
@@ -22,7 +23,7 @@ class BatchFootball:
 
     def __init__(self, engine: Batch) -> None:
         self._engine, self.num_envs = engine, engine.size
-        self.single_observation_space = engine.observer.space(engine.encoding)
+        self.single_observation_space = space_of(engine.game, engine.encoding)
         self.single_action_space = spaces.Discrete(2)
 
     def reset(self, seed: int | None = None) -> BatchStep:

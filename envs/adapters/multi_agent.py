@@ -8,6 +8,7 @@ from gymnasium import spaces
 from pettingzoo import AECEnv, ParallelEnv
 
 from dicefootball.envs.adapters.one_match import Infos, OneMatch, infos
+from dicefootball.envs.adapters.spaces import copied, space_of
 from dicefootball.envs.engines.match import Match
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.policy import checked_action
@@ -29,9 +30,9 @@ class TwoSeats(OneMatch):
         self.metadata = {**METADATA, "name": f"{game.name}_v0"}
         self.possible_agents = list(PLAYERS)
         self.agents: list[str] = []
-        self.observation_spaces = {p: self._observer.space(self._encoding) for p in PLAYERS}
+        self.observation_spaces = {p: space_of(game, self._encoding) for p in PLAYERS}
         self.action_spaces: dict[str, spaces.Space[Any]] = {p: spaces.Discrete(2) for p in PLAYERS}
-        self.state_space = self._observer.space("vector")
+        self.state_space = space_of(game, "vector")
 
     @cached_property
     def np_random(self) -> np.random.Generator:  # type: ignore[override]
@@ -43,6 +44,11 @@ class TwoSeats(OneMatch):
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
         return self.action_spaces[agent]
+
+    def clone(self, seed: int | None = None) -> Self:
+        twin = super().clone(seed)
+        twin.action_spaces = {player: copied(x) for player, x in self.action_spaces.items()}
+        return twin
 
     def state(self) -> np.ndarray:
         """The whole state, which is player_0's vector observation."""

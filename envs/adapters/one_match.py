@@ -1,14 +1,13 @@
 """What the three single-match adapters share: seeding, checks, rewards, rendering and cloning."""
 
-import copy
 from typing import Any, Self
 
 import numpy as np
 from gymnasium.error import ResetNeeded
 
+from dicefootball.envs.adapters.starts import given_level, given_state
 from dicefootball.envs.engines.match import REWARDS, Match, RandomChance
 from dicefootball.envs.model.game import Game
-from dicefootball.envs.model.levels import checked_level
 from dicefootball.envs.observations import observer_of
 from dicefootball.envs.rendering.renderer import Renderer
 from dicefootball.envs.rendering.scene import scene_of
@@ -38,9 +37,13 @@ class OneMatch:
 
     def clone(self, seed: int | None = None) -> Self:
         """A copy at the same position with fresh dice, so that a search cannot see the future."""
-        twin = copy.deepcopy(self)
+        match, twin = self._current(), object.__new__(type(self))
+        # Nothing within these lists and dicts is changed in place, so one level is enough.
+        vars(twin).update(
+            {k: v.copy() if type(v) in (list, dict) else v for k, v in vars(self).items()}
+        )
         twin._seed(seed)
-        twin._current().chance = twin._new_dice()
+        twin._match, twin._renderer = match.with_dice(twin._new_dice()), Renderer(self.render_mode)
         return twin
 
     def action_masks(self) -> Flags:
@@ -62,18 +65,18 @@ class OneMatch:
         return RandomChance(self.np_random.bit_generator.random_raw())
 
     def _kick_off(self, options: dict[str, Any] | None) -> Match:
-        levels, level = self.game.levels, (options or {}).get("level") if self.game.wild else None
-        if level is not None:
-            level = checked_level(level)
-            if not levels or (self._encoding == "index" and level not in levels):
-                raise InputError(
-                    f"This env of {self.game} keeps its dice, and takes no other level."
-                )
-        elif levels:
-            level = levels[self.np_random.integers(len(levels))]
+        game, options, start = self.game, options or {}, None
+        level = given_level(game, options)
+        if options.get("observation") is not None:
+            start = given_state(game, options["observation"], level)
+            level = start.level
+        elif level is None and game.levels:
+            level = game.levels[self.np_random.integers(len(game.levels))]
+        if self._encoding == "index" and level != game.first_level:
+            raise InputError(f"This env of {game} keeps its dice, and takes no other level.")
         record = self.render_mode is not None
-        self._match = Match(self.game, self._new_dice(), record=record, level=level)
-        self._ended, self._paid = False, 0
+        self._match = Match(game, self._new_dice(), start, record=record, level=level)
+        self._ended, self._paid = False, self._match.earned(self._reward) if start else 0
         return self._match
 
     def _current(self) -> Match:

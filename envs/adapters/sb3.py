@@ -9,6 +9,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from dicefootball.envs.adapters.many_matches import ManyMatches
+from dicefootball.envs.adapters.spaces import space_of
 from dicefootball.envs.engines.batch import Batch
 from dicefootball.envs.engines.opponent import FindOpponent
 from dicefootball.envs.rendering.renderer import METADATA
@@ -22,7 +23,7 @@ class SB3Football(ManyMatches, VecEnv):
     def __init__(self, engine: Batch, find: FindOpponent, render_mode: str | None = None) -> None:
         super().__init__(engine, find, render_mode)
         VecEnv.__init__(
-            self, engine.size, engine.observer.space(engine.encoding), spaces.Discrete(2)
+            self, engine.size, space_of(engine.game, engine.encoding), spaces.Discrete(2)
         )
         self.metadata = dict(METADATA)
         self._next_seed: int | None = None

@@ -6,6 +6,7 @@ import gymnasium
 from gymnasium import spaces
 
 from dicefootball.envs.adapters.one_match import OneMatch, infos
+from dicefootball.envs.adapters.spaces import copied, space_of
 from dicefootball.envs.engines.match import Match
 from dicefootball.envs.engines.opponent import FindOpponent
 from dicefootball.envs.model.game import Game
@@ -22,7 +23,7 @@ class SoloFootball(OneMatch, gymnasium.Env[Any, Any]):
     def __init__(self, game: Game, opponent: Any, find: FindOpponent, **options: Any) -> None:
         super().__init__(game, **options)
         self.metadata = dict(METADATA)  # Gymnasium's vector envs write to it
-        self.observation_space = self._observer.space(self._encoding)
+        self.observation_space = space_of(game, self._encoding)
         self.action_space = spaces.Discrete(2)
         self._find = find
         self.set_opponent(opponent)
@@ -35,6 +36,7 @@ class SoloFootball(OneMatch, gymnasium.Env[Any, Any]):
     def clone(self, seed: int | None = None) -> Self:
         """A copy with fresh dice. Against a mix, it draws its own member: that is secret too."""
         twin = super().clone(seed)
+        twin.action_space = copied(self.action_space)
         twin._draw()
         return twin
 

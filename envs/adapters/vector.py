@@ -10,6 +10,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from dicefootball.envs.adapters.many_matches import ManyMatches
+from dicefootball.envs.adapters.spaces import space_of
 from dicefootball.envs.engines.batch import Batch, Seed
 from dicefootball.envs.engines.opponent import FindOpponent
 from dicefootball.envs.rendering.renderer import METADATA
@@ -32,7 +33,7 @@ class VectorFootball(ManyMatches, VectorEnv[Any, Any, Any]):
         mode = AutoresetMode(one_of("autoreset_mode", name, MODES))
         self.metadata = {**METADATA, "autoreset_mode": mode}
         self._same_step = mode == AutoresetMode.SAME_STEP
-        self.single_observation_space = engine.observer.space(engine.encoding)
+        self.single_observation_space = space_of(engine.game, engine.encoding)
         self.single_action_space = spaces.Discrete(2)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._finished = engine.everyone[:0]
@@ -49,7 +50,10 @@ class VectorFootball(ManyMatches, VectorEnv[Any, Any, Any]):
     def reset(
         self, *, seed: Seed = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        engine, mask = self.engine, (options or {}).get("reset_mask")
+        engine, given = self.engine, (options or {}).get
+        mask = given("reset_mask")
+        if given("observation") is not None or (engine.game.wild and given("level") is not None):
+            raise InputError("Only a single env can be reset to an observation or to a level.")
         if mask is not None and (
             np.shape(mask) != (self.num_envs,) or np.asarray(mask).dtype != bool
         ):
