@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dicefootball.agents import asking, sb3
+from dicefootball.agents import asking
 from dicefootball.agents.contract import FUNCTION, Agent, OnFields, has_memory, softmax
 from dicefootball.agents.mixes import Mix
 from dicefootball.agents.modules import TorchPolicy
@@ -35,10 +35,12 @@ class Hints:
 
 
 def as_agent(game: Game, agent: Any, hints: Hints) -> Agent:
-    if _is_a(agent, "stable_baselines3.common.base_class", "BaseAlgorithm"):
-        return sb3.from_model(game, agent, hints.normalization, hints.trust)
-    if _is_a(agent, "stable_baselines3.common.policies", "BasePolicy"):
-        return sb3.from_policy(game, agent, hints.normalization, hints.trust)
+    is_model = _is_a(agent, "stable_baselines3.common.base_class", "BaseAlgorithm")
+    if is_model or _is_a(agent, "stable_baselines3.common.policies", "BasePolicy"):
+        from dicefootball.agents import sb3  # it imports Gymnasium
+
+        read = sb3.from_model if is_model else sb3.from_policy
+        return read(game, agent, hints.normalization, hints.trust)
     if hints.normalization is not None:
         raise InputError("normalization is only for a Stable-Baselines3 model.")
     if isinstance(agent, np.ndarray | list) or _is_a(agent, "torch", "Tensor"):

@@ -15,7 +15,6 @@ from dicefootball.support.errors import InputError
 from dicefootball.support.stored import Stored
 
 RUN, WEIGHTS = "run.json", "weights.safetensors"
-PRETRAINED = Path(__file__).parent / "pretrained"
 
 Trained = Network | TablePolicy
 

@@ -6,14 +6,13 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from dicefootball.agents import sb3
 from dicefootball.agents.asking import as_opponent, is_ours, tabulate
-from dicefootball.agents.baselines import handwritten
+from dicefootball.agents.baselines import PRETRAINED, built_in_names, handwritten
 from dicefootball.agents.code import Code, Coded
 from dicefootball.agents.contract import Agent, has_memory, name_of
 from dicefootball.agents.mixes import PREFIX, Mix, entries_of, is_mix, weighted
 from dicefootball.agents.reading import Hints, as_agent
-from dicefootball.agents.saved import PRETRAINED, RUN, load_saved
+from dicefootball.agents.saved import RUN, load_saved
 from dicefootball.envs.engines.opponent import Opponent
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.policy import Policy
@@ -39,11 +38,6 @@ class Source(NamedTuple):
 
     def __str__(self) -> str:
         return BEST_RESPONSE * self.responses + self.place + f":{self.name}" * bool(self.name)
-
-
-def built_in_names(game: Game) -> list[str]:
-    pretrained = ["pretrained"] if (PRETRAINED / game.name).is_dir() else []
-    return [*handwritten(game), *pretrained, "optimal"]
 
 
 def is_path(word: str) -> bool:
@@ -159,6 +153,8 @@ def _on_disk(path: Path) -> Source:
 
 def _load(game: Game, source: Source, hints: Hints) -> Agent:
     if source.kind == "zip":
+        from dicefootball.agents import sb3
+
         return sb3.from_zip(game, Path(source.place), hints.normalization, hints.trust)
     if source.kind == "code":
         code = Code(source.place)

@@ -1,25 +1,44 @@
 """Two-player dice football environments whose agents can be graded exactly.
 
-Importing this registers the games with Gymnasium, PettingZoo and, if it is installed, OpenSpiel.
-The names below load on first use.
+Importing this registers the games with Gymnasium, PettingZoo and OpenSpiel, whether they are
+imported before or after. The names below load on first use.
 """
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-import gymnasium
-import pettingzoo
-
-from dicefootball.envs.games import GAMES
+from dicefootball import registration
 from dicefootball.support.errors import InputError, require
 
 if TYPE_CHECKING:
-    from dicefootball.commands import *
+    from dicefootball.commands.learning import *
+    from dicefootball.commands.listing import *
+    from dicefootball.commands.loading import *
+    from dicefootball.commands.measuring import *
+    from dicefootball.commands.ranking import *
+    from dicefootball.commands.showing import *
+    from dicefootball.commands.sweeping import *
     from dicefootball.environments import *
     from dicefootball.training.callback import GradeCallback as GradeCallback
 
 __version__ = "0.1.0"
+_HOMES = {
+    "environments": (
+        "env",
+        "parallel_env",
+        "batch_env",
+        "sb3_vec_env",
+        "jax_env",
+        "openspiel_game",
+    ),
+    "commands.listing": ("games", "dice", "columns"),
+    "commands.loading": ("load_agent", "mix", "best_response"),
+    "commands.measuring": ("solve", "evaluate", "grade"),
+    "commands.ranking": ("match", "tournament"),
+    "commands.learning": ("train",),
+    "commands.sweeping": ("sweep",),
+    "commands.showing": ("watch", "play"),
+}
 # GradeCallback is public too, but is left out so that `import *` does not need torch.
 __all__ = [
     "InputError",
@@ -31,6 +50,7 @@ __all__ = [
     "evaluate",
     "games",
     "grade",
+    "jax_env",
     "load_agent",
     "match",
     "mix",
@@ -50,12 +70,9 @@ def __getattr__(name: str) -> Any:
     if name == "GradeCallback":
         require("train")
         return import_module("dicefootball.training.callback").GradeCallback
-    if name in __all__:
-        environments = import_module("dicefootball.environments")
-        home = (
-            environments if hasattr(environments, name) else import_module("dicefootball.commands")
-        )
-        return getattr(home, name)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"dicefootball.{home}"), name)
     raise AttributeError(f"module 'dicefootball' has no attribute {name!r}")
 
 
@@ -63,19 +80,4 @@ def __dir__() -> list[str]:
     return [*__all__, "__version__"]
 
 
-def _register() -> None:
-    home = "dicefootball.environments"
-    for game, listing in GAMES.items():
-        pettingzoo.register("aec", listing.id, f"{home}:env", kwargs={"game": game})
-        pettingzoo.register("parallel", listing.id, f"{home}:parallel_env", kwargs={"game": game})
-        gymnasium.register(
-            listing.id,
-            f"{home}:SoloEnv",
-            vector_entry_point=f"{home}:vector_env",
-            kwargs={"game": game},
-        )
-    if find_spec("pyspiel"):
-        import_module("dicefootball.envs.adapters.openspiel_registry")
-
-
-_register()
+registration.register()

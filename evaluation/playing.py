@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from dicefootball.agents.baselines import built_in_names
 from dicefootball.agents.contract import has_memory
 from dicefootball.agents.reading import Hints
-from dicefootball.agents.sources import built_in_names, labelled, load_mix
+from dicefootball.agents.sources import labelled, load_mix
 from dicefootball.envs.engines.match import Match
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.rendering.scene import Names, scene_of

@@ -3,6 +3,7 @@
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 
@@ -20,6 +21,7 @@ def named(rulebook: str, observations: Vectors) -> dict[str, Vectors]:
     return {name: observations[:, i] for name, i in columns_of(rulebook).index.items()}
 
 
+PRETRAINED = Path(__file__).parent.with_name("pretrained")
 RANDOM, FIRST, SECOND = (Stationary(partial(always, chance)) for chance in (0.5, 0.0, 1.0))
 
 
@@ -30,3 +32,8 @@ def handwritten(game: Game) -> dict[str, Policy]:
     own = import_module(name)
     heuristic = {"heuristic": own.HEURISTICS[game.name]} if game.name in own.HEURISTICS else {}
     return {"random": RANDOM, **own.BASELINES, **heuristic}
+
+
+def built_in_names(game: Game) -> list[str]:
+    pretrained = ["pretrained"] if (PRETRAINED / game.name).is_dir() else []
+    return [*handwritten(game), *pretrained, "optimal"]

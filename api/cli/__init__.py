@@ -1,13 +1,22 @@
 """The command line: a thin layer over the functions of the same names."""
 
+import atexit
+import gc
 import sys
+from threading import Timer
 
-from dicefootball.cli.app import app
+from dicefootball.cli.app import app_for
 from dicefootball.support.errors import InputError
 from dicefootball.support.text import printable
 
+LOADING = 3  # seconds
+
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:  # the process is ours
+        arguments = sys.argv[1:]
+        _collect_less()
+    app = app_for(next(iter(arguments), None))
     try:
         status = app(arguments, prog_name="dicefootball", standalone_mode=False)
     except InputError as error:
@@ -22,6 +31,16 @@ def main(arguments: list[str] | None = None) -> None:
         _fail(f"{error.format_message()} See dicefootball --help.")
     if status:
         sys.exit(status)
+
+
+def _collect_less() -> None:
+    """Sweeping Numba's objects, as they load and several times at exit, is a fifth of a grade."""
+    gc.disable()
+    timer = Timer(LOADING, gc.enable)  # so that garbage cannot pile up in a long command
+    timer.daemon = True
+    timer.start()
+    atexit.register(gc.freeze)
+    atexit.register(gc.collect)  # this comes first, and closes whatever an agent left open
 
 
 def _fail(message: str) -> None:

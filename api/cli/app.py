@@ -3,12 +3,21 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, Typer
 
 from dicefootball.cli import output
-from dicefootball.cli.command import app as app
-from dicefootball.cli.command import command
+from dicefootball.cli.command import COMMANDS, command
 from dicefootball.cli.flags import AGENT, AnySeed, Delay, Folder, Game, Level, Sample, Seed, Trust
+
+
+def app_for(first_word: str | None) -> Typer:
+    """With only the command that is named, if one is, since Typer is slow to build each."""
+    app = Typer(add_completion=False, pretty_exceptions_enable=False)
+    app.callback(help="Two dice football games whose agents can be graded exactly.")(lambda: None)
+    for name, call in COMMANDS.items():
+        if first_word == name or first_word not in COMMANDS:
+            app.command()(call)
+    return app
 
 
 @command(output.games, game_flags=False, document=dict)

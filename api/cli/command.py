@@ -10,16 +10,12 @@ from functools import wraps
 from inspect import Parameter, Signature, signature
 from typing import Any
 
-from typer import Exit, Typer
+from typer import Exit
 
 import dicefootball
 from dicefootball.cli.flags import GAME_FLAGS, JSON_FLAG
 
-app = Typer(
-    help="Two dice football games whose agents can be graded exactly.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
+COMMANDS: dict[str, Callable[..., None]] = {}
 FOR_PRINTING = ("json", "full")  # the flags that the library does not take
 
 
@@ -59,7 +55,7 @@ def command(
             for k, v in shared.items()
         ]
         vars(call)["__signature__"] = Signature([*signature(declared).parameters.values(), *added])
-        app.command()(call)
+        COMMANDS[declared.__name__] = call
 
     return register
 

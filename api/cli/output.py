@@ -7,11 +7,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
 from dicefootball.support.text import printable
 
 if TYPE_CHECKING:  # --help should not wait for Numba
@@ -170,6 +165,11 @@ def _failures(failed: dict[str, str]) -> None:
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]], words: int) -> None:
     """The first `words` columns are text, and the rest are numbers."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(box=box.SIMPLE_HEAD)
     for i, name in enumerate(header):
         table.add_column(name, justify="left" if i < words else "right", overflow="fold")

@@ -1,6 +1,6 @@
 """What a rulebook is made of. The clock and the score are not its business."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
@@ -9,7 +9,7 @@ from dicefootball.envs.games.dice import Dice
 FACES = (1, 2, 3, 4, 5, 6)
 
 
-class StateOfPlay(Protocol):
+class StateOfPlay(Hashable, Protocol):
     """All that the compiler asks of a rulebook's state, which is a NamedTuple."""
 
     @property

@@ -11,6 +11,7 @@ from dicefootball.envs.games import GAMES, rules_of
 from dicefootball.envs.games.dice import Dice, load_dice
 from dicefootball.envs.games.rulebook import Rules
 from dicefootball.envs.model.clock import HALF_LENGTH, Clock, Period, compile_clock, list_periods
+from dicefootball.envs.model.graph import decisions_of
 from dicefootball.envs.model.levels import MAX_SOLVED, levels_in_words, weights_of
 from dicefootball.envs.model.scoreboards import Scoreboards
 from dicefootball.envs.model.tables import Tables, check_shoot_out, compile_tables
@@ -60,9 +61,8 @@ class Game:
     def on(self, levels: range | None) -> "Game":
         """It shares all that is compiled, but for the chances."""
         other = replace(self, levels=levels)
-        vars(other).update(
-            tables=self.tables, periods=self.periods, clock=self.clock, scoreboards=self.scoreboards
-        )
+        for name in ("tables", "kinds", "periods", "clock", "scoreboards"):
+            vars(other)[name] = getattr(self, name)
         return other
 
     def level(self, place: int) -> "Game":
@@ -103,11 +103,10 @@ class Game:
     def n_indices(self) -> int:
         return self.scoreboards.size * self.tables.n_observed
 
-    @property
+    @cached_property
     def kinds(self) -> list[str]:
         """The kinds of decision that these dice can lead to."""
-        asked = {shown["decision"] for shown in self.tables.shown}
-        return [kind for kind in self.rules.decisions if kind in asked]
+        return decisions_of(self.rules, self.dice)
 
     @property
     def options(self) -> dict[str, Any]:

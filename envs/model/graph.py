@@ -1,5 +1,6 @@
 """Walks a rulebook into a graph, and refuses one that we could not play or grade."""
 
+from functools import cache
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -27,12 +28,13 @@ class Graph:
 
     def __init__(self, rules: Rules, dice: Dice) -> None:
         self.rules, self.dice = rules, dice
+        self._turn = cache(lambda state: rules.turn(state, dice))
         self.deals = [Node(state) for state in rules.deals(dice)]
         self.turns: dict[Node, Roll[Any] | Decision[Any] | None] = {}
         waiting = list(self.deals)
         for node in waiting:  # grows as it is walked
             if node not in self.turns:
-                self.turns[node] = None if node.over else rules.turn(node.state, dice)
+                self.turns[node] = None if node.over else self._turn(node.state)
                 waiting += [*self.chosen(node), *self.rolled(node), *self.restarts(node)]
         for node in self.turns:
             self._check_penalties(node)
@@ -87,7 +89,7 @@ class Graph:
         return 1 + max(self.decisions_ahead(child, node, *path) for child in set(self.chosen(node)))
 
     def _after(self, state: StateOfPlay, die: str, face: str) -> Node:
-        is_decision = isinstance(self.rules.turn(state, self.dice), Decision)
+        is_decision = isinstance(self._turn(state), Decision)
         return Node(state, die, face) if is_decision else Node(state)
 
     def _check_penalties(self, node: Node) -> None:
@@ -100,3 +102,20 @@ class Graph:
                 f"The penalty at {state} can lead to another. Penalties are taken after the "
                 "whistle too, so retakes could go on for ever."
             )
+
+
+def decisions_of(rules: Rules, dice: Dice) -> list[str]:
+    """The kinds that these dice can lead to. It walks only the states, so is quick."""
+    starts = [*product((rules.kick_off, rules.shoot_out_kick), (0, 1))]
+    asked, states = set[str | None](), [*rules.deals(dice)]
+    seen = set(states)
+    for state in states:  # grows as it is walked
+        later = {start(state, seat) for start, seat in starts}
+        if isinstance(turn := rules.turn(state, dice), Decision):
+            asked |= {turn.attacker, turn.defender}
+            later |= {turn.then(*actions) for actions in product((0, 1), (0, 1))}
+        else:
+            later |= {outcome.state for outcome in turn.outcomes}
+        states += later - seen
+        seen |= later
+    return [kind for kind in rules.decisions if kind in asked]

@@ -7,7 +7,7 @@ import pytest
 
 import dicefootball
 from dicefootball import InputError
-from dicefootball.agents.saved import PRETRAINED
+from dicefootball.agents.baselines import PRETRAINED
 from support import IDS, WILD
 
 SHORT = {"half_length": 5}

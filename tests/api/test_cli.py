@@ -77,8 +77,31 @@ def test_a_mistake_gets_one_line_and_status_2(cli, capsys, line, message):
     assert message in printed.err
 
 
-def test_importing_is_light():
-    code = "import dicefootball, sys; assert not {'torch', 'numba', 'pydantic'} & set(sys.modules)"
+LIBRARIES = "gymnasium pettingzoo pyspiel jax torch stable_baselines3 numba matplotlib distributed"
+
+
+@pytest.mark.parametrize(
+    ("line", "used"),
+    [
+        ("games", ""),
+        ("grade pocket pretrained --half-length 2", "numba"),
+        ("train torino_wild --half-length=1 --steps=1 --out=r", "gymnasium numba torch matplotlib"),
+    ],
+)
+def test_a_command_imports_only_what_it_uses(line, used, tmp_path):
+    code = "from dicefootball.cli import main; import sys; main(); print(*sys.modules)"
+    command = sys.executable, "-c", code, *line.split()
+    loaded = subprocess.check_output(command, cwd=tmp_path, text=True)
+    assert set(loaded.splitlines()[-1].split()) & set(LIBRARIES.split()) == set(used.split())
+
+
+@pytest.mark.parametrize("order", ["dicefootball, {}", "{}, dicefootball"])
+def test_the_games_are_registered_whichever_is_imported_first(order):
+    code = f"""
+import sys, {order.format("gymnasium.vector, pettingzoo")}
+assert not {{"torch", "numba", "pydantic", "jax"}} & set(sys.modules)
+gymnasium.make("dicefootball/Pocket-v0"), pettingzoo.make("aec", "dicefootball/Pocket-v0")
+"""
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

@@ -8,8 +8,8 @@ from stable_baselines3 import PPO
 import dicefootball
 from dicefootball import InputError
 from dicefootball.agents.asking import tabulate
+from dicefootball.agents.baselines import PRETRAINED
 from dicefootball.agents.mixes import Mix
-from dicefootball.agents.saved import PRETRAINED
 from dicefootball.agents.sources import load_policy
 from dicefootball.envs.model.options import load_game
 from dicefootball.evaluation.tallies import Exposure

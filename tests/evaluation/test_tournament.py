@@ -9,7 +9,7 @@ from stable_baselines3 import PPO
 
 import dicefootball
 from dicefootball import InputError
-from dicefootball.agents.saved import PRETRAINED
+from dicefootball.agents.baselines import PRETRAINED
 from support import COMMAND, run, wait_until
 
 SHORT = {"half_length": 5}

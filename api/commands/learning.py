@@ -1,0 +1,46 @@
+"""Training."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from dicefootball.envs.model.levels import TRAINING
+from dicefootball.envs.model.options import load_game
+from dicefootball.support.storage import PathLike
+from dicefootball.support.toml import read_toml
+from dicefootball.training import run
+from dicefootball.training.config import load_config
+from dicefootball.training.folder import carried_over
+from dicefootball.training.opponents import named
+
+
+def train(
+    game: str,
+    out: PathLike,
+    *,
+    config: PathLike | Mapping[str, Any] | None = None,
+    algorithm: str | None = None,
+    opponent: Any = None,
+    seed: int | None = None,
+    steps: int | None = None,
+    resume: bool = False,
+    trust: bool = False,
+    **options: Any,
+) -> run.Run:
+    """Trains an agent into the run folder `out`.
+
+    Arguments go before `config`, a TOML file or a dict, and that before the game's defaults.
+    With `resume`, the folder's own settings and options stand in for the defaults.
+    `opponent` is a policy, a mix, "self", or a dict from names to weights.
+    """
+    folder = Path(out)
+    settings, options = carried_over(folder, game, options) if resume else ({}, options)
+    loaded = load_game(game, options, usual=TRAINING)
+    if config is not None:
+        settings |= config if isinstance(config, Mapping) else read_toml(config)
+    opponent, objects = named(opponent)
+    flags = {"algorithm": algorithm, "opponent": opponent, "seed": seed, "steps": steps}
+    settings |= {name: value for name, value in flags.items() if value is not None}
+    source = "settings" if config is None or isinstance(config, Mapping) else config
+    checked = load_config(game, settings, source)
+    return run.train(loaded, checked, folder, objects, resume=resume, trust=trust)
