@@ -1,36 +1,15 @@
 """One AEC env beside PettingZoo's tictactoe, and sb3_vec_env beside DummyVecEnv."""
 
-import random
 from functools import partial
 
 import gymnasium
 import pettingzoo
-from measure import GAMES, Work, random_actions, rates, table
+from measure import GAMES, Work, aec_work, random_actions, rates, table
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 
 import dicefootball
 
 ENVS = 512
-
-
-def aec_work(env: pettingzoo.AECEnv) -> Work:
-    rng = random.Random(0)
-    env.reset(seed=0)
-
-    def work() -> int:
-        env.reset()
-        decisions = 0
-        for _ in env.agent_iter():
-            observation, _, ended, _, info = env.last()
-            if ended:
-                env.step(None)
-                continue
-            masked = isinstance(observation, dict)
-            env.step(rng.choice(observation["action_mask"].nonzero()[0] if masked else (0, 1)))
-            decisions += info.get("asked", 1)
-        return decisions
-
-    return work
 
 
 def sb3_work(env: VecEnv) -> Work:

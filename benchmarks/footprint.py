@@ -1,6 +1,4 @@
-"""The time to import, and the memory of a million envs."""
-
-import statistics
+"""The memory of a million envs."""
 
 from measure import GAMES, in_a_process, table
 
@@ -12,11 +10,6 @@ for _ in range(10):
     observations = env.step(numpy.ones(1_000_000, int))[0]
 """
 
-ratios = [
-    in_a_process("import dicefootball")[0] / in_a_process("import gymnasium, pettingzoo")[0]
-    for _ in range(15)
-]
-print(f"import dicefootball: {statistics.median(ratios):.2f}× gymnasium and pettingzoo\n")
 table(
     ["Game", "A million envs, peak GB"],
     ([name, f"{in_a_process(MILLION.format(**game))[1]:.2f}"] for name, game in GAMES.items()),

@@ -1,12 +1,14 @@
 """What the benchmarks share."""
 
 import os
+import random
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable
 from itertools import cycle, pairwise
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -16,6 +18,8 @@ from dicefootball.agents.network import Network
 
 ALL_GAMES = dicefootball.games()
 GAMES = {name: game for name, game in ALL_GAMES.items() if "wild" not in name}
+# pip compiles what it installs, so a process is timed with its bytecode.
+AS_INSTALLED = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
 Work = Callable[[], int]  # does a little, and says how many steps that was
 
 
@@ -38,10 +42,8 @@ def random_actions(num_envs: int) -> Iterable[np.ndarray]:
 
 def vector_work(game: str, num_envs: int, **options: object) -> Work:
     """Counts decisions: neither the step after a match ends, nor one in which nothing is asked."""
-    env, actions = (
-        gymnasium.make_vec(ALL_GAMES[game]["id"], num_envs, **options),
-        random_actions(num_envs),
-    )
+    env = gymnasium.make_vec(ALL_GAMES[game]["id"], num_envs, **options)
+    actions = random_actions(num_envs)
     asks = [i for name, i in dicefootball.columns(game).items() if name.startswith("decision=")]
     env.reset(seed=0)
 
@@ -55,6 +57,26 @@ def vector_work(game: str, num_envs: int, **options: object) -> Work:
     def work() -> int:
         ended = env.step(next(actions))[2]
         return (num_envs - np.count_nonzero(ended)) * asked // unfinished
+
+    return work
+
+
+def aec_work(env: Any) -> Work:
+    rng = random.Random(0)
+    env.reset(seed=0)
+
+    def work() -> int:
+        env.reset()
+        decisions = 0
+        for _ in env.agent_iter():
+            observation, _, ended, _, info = env.last()
+            if ended:
+                env.step(None)
+                continue
+            masked = isinstance(observation, dict)
+            env.step(rng.choice(observation["action_mask"].nonzero()[0] if masked else (0, 1)))
+            decisions += info.get("asked", 1)
+        return decisions
 
     return work
 

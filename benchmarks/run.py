@@ -10,16 +10,20 @@ import sys
 from pathlib import Path
 
 CORES = {
+    "time_to_skill": 2,
+    "learners": 1,
     "vector": 1,
+    "in_jax": 1,
     "threads": 2,
     "adapters": 1,
+    "search": 1,
+    "start_up": 1,
     "footprint": 1,
     "solving": 1,
     "wild": 1,
     "luck": 1,
     "ranking": 2,
     "memory": 2,
-    "env_share": 2,
 }
 
 
