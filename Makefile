@@ -1,9 +1,12 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
-PIP = -m pip install --quiet --constraint constraints.txt
+PIP = -m pip install --quiet --no-compile --constraint constraints.txt
 # Strict mode links each source file into build/, where mypy and import-linter can find it.
 EDITABLE = --config-settings editable_mode=strict --editable
+
+# Libraries are compiled as they are used, and kept: compiling all of each takes a minute more.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test interop benchmark docs
 
@@ -28,9 +31,8 @@ test:
 	$(call install,$(VENV),dev,$(WITH))
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest --quiet --numprocesses 2
+	$(BIN)/mypy & types=$$!; $(BIN)/pytest --quiet --numprocesses 2; tests=$$?; wait $$types && exit $$tests
 
 # RLlib pins an older Gymnasium, so these libraries get an environment of their own.
 interop:

@@ -17,10 +17,8 @@ optimizer = torch.optim.Adam(actor.parameters(), 0.003)
 
 step = env.reset(seed=SEED)
 for _ in range(STEPS // ENVS):
-    asked, policy = (
-        torch.from_numpy(step.asked),
-        Categorical(logits=actor(torch.from_numpy(step.observations))),
-    )
+    asked = torch.from_numpy(step.asked)
+    policy = Categorical(logits=actor(torch.from_numpy(step.observations)))
     actions = policy.sample()
     step = env.step(actions.numpy())
     gain = policy.log_prob(actions) * torch.from_numpy(step.rewards) + 0.03 * policy.entropy()
@@ -28,9 +26,7 @@ for _ in range(STEPS // ENVS):
     (-gain[asked].mean()).backward()
     optimizer.step()
 
-own, test = (
-    dicefootball.grade(GAME, actor, num_levels=min(LEVELS, 32)),
-    dicefootball.grade(GAME, actor),
-)
+own = dicefootball.grade(GAME, actor, num_levels=min(LEVELS, 32))
+test = dicefootball.grade(GAME, actor)
 print(f"skill {own.skill:.3f} on its own levels, and {test.skill:.3f} on {test.levels}")
 assert test.skill > 0.3

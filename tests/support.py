@@ -19,6 +19,10 @@ WILD = [name for name, listing in GAMES.items() if listing.wild]
 # Each game, with the options that give it the same dice in every match.
 ONE_LEVEL = {name: {"level": 1} if name in WILD else {} for name in GAMES}
 COMMAND = [sys.executable, "-m", "dicefootball"]
+MAIN = "from dicefootball.cli import main; main()"
+# A test run in the background ignores Ctrl-C. preexec_fn is not safe beside JAX's threads.
+HEED = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+INTERRUPTIBLE = [sys.executable, "-c", f"{HEED}; {MAIN}"]
 
 
 class OutOfDiceError(Exception):

@@ -55,10 +55,9 @@ def test_an_installed_package_trains_and_holds_a_tournament(source, tmp_path):
     assert call(sys.executable, "-S", "-c", MAKE, **how).startswith(str(site))
     if source == "git":  # the files are the same, and compiling them again takes a minute
         return
-    call(*command, "train", "pocket", "--out", "run", "--steps", "1", **how)
-    printed = call(
-        *command, "tournament", "pocket", "run", "optimal", "--out", "cup", "--json", **how
-    )
+    call(*command, "train", "pocket", "--out", "run", "--steps=1", "--half-length=3", **how)
+    cup = "tournament", "pocket", "run", "optimal", "--half-length=3", "--out=cup", "--json"
+    printed = call(*command, *cup, **how)
     assert json.loads(printed)["ranking"] == ["optimal", "run"]
     assert list(site.rglob("kernels.play*.nbi")), "compiled code is kept for the next run"
 

@@ -82,10 +82,13 @@ def test_ismcts_searches_from_a_secret():
 class Ours(spiel_policy.Policy):
     def __init__(self, spiel, policy):
         super().__init__(spiel, [0, 1])
-        self.policy = policy
+        self.policy, self.answers = policy, {}
 
     def action_probabilities(self, state, player_id=None):
-        return dict(enumerate(self.policy(state.vector(state.current_player())[None])[0]))
+        seen = state.vector(state.current_player())
+        if (key := seen.tobytes()) not in self.answers:
+            self.answers[key] = dict(enumerate(self.policy(seen[None])[0]))
+        return self.answers[key]
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from dicefootball import InputError
 from dicefootball.training.sweep.jobs import pack, work
 from dicefootball.training.sweep.plan import read_plan
 from dicefootball.training.sweep.summary import interquartile_mean
-from support import COMMAND, wait_until
+from support import INTERRUPTIBLE, wait_until
 
 SWEEP = """
 games = ["torino_loaded"]
@@ -179,12 +179,11 @@ def test_ctrl_c_gets_one_line(tmp_path):
     (tmp_path / "gate.py").write_text(GATE.format(folder=str(tmp_path)))
     (tmp_path / "sweep.toml").write_text(SWEEP + 'opponent = "gate.py:policy"')
     with subprocess.Popen(
-        [*COMMAND, "sweep", "sweep.toml", "--out", "out", "--workers", "1"],
+        [*INTERRUPTIBLE, "sweep", "sweep.toml", "--out", "out", "--workers", "1"],
         cwd=tmp_path,
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         wait_until(lambda: any(tmp_path.glob("pid-*")))
         os.killpg(process.pid, signal.SIGINT)  # as a terminal does

@@ -1,10 +1,10 @@
 import csv
 import json
 import random
-import resource
 import shutil
 import signal
 import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -19,7 +19,7 @@ from dicefootball.agents.baselines import FIRST, SECOND
 from dicefootball.envs.engines.batch import Batch
 from dicefootball.envs.engines.opponent import Opponent
 from dicefootball.envs.model.options import load_game
-from support import COMMAND, run, wait_until
+from support import INTERRUPTIBLE, MAIN, run, wait_until
 
 TINY = {"num_envs": 64, "rollout_steps": 8, "steps": 6 * 512, "checkpoints": 3}
 SETTINGS = {
@@ -95,7 +95,9 @@ def test_the_solver_does_not_feed_the_learner(tmp_path, monkeypatch):
 
 
 def test_ctrl_c_then_kill_then_a_full_disk(tmp_path):
-    (tmp_path / "slow.toml").write_text("num_envs = 256\nsteps = 200_000\ncheckpoints = 40")
+    (tmp_path / "slow.toml").write_text(
+        'algorithm = "minimax-q"\nnum_envs = 256\nsteps = 400_000\ncheckpoints = 40'
+    )
     arguments = [
         "train",
         "torino_loaded",
@@ -105,26 +107,15 @@ def test_ctrl_c_then_kill_then_a_full_disk(tmp_path):
         "5",
         "--out",
     ]
-    folder, resume = (
-        tmp_path / "run",
-        ["train", "torino_loaded", "--resume", "--out", tmp_path / "run"],
-    )
+    folder = tmp_path / "run"
+    log, resume = folder / "progress.csv", ["train", "torino_loaded", "--resume", "--out", folder]
 
     def rows():
-        return (
-            (folder / "progress.csv").read_text().count("\n")
-            if (folder / "progress.csv").exists()
-            else 0
-        )
-
-    def interruptible():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a test run in the background ignores it
+        return log.read_text().count("\n") if log.exists() else 0
 
     for command, stop in (([*arguments, folder], signal.SIGINT), (resume, signal.SIGKILL)):
         saved = rows()
-        with subprocess.Popen(
-            [*COMMAND, *command], stderr=subprocess.PIPE, preexec_fn=interruptible
-        ) as process:
+        with subprocess.Popen([*INTERRUPTIBLE, *command], stderr=subprocess.PIPE) as process:
             wait_until(lambda saved=saved: rows() > saved + 1)
             with pytest.raises(InputError, match="Another process"):
                 dicefootball.train("torino_loaded", folder, resume=True)
@@ -134,9 +125,9 @@ def test_ctrl_c_then_kill_then_a_full_disk(tmp_path):
 
     # To the writer, a limit on the size of files is a full disk.
     checkpoint = (folder / "checkpoint.safetensors").read_bytes()
-    full = run(
-        *resume, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
-    )
+    limit = "from resource import *; setrlimit(RLIMIT_FSIZE, (20_000, 20_000))"
+    command = sys.executable, "-c", f"{limit}; {MAIN}", *resume
+    full = subprocess.run(command, capture_output=True, text=True)
     assert (full.returncode, "--resume" in full.stderr, "Traceback" in full.stderr) == (
         2,
         True,
@@ -272,7 +263,7 @@ def test_a_run_that_failed_before_its_first_checkpoint_blocks_nothing(tmp_path, 
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@pytest.mark.parametrize("algorithm", ["ppo", "dqn"])
+@pytest.mark.parametrize("algorithm", ["ppo", "dqn", "minimax-q"])
 def test_training_that_diverges_stops_and_keeps_the_last_good_checkpoint(
     algorithm, tmp_path, monkeypatch
 ):
@@ -281,8 +272,11 @@ def test_training_that_diverges_stops_and_keeps_the_last_good_checkpoint(
         dicefootball.train("pocket", tmp_path / "a", algorithm=algorithm, config=config)
     assert not (tmp_path / "a/weights.safetensors").exists()
 
-    rates = iter([0.001] * 2)  # and after the first checkpoint, a ruinous one
-    monkeypatch.setattr("dicefootball.training.learners.deep.between", lambda *_: next(rates, 1e36))
+    def ruinous(start, end, done):  # after the first checkpoint
+        return 1e36 if done > 0.3 else start
+
+    for learner in ("deep", "minimax"):
+        monkeypatch.setattr(f"dicefootball.training.learners.{learner}.between", ruinous)
     with pytest.raises(InputError, match="diverged"):
         tiny(tmp_path / "b", algorithm)
     (row,) = csv.DictReader((tmp_path / "b/progress.csv").read_text().splitlines())
