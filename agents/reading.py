@@ -3,6 +3,7 @@
 import sys
 from dataclasses import dataclass
 from typing import Any
+from warnings import warn
 
 import numpy as np
 
@@ -86,7 +87,13 @@ class FromLogits:
     reading = "a function that returns logits"
 
     def __call__(self, observations: Vectors) -> Floats:
-        return softmax(rows(self.function(observations)))
+        _doubt_logits(outputs := rows(self.function(observations)))
+        return softmax(outputs)
+
+
+def _doubt_logits(outputs: Floats) -> None:
+    if len(outputs) > 1 and are_probabilities(outputs).all():
+        warn("These outputs are read as logits, but each row adds up to 1.", stacklevel=1)
 
 
 def _is_a(agent: object, module: str, name: str) -> bool:
@@ -113,6 +120,8 @@ def _from_module(game: Game, module: Any, hints: Hints, blind: bool = False) -> 
         raise InputError(
             f"The torch module cannot take the {sample.shape[1]} columns of {game.name}: {error}"
         ) from error
+    if hints.outputs == "logits":
+        _doubt_logits(outputs)
     return policy(hints.outputs == "logits" if hints.outputs else _are_logits(outputs))
 
 
@@ -139,6 +148,8 @@ def _from_table(game: Game, given: Any, logits: bool) -> TablePolicy:
 
     game.check_one_level("A table")
     answers, table = rows(given), exact.uniform(game)
+    if logits:
+        _doubt_logits(answers)
     scoreboards, nodes = np.nonzero(exact.reachable(game))
     if len(answers) == game.n_indices:
         answers = answers[State.at(game, scoreboards, nodes).index]

@@ -20,6 +20,7 @@ It answers each row on its own, and the same way every time.
 """
 
 CONTRACT = "A policy returns [n, 2] probabilities: each row is zero or more and adds up to 1."
+OTHER_OUTPUTS = 'Use float32 or better, and grade logits with outputs="logits".'
 
 
 def ask(policy: Policy, observations: Vectors) -> Floats:
@@ -59,7 +60,7 @@ def checked(answer: Any, n: int) -> Floats:
     if not (valid := are_probabilities(answers)).all():
         row = answers[valid.argmin()]
         fault = "NaN" if np.isnan(row).any() else f"the row {row.tolist()}"
-        raise InputError(f"The policy returned {fault}. {CONTRACT}")
+        raise InputError(f"The policy returned {fault}. {CONTRACT} {OTHER_OUTPUTS}")
     first, second = np.maximum(answers, 0).T
     chance: Floats = second / (first + second)
     return chance

@@ -305,3 +305,11 @@ def test_set_opponent_takes_what_opponent_takes():
             given, later = make(opponent=opponent), make()
             later.set_opponent(opponent)
             np.testing.assert_equal(*((e.reset(seed=0), e.step(action)) for e in (given, later)))
+
+
+def test_probabilities_that_are_said_to_be_logits_get_a_warning():
+    module = torch.nn.Sequential(torch.nn.Linear(37, 2), torch.nn.Softmax(1))
+    solution = dicefootball.solve("pocket", half_length=9)
+    for agent in (module, lambda seen: solution.policy(seen), solution.probabilities):
+        with pytest.warns(UserWarning, match="read as logits"):
+            dicefootball.grade("pocket", agent, outputs="logits", half_length=9)
