@@ -63,6 +63,8 @@ def chosen_levels(options: Mapping[str, Any]) -> range | None:
     count = 0 if count is None else whole_number("num_levels", count, 0, len(LEVELS) - first)
     if not (levels := range(first, first + count) or TRAINING[first:]):
         raise InputError(f"Level {first:,} is past the training levels. Give num_levels too.")
+    if levels[0] in TRAINING and levels[-1] not in TRAINING:
+        raise InputError(f"These levels run on into the test levels, which start at {TEST[0]:,}.")
     return levels
 
 

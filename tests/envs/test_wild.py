@@ -146,3 +146,9 @@ def test_what_is_refused(game, options, message):
     for make in (gymnasium.make, gymnasium.make_vec):
         with pytest.raises(InputError, match=message):
             make(IDS[game], **options)
+
+
+def test_training_levels_cannot_run_on_into_the_test_levels():
+    dicefootball.env("torino_wild", start_level=9_999_990, num_levels=10)
+    with pytest.raises(InputError, match="into the test levels"):
+        dicefootball.env("torino_wild", start_level=9_999_990, num_levels=11)
