@@ -1,10 +1,11 @@
 """Adds up what an agent loses, by kind of decision and by situation."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
+from dicefootball.envs.observations import observer_of
 from dicefootball.evaluation import words
 from dicefootball.solver.exact import Strategy
 from dicefootball.solver.regret import regrets
@@ -24,6 +25,9 @@ class Mistake:
     moment: str
     plays: str
     best: str
+    # That moment, as the options of a single env's reset take it.
+    observation: tuple[float, ...] = field(default=(), repr=False)
+    level: int | None = None
 
     def __str__(self) -> str:
         return (
@@ -48,14 +52,9 @@ class Regrets:
             self._coin[kind] += weight * float(coin[nodes].sum())
             self._costs[situation] += cost
             if situation not in self._worst or weight * most[node] > self._worst[situation].cost:
-                plays, right = words.plays(
-                    game, kind, table[where[node], node], best.mixes[where[node], node]
-                )
-                when = words.moment(State.at(game, where[node], node))
-                when += f" on level {game.levels[0]}" if game.levels else ""
-                self._worst[situation] = Mistake(
-                    weight * most[node], words.place(game, situation), when, plays, right
-                )
+                state, at = State.at(game, where[node], node), (where[node], node)
+                chances = table[at], best.mixes[at]
+                self._worst[situation] = _mistake(weight * most[node], situation, state, *chances)
 
     @property
     def learned(self) -> dict[str, float | None]:
@@ -68,3 +67,13 @@ class Regrets:
     def mistakes(self) -> list[Mistake]:
         costliest = sorted(self._costs.items(), key=lambda item: -item[1])[:MISTAKES]
         return [replace(self._worst[s], cost=cost) for s, cost in costliest if cost > NEGLIGIBLE]
+
+
+def _mistake(
+    cost: float, situation: words.Situation, state: State, own: float, best: float
+) -> Mistake:
+    game, level = state.game, state.game.first_level
+    when = words.moment(state) + ("" if level is None else f", on the dice of level {level}")
+    plays, right = words.plays(game, situation[0], own, best)
+    seen = tuple(observer_of(game).one(state).tolist())
+    return Mistake(cost, words.place(game, situation), when, plays, right, seen, level)

@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from dicefootball.envs.adapters.starts import given_level, given_state
+from dicefootball.envs.adapters.starts import given_level, given_state, warn_of_unknown
 from dicefootball.envs.engines.match import REWARDS, Match, RandomChance
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.observations import observer_of
@@ -66,6 +66,7 @@ class OneMatch:
 
     def _kick_off(self, options: dict[str, Any] | None) -> Match:
         game, options, start = self.game, options or {}, None
+        warn_of_unknown(game, options)
         level = given_level(game, options)
         if options.get("observation") is not None:
             start = given_state(game, options["observation"], level)

@@ -1,6 +1,7 @@
 """The options of a single env's `reset`, which may choose a level or a state to start from."""
 
 from typing import Any
+from warnings import warn
 
 import numpy as np
 
@@ -11,6 +12,13 @@ from dicefootball.envs.model.state import State
 from dicefootball.envs.observations import observer_of
 from dicefootball.support.arrays import Vectors
 from dicefootball.support.errors import InputError
+
+
+def warn_of_unknown(game: Game, options: dict[str, Any]) -> None:
+    """They are not refused, since wrappers and PettingZoo's tests pass options of their own."""
+    known = ("observation", "level") if game.wild else ("observation",)
+    for name in options.keys() - known:
+        warn(f"reset ignores the option {name!r}. It takes {' and '.join(known)}.", stacklevel=1)
 
 
 def given_level(game: Game, options: dict[str, Any]) -> int | None:
@@ -56,6 +64,6 @@ def _vector(game: Game, observation: Any) -> Vectors:
     if vector.shape != (width,) or not np.isfinite(vector).all():
         raise InputError(
             f"The option observation takes player_0's vector, which is {width} finite numbers, "
-            f"not {observation!r:.60}."
+            + (f"not the shape {vector.shape}." if vector.ndim > 1 else f"not {observation!r:.60}.")
         )
     return vector

@@ -81,6 +81,24 @@ def test_what_is_not_a_decision_is_refused():
         gymnasium.make_vec(IDS["pocket"]).reset(options={"observation": first})
 
 
+def test_a_mistyped_option_gets_a_warning():
+    with pytest.warns(UserWarning, match="ignores the option 'levels'"):
+        dicefootball.env("torino_wild").reset(options={"levels": 7})
+
+
+@pytest.mark.parametrize(
+    ("game", "levels"), [("pocket_strict", {}), ("pocket_wild", {"num_levels": 3})]
+)
+def test_a_mistake_can_be_started_from(game, levels):
+    worst = dicefootball.grade(game, "never-tackle", half_length=9, **levels).mistakes[0]
+    env = gymnasium.make(IDS[game], half_length=9)
+    seen, info = env.reset(options={"observation": worst.observation})
+    assert info.get("level") == worst.level
+    solution = dicefootball.solve(game, half_length=9, **({"level": worst.level} if levels else {}))
+    (row,) = np.flatnonzero((solution.observations == seen).all(axis=1))
+    assert (worst.best, solution.probabilities[row, 1]) == ("tackle", 1)
+
+
 def played_out(env):
     steps = []
     for agent in env.agent_iter():
