@@ -45,12 +45,15 @@ def write_curve(path: Path, title: str, history: list[Row]) -> None:
         for name, key in lines.items():
             points = np.array([(row["steps"], row.get(key)) for row in history], float)
             if np.isfinite(points[:, 1]).any():
-                axes.plot(points[:, 0] / 1e6, points[:, 1], "o-", label=name)
+                steps, figures = points[:, 0] / 1e6, points[:, 1]
+                (line,) = axes.plot(steps[:joined], figures[:joined], "o-", label=name)
+                axes.plot(steps[joined:], figures[joined:], "*", ms=12, color=line.get_color())
         axes.set(xlabel="million steps", ylabel=label)
         if len(lines) > 1 and axes.lines:
             axes.legend()
 
     last = history[-1]
+    joined = len(history) - ("levels" in last)  # a grade on other levels is no part of the curve
     has_share = last.get("share") is not None
     figure = Figure(
         figsize=(13 if has_share else 9, 6.4 if has_share else 3.4), layout="constrained"
@@ -70,7 +73,7 @@ def write_curve(path: Path, title: str, history: list[Row]) -> None:
         shown = {"test levels": headline, "its own levels": f"own_{headline}"}
         plot(overall, headline, shown)
         overall.set_title(
-            f"on the first {FEW_LEVELS} levels, and at the end on up to {len(TEST)}", fontsize=9
+            f"on the first {FEW_LEVELS} levels; stars are on up to {len(TEST)}", fontsize=9
         )
     else:
         plot(overall, headline, {headline: headline})
