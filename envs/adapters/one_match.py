@@ -5,14 +5,14 @@ from typing import Any, Self
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from dicefootball.envs.adapters.starts import given_level, given_state, warn_of_unknown
+from dicefootball.envs.adapters.starts import start_of
 from dicefootball.envs.engines.match import REWARDS, Match, RandomChance
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.observations import observer_of
 from dicefootball.envs.rendering.renderer import Renderer
 from dicefootball.envs.rendering.scene import scene_of
 from dicefootball.support.arrays import Flags
-from dicefootball.support.errors import InputError, one_of, whole_number
+from dicefootball.support.errors import one_of, whole_number
 
 Infos = dict[str, dict[str, Any]]
 
@@ -65,18 +65,9 @@ class OneMatch:
         return RandomChance(self.np_random.bit_generator.random_raw())
 
     def _kick_off(self, options: dict[str, Any] | None) -> Match:
-        game, options, start = self.game, options or {}, None
-        warn_of_unknown(game, options)
-        level = given_level(game, options)
-        if options.get("observation") is not None:
-            start = given_state(game, options["observation"], level)
-            level = start.level
-        elif level is None and game.levels:
-            level = game.levels[self.np_random.integers(len(game.levels))]
-        if self._encoding == "index" and level != game.first_level:
-            raise InputError(f"This env of {game} keeps its dice, and takes no other level.")
+        start, level = start_of(self.game, options or {}, self._encoding, self.np_random)
         record = self.render_mode is not None
-        self._match = Match(game, self._new_dice(), start, record=record, level=level)
+        self._match = Match(self.game, self._new_dice(), start, record=record, level=level)
         self._ended, self._paid = False, self._match.earned(self._reward) if start else 0
         return self._match
 

@@ -14,23 +14,31 @@ from dicefootball.support.arrays import Vectors
 from dicefootball.support.errors import InputError
 
 
-def warn_of_unknown(game: Game, options: dict[str, Any]) -> None:
+def start_of(
+    game: Game, options: dict[str, Any], encoding: str, rng: np.random.Generator
+) -> tuple[State | None, int | None]:
+    """The state to start from, unless it is the kick-off, and the match's level."""
+    _warn_of_unknown(game, options)
+    start, level = None, options.get("level") if game.wild else None
+    level = None if level is None else checked_level(level)
+    if options.get("observation") is not None:
+        start = _state(game, options["observation"], level)
+        level = start.level
+    elif level is None and game.levels:
+        level = game.levels[rng.integers(len(game.levels))]
+    if (encoding == "index" or not game.levels) and level != game.first_level:
+        raise InputError(f"This env of {game} keeps its dice, and takes no other level.")
+    return start, level
+
+
+def _warn_of_unknown(game: Game, options: dict[str, Any]) -> None:
     """They are not refused, since wrappers and PettingZoo's tests pass options of their own."""
     known = ("observation", "level") if game.wild else ("observation",)
     for name in options.keys() - known:
         warn(f"reset ignores the option {name!r}. It takes {' and '.join(known)}.", stacklevel=1)
 
 
-def given_level(game: Game, options: dict[str, Any]) -> int | None:
-    if not game.wild or options.get("level") is None:
-        return None
-    level = checked_level(options["level"])
-    if not game.levels:
-        raise InputError(f"This env of {game} keeps its dice, and takes no other level.")
-    return level
-
-
-def given_state(game: Game, observation: Any, level: int | None) -> State:
+def _state(game: Game, observation: Any, level: int | None) -> State:
     """From player_0's vector. Unless its `level` is given, a wild game's dice are searched for."""
     observer, vector = observer_of(game), _vector(game, observation)
     chances, plain = observer.columns.chances, vector.copy()
