@@ -1,4 +1,4 @@
-"""The options of a single env's `reset`, which may choose a level or a state to start from."""
+"""The options of `reset`, by which a single env may choose a level or a state to start from."""
 
 from typing import Any
 from warnings import warn
@@ -18,7 +18,7 @@ def start_of(
     game: Game, options: dict[str, Any], encoding: str, rng: np.random.Generator
 ) -> tuple[State | None, int | None]:
     """The state to start from, unless it is the kick-off, and the match's level."""
-    _warn_of_unknown(game, options)
+    warn_of_unknown(options, ("observation", "level") if game.wild else ("observation",))
     start, level = None, options.get("level") if game.wild else None
     level = None if level is None else checked_level(level)
     if options.get("observation") is not None:
@@ -31,9 +31,8 @@ def start_of(
     return start, level
 
 
-def _warn_of_unknown(game: Game, options: dict[str, Any]) -> None:
+def warn_of_unknown(options: dict[str, Any], known: tuple[str, ...]) -> None:
     """They are not refused, since wrappers and PettingZoo's tests pass options of their own."""
-    known = ("observation", "level") if game.wild else ("observation",)
     for name in options.keys() - known:
         warn(f"reset ignores the option {name!r}. It takes {' and '.join(known)}.", stacklevel=1)
 

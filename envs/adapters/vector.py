@@ -11,6 +11,7 @@ from gymnasium.vector.utils import batch_space
 
 from dicefootball.envs.adapters.many_matches import ManyMatches
 from dicefootball.envs.adapters.spaces import space_of
+from dicefootball.envs.adapters.starts import warn_of_unknown
 from dicefootball.envs.engines.batch import Batch, Seed
 from dicefootball.envs.engines.opponent import FindOpponent
 from dicefootball.envs.rendering.renderer import METADATA
@@ -54,6 +55,7 @@ class VectorFootball(ManyMatches, VectorEnv[Any, Any, Any]):
         mask = given("reset_mask")
         if given("observation") is not None or (engine.game.wild and given("level") is not None):
             raise InputError("Only a single env can be reset to an observation or to a level.")
+        warn_of_unknown(options or {}, ("reset_mask",))
         if mask is not None and (
             np.shape(mask) != (self.num_envs,) or np.asarray(mask).dtype != bool
         ):

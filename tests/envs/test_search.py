@@ -84,6 +84,8 @@ def test_what_is_not_a_decision_is_refused():
 def test_a_mistyped_option_gets_a_warning():
     with pytest.warns(UserWarning, match="ignores the option 'levels'"):
         dicefootball.env("torino_wild").reset(options={"levels": 7})
+    with pytest.warns(UserWarning, match="ignores the option 'levels'. It takes reset_mask"):
+        gymnasium.make_vec(IDS["torino_wild"]).reset(options={"levels": 7})
 
 
 @pytest.mark.parametrize(
