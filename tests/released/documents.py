@@ -11,7 +11,8 @@ import pytest
 from dicefootball.cli import main
 
 # Wording, timings and versions may change, so only their type is pinned.
-LOOSE = {"about", "situation", "moment", "plays", "best", "seconds", "versions", "dicefootball"}
+WORDING = {"about", "situation", "moment", "plays", "best", "reading"}
+LOOSE = {*WORDING, "seconds", "versions", "dicefootball"}
 
 
 def cli(command):

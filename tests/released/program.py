@@ -37,15 +37,6 @@ def part(function):
     return function
 
 
-def run(name):
-    """A part's answers, as JSON would give them back."""
-
-    def plain(value):
-        return os.fspath(value) if isinstance(value, os.PathLike) else value.tolist()
-
-    return json.loads(json.dumps(dict(PARTS[name]()), default=plain))
-
-
 def attributes(thing, names):
     return {name: getattr(thing, name) for name in names.split()}
 

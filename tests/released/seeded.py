@@ -19,7 +19,12 @@ import dicefootball
 
 PLAYERS = "player_0", "player_1"
 INFO_KEYS = "asked", "scored", "conceded"
-OWN_AGENTS = {"function": my_agents.moody, "memory": my_agents.Restless}
+GAME_OPTIONS = "half_length", "tiebreak", "dice", "level", "num_levels", "start_level"
+OWN_AGENTS = {
+    "function": my_agents.moody,
+    "memory": my_agents.Restless,
+    "mix": dicefootball.mix([(my_agents.moody, 2), ("random", 1), ("heuristic", 0.5)]),
+}
 IDS = {name: game["id"] for name, game in dicefootball.games().items()}
 
 
@@ -59,7 +64,9 @@ def choices(*shape):
 
 
 def known(info):
-    return [info[key] for key in INFO_KEYS]
+    """A level is split in two, since float32 cannot hold every one."""
+    level = divmod(info["level"], 10_000) if "level" in info else ()
+    return [*(info[key] for key in INFO_KEYS), *level]
 
 
 def stacked(rows):
@@ -77,7 +84,7 @@ def carried_on(env, how, game, options):
     if how == "pickle":
         return pickle.loads(pickle.dumps(env))
     if how is not None:
-        rules = {key: options[key] for key in ("half_length", "tiebreak", "dice") if key in options}
+        rules = {key: options[key] for key in GAME_OPTIONS if key in options}
         env.unwrapped.set_opponent(dicefootball.load_agent(game, agent(how), **rules))
     return env
 
@@ -161,6 +168,51 @@ def batch_env(game, seed, steps, num_envs, then=None, **options):
     yield tuple(envs.reset())
 
 
+def starts(game, seed, steps, **options):
+    """Each single env plays on from observations of a match, and from a level that it is given."""
+    source = dicefootball.parallel_env(game, **options)
+    aec, solo = dicefootball.env(game, **options), gymnasium.make(IDS[game], **options)
+    seen, infos = source.reset(seed=seed)
+    for step, actions in enumerate(choices(steps, 2).tolist()):
+        if not source.agents or not any(info["asked"] for info in infos.values()):
+            seen, infos = source.reset()
+            continue
+        start = {"observation": seen["player_0"]}
+        if "level" in infos["player_0"] and step % 3 == 2:
+            start = {"level": step}
+        aec.reset(seed=step, options=start)
+        aec.step(actions[0])
+        *last, info = aec.last()
+        yield *last, known(info)
+        yield solo.reset(seed=step, options=start)[0]
+        *last, info = solo.step(actions[1])
+        yield *last, known(info)
+        seen, *_, infos = source.step(dict(zip(PLAYERS, actions, strict=True)))
+
+
+def partial_resets(game, seed, steps, num_envs, opponent, **options):
+    """A seed for each env, and later a reset of every other env."""
+    envs = gymnasium.make_vec(IDS[game], num_envs, opponent=agent(opponent), **options)
+    yield envs.reset(seed=list(range(seed, seed + num_envs)))[0]
+    for step, actions in enumerate(choices(steps, num_envs)):
+        if step % 5 == 4:
+            mask = np.arange(num_envs) % 2 == step % 2
+            yield envs.reset(seed=seed if step == 9 else None, options={"reset_mask": mask})[0]
+        yield envs.step(actions)[:4]
+
+
+def jax_env(game, seed, steps, num_envs, **options):
+    import jax
+
+    env = dicefootball.jax_env(game, **options)
+    first, *later = jax.random.split(jax.random.key(seed), (steps + 1, num_envs))
+    state, step = jax.jit(jax.vmap(env.init))(first), jax.jit(jax.vmap(env.step))
+    for keys, actions in zip(later, choices(steps, num_envs, 2), strict=True):
+        yield state.observations, state.asked, state.rewards, state.terminated
+        yield () if state.level is None else divmod(np.asarray(state.level), 10_000)
+        state = step(state, actions, keys)
+
+
 def openspiel(game, seed, steps, **options):
     spiel = dicefootball.openspiel_game(game, **options)
     state = spiel.new_initial_state()
@@ -200,5 +252,6 @@ def q_learning(game, seed, opponent, reward, **options):
         yield policy(dicefootball.solve(game, **options).observations)
 
 
-ENVS = aec, parallel, solo, make_vec, sb3_vec_env, batch_env, openspiel
-INTERFACES = {play.__name__: play for play in (*ENVS, match, watch, q_learning)}
+ENVS = aec, parallel, solo, make_vec, sb3_vec_env, batch_env, jax_env, openspiel
+OTHERS = starts, partial_resets, match, watch, q_learning
+INTERFACES = {play.__name__: play for play in (*ENVS, *OTHERS)}

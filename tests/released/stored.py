@@ -4,6 +4,7 @@ import re
 import shutil
 import sys
 from contextlib import contextmanager
+from importlib.resources import files
 from pathlib import Path
 
 from released import my_agents
@@ -116,6 +117,45 @@ RUNS = {
     "ppo": ("pocket_strict", {"half_length": 6, "tiebreak": True, "dice": "dice/pocket.toml"}),
     "q-learning": ("torino_aimed", {"half_length": 3}),
 }
+# Minimax-Q's own keys, and snapshots. Its runs are a folder deeper than the rest.
+MINIMAX = f"""\
+algorithm = "minimax-q"
+{ROUNDS}snapshots = true
+layers = [8, 4]
+average_from = 0.2
+weight_decay = 0.1
+advantage_weight = 2
+exploration = 0.9
+final_exploration = 0.4
+"""
+WILD_RUNS = {
+    "minimax-fixed": ("torino_aimed", {"half_length": 3}),
+    "minimax-all": ("torino_wild", {"half_length": 2}),
+    "minimax-few": ("pocket_wild", {"half_length": 4, "start_level": 5, "num_levels": 3}),
+}
+WILD_SWEEP = """\
+games = ["torino_wild"]
+seeds = [0, 1]
+options = { half_length = 2 }
+
+[settings.few]
+options = { num_levels = 2 }
+steps = 512
+num_envs = 32
+checkpoints = 1
+
+[settings.all]
+seeds = [2]
+steps = 512
+num_envs = 32
+checkpoints = 1
+"""
+WEIGHTS = """
+[weights]
+Defense = [1, 2, 3, 4, 5, 6]
+goalie = [2.5, 1, 0, 1, 1, 4]
+"""
+FIXED = "torino", "torino_loaded", "torino_aimed", "pocket", "pocket_strict"
 
 
 def as_word_types(text):
@@ -155,11 +195,44 @@ def store():
     field = ["never-tackle", "heuristic"]
     dicefootball.tournament("pocket", field, "tournaments/sampled", sample=50, seed=2, **house)
 
-    for game in dicefootball.games():
+    for game in FIXED:
         options = house if game == "pocket" else {"half_length": 12, "tiebreak": True}
         dicefootball.watch(
             game, "heuristic", "random", out=f"matches/{game}.jsonl", seed=1, **options
         )
+    store_wild()
+    store_copies()
+
+
+def store_wild():
+    for game in ("torino_wild", "pocket_wild"):
+        dicefootball.dice(game, f"wild/dice/{game}.toml", level=11)
+        out = f"wild/matches/{game}.jsonl"
+        dicefootball.watch(game, "heuristic", "optimal", out=out, seed=1, half_length=12)
+    weighted = POCKET_DICE.replace("version = 1", "version = 2") + WEIGHTS
+    write("wild/dice/weighted.toml", weighted, ["powershell", "word"])
+
+    write("wild/minimax.toml", MINIMAX)
+    for name, (game, options) in WILD_RUNS.items():
+        out = f"wild/finished/{name}"
+        with killed_copy(out, f"wild/killed/{name}", "checkpoint.safetensors", 8):
+            dicefootball.train(game, out, config="wild/minimax.toml", **options)
+    few = {"half_length": 2, "num_levels": 3, "opponent": "mix:odds,my_agents.py:moody@2"}
+    config = {"algorithm": "ppo", "num_envs": 32, "steps": 1024, "checkpoints": 2, "layers": [4]}
+    dicefootball.train("torino_wild", "wild/finished/ppo", config=config, **few)
+
+    write("wild/sweep.toml", WILD_SWEEP)
+    dicefootball.sweep("wild/sweep.toml", "wild/sweep", workers=1)
+    field = ["heuristic", "optimal", "both=mix:odds@3,evens", "wild/finished/minimax-all"]
+    dicefootball.tournament("torino_wild", field, "wild/cup", half_length=2, num_levels=3)
+
+
+def store_copies():
+    """The docs tell users to start from these files, so what they import is public too."""
+    Path("copies").mkdir()
+    for rulebook in ("torino", "pocket"):
+        source = files("dicefootball.agents.baselines") / f"{rulebook}.py"
+        Path(f"copies/{rulebook}.py").write_bytes(source.read_bytes())
 
 
 def write(name, text, editors=()):
