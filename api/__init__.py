@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from dicefootball.environments import *
     from dicefootball.training.callback import GradeCallback as GradeCallback
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 _HOMES = {
     "environments": (
         "env",

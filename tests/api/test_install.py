@@ -9,6 +9,7 @@ import sysconfig
 
 import pytest
 
+import dicefootball
 from support import ROOT
 
 PARTS = "api support envs solver agents evaluation training pyproject.toml README.md LICENSE"
@@ -45,7 +46,7 @@ def test_an_installed_package_trains_and_holds_a_tournament(source, tmp_path):
     assert {path.name for path in site.iterdir()} == {
         "bin",
         "dicefootball",
-        "dicefootball-0.1.0.dist-info",
+        f"dicefootball-{dicefootball.__version__}.dist-info",
     }
 
     # With -S the libraries are on the path, but not the .pth file that leads to the checkout.
