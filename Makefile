@@ -32,7 +32,8 @@ test:
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/lint-imports
-	$(BIN)/mypy & types=$$!; $(BIN)/pytest --quiet --numprocesses 2; tests=$$?; wait $$types && exit $$tests
+	$(BIN)/mypy & types=$$!; $(BIN)/pytest --quiet --numprocesses 2 $(if $(EXHAUSTIVE),--exhaustive); \
+		tests=$$?; wait $$types && exit $$tests
 
 # RLlib pins an older Gymnasium, so these libraries get an environment of their own.
 interop:

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import dicefootball
 from dicefootball.agents.network import Network
@@ -23,6 +24,15 @@ MAIN = "from dicefootball.cli import main; main()"
 # A test run in the background ignores Ctrl-C. preexec_fn is not safe beside JAX's threads.
 HEED = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
 INTERRUPTIBLE = [sys.executable, "-c", f"{HEED}; {MAIN}"]
+
+
+def quick_if(is_quick, cases):
+    """Cases for `parametrize`, of which the others run only with --exhaustive."""
+    cases = [case if isinstance(case, tuple) else (case,) for case in cases]
+    return [
+        pytest.param(*case, marks=() if is_quick(*case) else pytest.mark.exhaustive)
+        for case in cases
+    ]
 
 
 class OutOfDiceError(Exception):

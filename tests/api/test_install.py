@@ -26,7 +26,7 @@ def call(*command, **how):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **how).stdout
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", [pytest.param("wheel", marks=pytest.mark.exhaustive), "git"])
 def test_an_installed_package_trains_and_holds_a_tournament(source, tmp_path):
     (project := tmp_path / "project").mkdir()
     for part in PARTS.split():

@@ -12,15 +12,14 @@ from pettingzoo import test as zoo
 from stable_baselines3.common.env_checker import check_env as sb3_check_env
 
 import dicefootball
-from support import IDS, ONE_LEVEL
+from support import IDS, ONE_LEVEL, quick_if
 
-pytestmark = [
-    pytest.mark.parametrize("game", IDS),
-    pytest.mark.parametrize(
-        ("observation", "reward"),
-        [*product(["vector", "dict", "index"], ["win", "goals"]), ("masked", "win")],
-    ),
-]
+SETTINGS = [*product(["vector", "dict", "index"], ["win", "goals"]), ("masked", "win")]
+CASES = quick_if(
+    lambda game, *setting: game == "pocket_wild" or setting == ("vector", "win"),
+    [(game, *setting) for game in IDS for setting in SETTINGS],
+)
+pytestmark = pytest.mark.parametrize(("game", "observation", "reward"), CASES)
 
 
 def given(game, observation, reward):

@@ -8,7 +8,7 @@ from reference import AGAINST_RANDOM
 import dicefootball
 from dicefootball.envs.engines.jumps import compile_jumps
 from dicefootball.envs.model.options import load_game
-from support import IDS, assert_frequencies, house_dice, network
+from support import IDS, assert_frequencies, house_dice, network, quick_if
 
 
 def random(observations):
@@ -105,16 +105,19 @@ BATCHED, SINGLE = (
     [with_gymnasium, with_parallel, with_aec],
 )
 UNEVEN = [case for case in AGAINST_RANDOM if case[2] in ("evens", "never-tackle") and case[1] > 1]
+A_FEW = ("torino_aimed", 5, "evens"), ("pocket_strict", 60, "never-tackle")
 
 
-@pytest.mark.parametrize(("game", "half", "agent"), AGAINST_RANDOM)
+@pytest.mark.parametrize(
+    ("game", "half", "agent"), quick_if(lambda *case: case in UNEVEN, AGAINST_RANDOM)
+)
 def test_make_vec_in_every_case(game, half, agent):
     policy, n = dicefootball.load_agent(game, agent), 40_000 if half == 60 else 200_000
     results = with_make_vec(game, policy, "random", n, half_length=half)
     assert_frequencies(results, AGAINST_RANDOM[game, half, agent])
 
 
-@pytest.mark.parametrize(("game", "half", "agent"), UNEVEN)
+@pytest.mark.parametrize(("game", "half", "agent"), quick_if(lambda *case: case in A_FEW, UNEVEN))
 @pytest.mark.parametrize("engine", BATCHED + SINGLE)
 def test_every_engine(engine, game, half, agent):
     n = {5: (5000, 100_000), 60: (500, 10_000)}[half][engine in BATCHED]
@@ -132,7 +135,12 @@ def test_the_frequency_test_would_catch_one_wrong_face():
         assert_frequencies(results, AGAINST_RANDOM["pocket", 5, "random"])
 
 
-@pytest.mark.parametrize("game", ["torino_loaded", "torino_aimed", "pocket_strict"])
+@pytest.mark.parametrize(
+    "game",
+    quick_if(
+        lambda game: game == "torino_loaded", ["torino_loaded", "torino_aimed", "pocket_strict"]
+    ),
+)
 @pytest.mark.parametrize("engine", BATCHED + SINGLE)
 def test_random_networks_play_as_the_solver_says(engine, game):
     first, second, options = (

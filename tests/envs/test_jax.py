@@ -21,7 +21,7 @@ from dicefootball.envs.model.options import load_game
 from dicefootball.envs.model.state import State
 from dicefootball.envs.observations import observer_of
 from dicefootball.solver import exact
-from support import assert_frequencies, house_dice
+from support import assert_frequencies, house_dice, quick_if
 
 ENVS = 40_000
 LOADED_SHOT = house_dice("torino_aimed", shot=[5, 1, 0, 1, 1, 3])
@@ -74,17 +74,20 @@ def matches(game, players, count, **how):
 
 @pytest.mark.parametrize(
     ("name", "options", "reward", "count"),
-    [
-        ("torino", {"half_length": 3}, "goals", 1),
-        ("torino_loaded", {"half_length": 4, "tiebreak": True}, "win", 2),
-        ("torino_aimed", {"half_length": 5, "dice": LOADED_SHOT}, "goals", 2),
-        ("pocket", {"half_length": 15, "tiebreak": True}, "win", 1),
-        ("pocket_strict", {"half_length": 14, "tiebreak": True}, "goals", 2),
-        ("torino_wild", {"half_length": 3, "tiebreak": True, "num_levels": 2}, "win", 2),
-        ("pocket_wild", {"half_length": 8, "start_level": 7, "num_levels": 2}, "goals", 2),
-        ("pocket_wild", {"half_length": 8, "dice": HEAVY_GOALIE}, "win", 2),
-        ("tiny", {"half_length": 2, "tiebreak": True}, "win", 2),
-    ],
+    quick_if(
+        lambda name, *_: name in ("torino_aimed", "tiny"),
+        [
+            ("torino", {"half_length": 3}, "goals", 1),
+            ("torino_loaded", {"half_length": 4, "tiebreak": True}, "win", 2),
+            ("torino_aimed", {"half_length": 5, "dice": LOADED_SHOT}, "goals", 2),
+            ("pocket", {"half_length": 15, "tiebreak": True}, "win", 1),
+            ("pocket_strict", {"half_length": 14, "tiebreak": True}, "goals", 2),
+            ("torino_wild", {"half_length": 3, "tiebreak": True, "num_levels": 2}, "win", 2),
+            ("pocket_wild", {"half_length": 8, "start_level": 7, "num_levels": 2}, "goals", 2),
+            ("pocket_wild", {"half_length": 8, "dice": HEAVY_GOALIE}, "win", 2),
+            ("tiny", {"half_length": 2, "tiebreak": True}, "win", 2),
+        ],
+    ),
 )
 def test_results_are_the_solvers_and_observations_the_other_engines(name, options, reward, count):
     game = tiny(**options) if name == "tiny" else load_game(name, options)
@@ -137,6 +140,7 @@ jax.tree.map(np.testing.assert_array_equal, jax.jit(spread)(placed), jax.jit(pla
 """
 
 
+@pytest.mark.exhaustive
 def test_two_devices_play_the_same_matches_as_one():
     env = {**os.environ, "JAX_PLATFORMS": "cpu", "JAX_NUM_CPU_DEVICES": "2"}
     subprocess.run([sys.executable, "-c", SHARDED], check=True, env=env)

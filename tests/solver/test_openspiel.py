@@ -15,7 +15,7 @@ from open_spiel.python.algorithms import exploitability, ismcts, mcts
 import dicefootball
 from dicefootball.agents.asking import tabulate
 from dicefootball.envs.tabular import TablePolicy
-from support import IDS, ONE_LEVEL, house_dice, network
+from support import IDS, ONE_LEVEL, house_dice, network, quick_if
 
 # Every face leads to a decision that still matters in a half of two rolls.
 BUSY = house_dice(
@@ -93,12 +93,15 @@ class Ours(spiel_policy.Policy):
 
 @pytest.mark.parametrize(
     ("game", "options"),
-    [
-        ("torino_loaded", {"half_length": 1}),
-        ("torino_aimed", {"half_length": 1}),
-        ("torino_aimed", {"half_length": 1, "dice": QUIET}),
-        ("pocket_strict", {"half_length": 2, "dice": BUSY}),
-    ],
+    quick_if(
+        lambda _, options: options.get("dice") == QUIET,
+        [
+            ("torino_loaded", {"half_length": 1}),
+            ("torino_aimed", {"half_length": 1}),
+            ("torino_aimed", {"half_length": 1, "dice": QUIET}),
+            ("pocket_strict", {"half_length": 2, "dice": BUSY}),
+        ],
+    ),
 )
 def test_exploitability_agrees(game, options):
     spiel = dicefootball.openspiel_game(game, **options)

@@ -66,6 +66,7 @@ def test_a_local_sweep_goes_past_a_failure_and_skips_what_is_done(tmp_path):
         dicefootball.sweep(file, out)
 
 
+@pytest.mark.exhaustive
 def test_a_real_scheduler_with_a_worker_killed_in_mid_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "gate.py").write_text(GATE.format(folder=str(tmp_path)))
@@ -126,6 +127,7 @@ def test_bad_sweep_files(old, new, message, tmp_path):
         dicefootball.sweep(tmp_path / "sweep.toml", tmp_path / "out")
 
 
+@pytest.mark.exhaustive
 def test_opponents_with_neighbours_that_change_or_kill_their_worker(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "v2").mkdir()

@@ -19,7 +19,7 @@ from dicefootball.agents.baselines import FIRST, SECOND
 from dicefootball.envs.engines.batch import Batch
 from dicefootball.envs.engines.opponent import Opponent
 from dicefootball.envs.model.options import load_game
-from support import INTERRUPTIBLE, MAIN, run, wait_until
+from support import INTERRUPTIBLE, MAIN, quick_if, run, wait_until
 
 TINY = {"num_envs": 64, "rollout_steps": 8, "steps": 6 * 512, "checkpoints": 3}
 SETTINGS = {
@@ -43,7 +43,10 @@ def weights(folder):
 
 @pytest.mark.parametrize(
     ("algorithm", "steps", "least"),
-    [("ppo", 1_000_000, 0.9), ("dqn", 600_000, 0.6), ("q-learning", 8_000_000, 0.8)],
+    quick_if(
+        lambda algorithm, *_: algorithm == "ppo",
+        [("ppo", 1_000_000, 0.9), ("dqn", 600_000, 0.6), ("q-learning", 8_000_000, 0.8)],
+    ),
 )
 def test_it_learns(algorithm, steps, least, tmp_path):
     trained = dicefootball.train(
@@ -94,6 +97,7 @@ def test_the_solver_does_not_feed_the_learner(tmp_path, monkeypatch):
     assert weights(tiny(tmp_path / "blind").folder) == weights(graded.folder)
 
 
+@pytest.mark.exhaustive
 def test_ctrl_c_then_kill_then_a_full_disk(tmp_path):
     (tmp_path / "slow.toml").write_text(
         'algorithm = "minimax-q"\nnum_envs = 256\nsteps = 400_000\ncheckpoints = 40'
