@@ -18,17 +18,18 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, Self, TypeVar
 
 import cloudpickle
 
-from dicefootball.agents.contract import name_of
-from dicefootball.support.arrays import Vectors
+from dicefootball.agents.agent import Agent, Wrapper, name_of
+from dicefootball.envs.model.family import Family
 from dicefootball.support.errors import InputError
 
 MAIN = "dicefootball_agent"  # the name of an agent's file as a module
 NEVER_HIDDEN = {*sys.stdlib_module_names, "__main__", "dicefootball"}
 LIBRARIES = tuple(map(sysconfig.get_path, ("stdlib", "purelib", "platlib")))
+T = TypeVar("T")
 _ONE_AT_A_TIME = threading.RLock()
 
 
@@ -56,7 +57,7 @@ class Code:
         modules = {self.module, *self._modules.values()}
         return [Path(file) for module in modules if (file := vars(module).get("__file__"))]
 
-    def run(self, function: Callable[..., Any], *arguments: Any) -> Any:
+    def run(self, function: Callable[..., T], *arguments: Any) -> T:
         """Whatever it raises is a fault in the agent, and is reported with its file and line."""
         with _ONE_AT_A_TIME:
             hidden = {name: sys.modules.pop(name) for name in self._namesakes()}
@@ -117,29 +118,42 @@ def _is_library(file: str) -> bool:
     return file.startswith((*LIBRARIES, str(Path(__file__).parent.parent)))
 
 
-class Coded:
+class Coded(Wrapper):
     """An agent that runs inside its own Code."""
 
-    def __init__(self, code: Code, agent: Any) -> None:
-        self.code, self._agent, self.__name__ = code, agent, name_of(agent)
+    def __init__(self, code: Code, inner: Agent) -> None:
+        super().__init__(inner)
+        self.code, self.__name__ = code, name_of(inner.public())
 
-    def __call__(self, observations: Vectors) -> Any:
-        return self.code.run(self._agent, observations)
+    def guard(self, method: Callable[..., T], *arguments: Any) -> T:
+        return self.code.run(method, *arguments)
+
+    @property
+    def source_files(self) -> list[Path]:
+        return self.code.files
+
+    def fitted(self, family: Family) -> Agent:
+        inner = self.guard(self.inner.fitted, family)
+        return self if inner is self.inner else Coded(self.code, inner)
+
+    def snapshot(self) -> Agent | None:
+        inner = self.guard(self.inner.snapshot)
+        return inner and Coded(self.code, inner)
+
+    def public(self) -> Self:
+        return self
 
     def __getattr__(self, name: str) -> Any:
-        found = getattr(self._agent, name)
-        return (
-            partial(self.code.run, found)
-            if name in ("reset", "act", "chance_of_action_1")
-            else found
-        )
+        """It stands in for the user's own object."""
+        found = getattr(self.inner.public(), name)
+        return partial(self.code.run, found) if name in ("reset", "act") else found
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Coded":
-        return Coded(self.code, self.code.run(copy.deepcopy, self._agent, memo))
+        return Coded(self.code, self.code.run(copy.deepcopy, self.inner, memo))
 
     def __reduce__(self) -> tuple[Any, ...]:
         code = self.code
-        return _reload, (code.source, code.folder, code.run(cloudpickle.dumps, self._agent))
+        return _reload, (code.source, code.folder, code.run(cloudpickle.dumps, self.inner))
 
 
 def _reload(source: str, folder: Path, agent: bytes) -> Coded:

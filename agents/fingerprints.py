@@ -6,38 +6,43 @@ plays instead.
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from dicefootball.agents import asking
-from dicefootball.agents.code import Coded
+from dicefootball.agents.agent import Agent
 from dicefootball.agents.saved import WEIGHTS
 from dicefootball.agents.sources import BEST_RESPONSE, source_of
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
-from dicefootball.envs.policy import Policy, ask
 from dicefootball.solver.exact import solvable
 from dicefootball.support.arrays import Floats
+
+COMPARED = 32  # games of a family
 
 
 class Fingerprint(NamedTuple):
     """Of a policy. It allows for the rounding of another machine."""
 
     origin: str
-    answers: tuple[float, ...] = ()  # a few weighted sums of all its probabilities
+    answers: tuple[float, ...] = ()  # for each game, a few weighted sums of its probabilities
 
-    def matches(self, other: "Fingerprint") -> bool:
-        alike = self.origin == other.origin and len(self.answers) == len(other.answers)
-        return alike and np.allclose(self.answers, other.answers, rtol=0, atol=1e-3)
+    def matches(self, now: "Fingerprint") -> bool:
+        """Version 0.1.0 stored the sums for only the first game."""
+        stored = len(self.answers)
+        if self.origin != now.origin or stored > len(now.answers):
+            return False
+        return np.allclose(self.answers, now.answers[:stored], rtol=0, atol=1e-3)
 
 
-def origin(game: Game, agent: Any) -> str | None:
+def origin(game: Game, given: Any) -> str | None:
     """What settles all that an agent is: a built-in name, or the digest of a run's weights."""
-    if not isinstance(agent, str | os.PathLike):
+    if not isinstance(given, str | os.PathLike):
         return None
-    kind, place, _, responses = source_of(game, agent)
+    kind, place, _, responses = source_of(game, given)
     if kind == "folder" and Path(place, WEIGHTS).is_file():
         return BEST_RESPONSE * responses + _digest(Path(place, WEIGHTS))
     return BEST_RESPONSE * responses + place if kind == "built-in" else None
@@ -53,22 +58,31 @@ def exact_fingerprint(known: str | None, tables: Iterable[Floats] | None) -> str
     return digest.hexdigest()
 
 
-def fingerprint(game: Game, agent: Any, policy: Policy) -> Fingerprint:
-    """`policy` is `agent`, loaded. One that samples its actions is known by its source alone."""
-    if known := origin(game, agent):
+def fingerprint(family: Family, given: Any, policy: Agent) -> Fingerprint:
+    """`policy` is `given`, loaded. One that samples its actions is known by its source alone."""
+    if known := origin(family.first, given):
         return Fingerprint(known)
-    level = game.level(0)
-    answers = asking.table_if_any(level, policy) if solvable(level) else _sampled(game, policy)
-    if answers is None:
-        files: list[Path] = policy.code.files if isinstance(policy, Coded) else []
-        return Fingerprint(" ".join(["samples", *sorted(map(_digest, files))]))
-    scattered = np.arange(answers.size) ** 2 % 1_000_003
-    return Fingerprint("", tuple(float(answers.ravel() @ np.cos(k * scattered)) for k in (1, 2, 3)))
+    sums = list[float]()
+    for answers in _answers(family, policy):
+        if answers is None:
+            break
+        scattered = np.arange(answers.size) ** 2 % 1_000_003
+        sums += [float(answers.ravel() @ np.cos(k * scattered)) for k in (1, 2, 3)]
+    if not sums:
+        return Fingerprint(" ".join(["samples", *sorted(map(_digest, policy.source_files))]))
+    return Fingerprint("", tuple(sums))
 
 
-def _sampled(game: Game, policy: Policy) -> Floats | None:
-    first, second = (ask(policy, asking.sample(game)) for _ in range(2))
-    return first if np.allclose(first, second, rtol=0, atol=asking.ROUNDING) else None
+def _answers(family: Family, policy: Agent) -> Iterator[Floats | None]:
+    """None where they do not repeat."""
+    games = family.head(COMPARED)
+    if solvable(family.first):
+        yield from map(policy.table_if_any, games)
+        return
+    # First comes a sample of the whole family, which is all that version 0.1.0 took.
+    for part in dict.fromkeys([family, *map(Family, games)]):
+        first, second = (policy.answer(asking.sample(part)) for _ in range(2))
+        yield first if np.allclose(first, second, rtol=0, atol=asking.ROUNDING) else None
 
 
 def _digest(path: Path) -> str:

@@ -1,13 +1,14 @@
 """A trained network that plays with NumPy alone."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 
-from dicefootball.agents.matrix_games import best_mean
+from dicefootball.agents.agent import Own
+from dicefootball.envs.model.game import Game
 from dicefootball.envs.policy import two_actions
+from dicefootball.solver.matrix_games import best_mean
 from dicefootball.support.arrays import Floats, Vectors
 
 ACTIVATIONS = ("tanh", "relu")
@@ -15,10 +16,11 @@ Layers = list[tuple[Vectors, Vectors]]  # weight [outputs, inputs] and bias, as 
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class Network(Own):
     layers: Layers
     activation: str
     greedy: bool = False  # the outputs are action values, not logits
+    made_for: Game | None = None
 
     def __call__(self, observations: Vectors) -> Floats:
         weight, bias = self.layers[-1]
@@ -26,13 +28,6 @@ class Network:
         if np.isnan(edge).any():  # which greedy play would hide
             return two_actions(edge * np.nan)
         return two_actions(edge > 0 if self.greedy else (1 + np.tanh(edge / 2, dtype=float)) / 2)
-
-    def widened(self, columns: int) -> Self:
-        """For observations with more columns, which it ignores."""
-        (weight, bias), *rest = self.layers
-        return replace(
-            self, layers=[(np.pad(weight, [(0, 0), (0, columns - weight.shape[1])]), bias), *rest]
-        )
 
     def _hidden(self, observations: Vectors) -> Vectors:
         x = np.asarray(observations, np.float32)

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from dicefootball.agents.agent import can_read
 from dicefootball.agents.network import Minimax, Network
+from dicefootball.agents.tables import TablePolicy
 from dicefootball.agents.tensors import Tensors, load_tensors, save_tensors
 from dicefootball.envs.columns import columns_of
-from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.options import StoredGame
-from dicefootball.envs.tabular import TablePolicy
 from dicefootball.support.errors import InputError
 from dicefootball.support.stored import Stored
 
@@ -22,7 +23,7 @@ Trained = Network | TablePolicy
 class RunMarker(Stored):
     """As much of run.json as playing needs."""
 
-    FORMAT, FILE = "dicefootball run", RUN
+    FORMAT, FILE, VERSION = "dicefootball run", RUN, 2
 
 
 class Weights(StoredGame):
@@ -39,16 +40,16 @@ class Weights(StoredGame):
 
 def tensors_of(agent: Trained) -> Tensors:
     if isinstance(agent, TablePolicy):
-        return {"table": agent.table.astype(np.float32)}
+        return {"table": agent.chances.astype(np.float32)}
     tensors: Tensors = {}
     for i, (weight, bias) in enumerate(agent.layers):
         tensors |= {f"{i}.weight": weight, f"{i}.bias": bias}
     return tensors
 
 
-def save_agent(folder: Path, game: Game, agent: Trained) -> None:
-    header: dict[str, Any] = {"game": game.name, "options": game.options}
-    header["columns"] = list(columns_of(game).index)
+def save_agent(folder: Path, family: Family, agent: Trained) -> None:
+    header: dict[str, Any] = {"game": family.first.name, "options": family.options}
+    header["columns"] = list(columns_of(family.first).index)
     if isinstance(agent, Network):
         header |= {"activation": agent.activation, "greedy": agent.greedy}
     if isinstance(agent, Minimax):
@@ -56,25 +57,23 @@ def save_agent(folder: Path, game: Game, agent: Trained) -> None:
     save_tensors(folder / WEIGHTS, tensors_of(agent), Weights(**header))
 
 
-def load_saved(folder: Path, game: Game) -> Trained:
+def load_saved(folder: Path, family: Family) -> Trained:
     if not (folder / RUN).exists():
         raise InputError(f"{folder} is not a run folder: it has no {RUN}.")
     RunMarker.read(folder / RUN)
     tensors, header = load_tensors(folder / WEIGHTS, Weights)
     trained_on = header.load()
-    columns = list(columns_of(game).index)
-    if header.columns != columns[: len(header.columns)]:
+    made_for, game = trained_on.first, family.first
+    if not can_read(made_for, game):
         raise InputError(
-            f"{folder} was trained on {trained_on.name}, whose observations differ from those of "
-            f"{game.name}. It can play {trained_on.name} with other dice, given as --dice."
+            f"{folder} was trained on {made_for.name}, whose observations differ from those of "
+            f"{game.name}. It can play {made_for.name} with other dice, given as --dice."
         )
     if "table" in tensors:
-        if trained_on != game:
-            raise InputError(f"{folder} is a table for {trained_on}, and cannot play {game}.")
+        if trained_on != family:
+            raise InputError(f"{folder} is a table for {trained_on}, and cannot play {family}.")
         return TablePolicy(game, tensors["table"].astype(np.float64))
     layers = [(tensors[f"{i}.weight"], tensors[f"{i}.bias"]) for i in range(len(tensors) // 2)]
     if header.simultaneous is None:
-        return Network(layers, header.activation, header.greedy).widened(len(columns))
-    return Minimax(layers, header.activation, simultaneous=header.simultaneous).widened(
-        len(columns)
-    )
+        return Network(layers, header.activation, header.greedy, made_for)
+    return Minimax(layers, header.activation, made_for=made_for, simultaneous=header.simultaneous)

@@ -1,7 +1,7 @@
 """Two-player dice football environments whose agents can be graded exactly.
 
-Importing this registers the games with Gymnasium, PettingZoo and OpenSpiel, whether they are
-imported before or after. The names below load on first use.
+Importing this registers the games with Gymnasium, PettingZoo and OpenSpiel if that is installed.
+The names below load on first use.
 """
 
 from importlib import import_module
@@ -33,7 +33,7 @@ _HOMES = {
     ),
     "commands.listing": ("games", "dice", "columns"),
     "commands.loading": ("load_agent", "mix", "best_response"),
-    "commands.measuring": ("solve", "evaluate", "grade"),
+    "commands.measuring": ("solve", "evaluate", "grade", "skill"),
     "commands.ranking": ("match", "tournament"),
     "commands.learning": ("train",),
     "commands.sweeping": ("sweep",),
@@ -58,6 +58,7 @@ __all__ = [
     "parallel_env",
     "play",
     "sb3_vec_env",
+    "skill",
     "solve",
     "sweep",
     "tournament",

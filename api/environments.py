@@ -8,12 +8,12 @@ them when called.
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from dicefootball.agents.sources import load_opponent
+from dicefootball.agents.loading import load_policies
 from dicefootball.envs.adapters.multi_agent import AECFootball, ParallelFootball
 from dicefootball.envs.adapters.single_agent import SoloFootball
-from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.levels import TRAINING
-from dicefootball.envs.model.options import load_game
+from dicefootball.envs.model.options import load_family
 from dicefootball.support.errors import require
 
 if TYPE_CHECKING:
@@ -26,23 +26,23 @@ if TYPE_CHECKING:
 
 def env(game: str, **options: Any) -> AECFootball:
     """A PettingZoo AEC environment. It also takes `render_mode` and `max_cycles`."""
-    loaded, settings = _split(game, options, "render_mode", "max_cycles")
-    return AECFootball(loaded, **settings)
+    family, settings = _split(game, options, "render_mode", "max_cycles")
+    return AECFootball(family, **settings)
 
 
 def parallel_env(game: str, **options: Any) -> ParallelFootball:
     """A PettingZoo Parallel environment. It also takes `render_mode` and `max_cycles`."""
-    loaded, settings = _split(game, options, "render_mode", "max_cycles")
-    return ParallelFootball(loaded, **settings)
+    family, settings = _split(game, options, "render_mode", "max_cycles")
+    return ParallelFootball(family, **settings)
 
 
 class SoloEnv(SoloFootball):
     """What `gymnasium.make` gives. A class, since Gymnasium reads its render modes beforehand."""
 
     def __init__(self, game: str, **options: Any) -> None:
-        loaded, settings = _split(game, options, "opponent", "render_mode")
+        family, settings = _split(game, options, "opponent", "render_mode")
         opponent = settings.pop("opponent", "random")
-        super().__init__(loaded, opponent, partial(load_opponent, loaded), **settings)
+        super().__init__(family, opponent, partial(load_policies, family), **settings)
 
 
 def vector_env(game: str, num_envs: int = 1, **options: Any) -> "VectorFootball":
@@ -68,8 +68,8 @@ def batch_env(game: str, num_envs: int = 512, **options: Any) -> "BatchFootball"
     from dicefootball.envs.adapters.both_seats import BatchFootball
     from dicefootball.envs.engines.batch import Batch
 
-    loaded, settings = _split(game, options, "num_threads")
-    return BatchFootball(Batch(loaded, num_envs, **settings))
+    family, settings = _split(game, options, "num_threads")
+    return BatchFootball(Batch(family, num_envs, **settings))
 
 
 def jax_env(game: str, **options: Any) -> "JaxFootball":
@@ -79,7 +79,7 @@ def jax_env(game: str, **options: Any) -> "JaxFootball":
 
     own = "reward", "autoreset"
     settings = {name: options[name] for name in own if name in options}
-    return JaxFootball(load_game(game, options, own, TRAINING), **settings)
+    return JaxFootball(load_family(game, options, own, TRAINING), **settings)
 
 
 def openspiel_game(game: str, **options: Any) -> Any:
@@ -87,14 +87,14 @@ def openspiel_game(game: str, **options: Any) -> Any:
     require("openspiel")
     from dicefootball.envs.adapters.openspiel import SpielGame
 
-    return SpielGame(load_game(game, options))
+    return SpielGame(load_family(game, options).only("OpenSpiel"))
 
 
-def _split(game: str, options: dict[str, Any], *own: str) -> tuple[Game, dict[str, Any]]:
-    """The game, and the options that are not the game's."""
+def _split(game: str, options: dict[str, Any], *own: str) -> tuple[Family, dict[str, Any]]:
+    """The family, and the options that are not its own."""
     others = ("reward", "observation", *own)
     settings = {name: options[name] for name in others if name in options}
-    return load_game(game, options, others, TRAINING), settings
+    return load_family(game, options, others, TRAINING), settings
 
 
 def _engine(
@@ -103,8 +103,8 @@ def _engine(
     """The engine, and the adapter's arguments, among them its `own` options."""
     from dicefootball.envs.engines.batch import Batch
 
-    loaded, settings = _split(game, options, "opponent", "num_threads", *own)
+    family, settings = _split(game, options, "opponent", "num_threads", *own)
     adapters = {name: settings.pop(name) for name in own if name in settings}
-    find = adapters["find"] = partial(load_opponent, loaded)
+    find = adapters["find"] = partial(load_policies, family)
     opponent = find(settings.pop("opponent", "random"))
-    return Batch(loaded, num_envs, opponent, **settings), adapters
+    return Batch(family, num_envs, opponent, **settings), adapters

@@ -5,9 +5,9 @@ from contextlib import ExitStack
 from measure import Work, rates, table
 
 from dicefootball.envs.model.levels import TRAINING
-from dicefootball.envs.model.options import load_game
+from dicefootball.envs.model.options import load_family
 from dicefootball.training.config import load_config
-from dicefootball.training.opponents import load_rivals
+from dicefootball.training.opponents import load_opponent
 from dicefootball.training.rounds import Rounds, rounds_of
 
 
@@ -17,13 +17,13 @@ def work(rounds: Rounds) -> Work:
 
 
 def row(name: str) -> list[str]:
-    game, works = load_game(name, {}, usual=TRAINING), {}
+    family, works = load_family(name, {}, usual=TRAINING), {}
     layers = load_config(name, {"algorithm": "minimax-q"}).model_dump()["layers"]
     with ExitStack() as stack:
         for algorithm in ("minimax-q", "ppo"):
             config = load_config(name, {"algorithm": algorithm, "layers": layers})
-            rivals, _ = load_rivals(game, config, {}, trust=False)
-            works[algorithm] = work(stack.enter_context(rounds_of(game, config, rivals)))
+            opponent, _ = load_opponent(family, config, {}, trust=False)
+            works[algorithm] = work(stack.enter_context(rounds_of(family, config, opponent)))
         ours, ppo = rates(works, seconds=0.6).values()
     network = "×".join(map(str, layers))
     return [name, network, f"{ours / 1e6:.2f}", f"{ppo / 1e6:.2f}", f"{ours / ppo:.1f}"]

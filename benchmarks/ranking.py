@@ -6,7 +6,7 @@ from pathlib import Path
 from measure import GAMES, in_a_process, network, table
 
 from dicefootball.agents.saved import RUN, RunMarker, save_agent
-from dicefootball.envs.model.options import load_game
+from dicefootball.envs.model.options import load_family
 
 
 def row(game: str) -> list[str]:
@@ -15,7 +15,7 @@ def row(game: str) -> list[str]:
         for seed, folder in enumerate(folders):
             folder.mkdir()
             RunMarker().write(folder / RUN)
-            save_agent(folder, load_game(game, {}), network(game, seed))
+            save_agent(folder, load_family(game, {}), network(game, seed))
         call = f"tournament({game!r}, {list(map(str, folders))}, {scratch + '/out'!r})"
         seconds, peak = in_a_process(
             f"import dicefootball; assert dicefootball.{call}.computed == 435"

@@ -10,7 +10,7 @@ import gymnasium
 from stable_baselines3 import PPO
 
 import dicefootball
-from dicefootball.agents.sources import load_policy
+from dicefootball.agents.loading import load_policy
 from dicefootball.support.storage import write_rows
 from dicefootball.training.measures import measures
 
@@ -18,11 +18,11 @@ CHECKPOINT = 16_384  # steps
 
 name, out = sys.argv[1], Path(sys.argv[2])
 env = gymnasium.make(dicefootball.games()[name]["id"])
-model, game, rows = PPO("MlpPolicy", env, seed=0), env.unwrapped.game, []
+model, family, rows = PPO("MlpPolicy", env, seed=0), env.unwrapped.family, []
 (out / "snapshots").mkdir(parents=True)
 while True:
     model.learn(CHECKPOINT, reset_num_timesteps=False)
     model.save(out / "snapshots" / f"{model.num_timesteps}.zip")
-    grade = measures(game, load_policy(game, model), None, is_last=False)
+    grade = measures(family, load_policy(family, model), None, is_last=False)
     rows.append({"steps": model.num_timesteps, **grade})
     write_rows(out / "progress.csv", rows)

@@ -8,7 +8,7 @@ import dicefootball
 from dicefootball.envs.columns import NUMBERS, columns_of
 from dicefootball.envs.games import GAMES, rules_of
 from dicefootball.envs.games.torino import rules as torino
-from dicefootball.envs.model.options import load_game
+from dicefootball.envs.model.options import load_family
 
 FACES = list("123456")
 
@@ -20,7 +20,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 def torino_rules() -> dict[str, str]:
     opening = torino.opening_roll(torino.State(0, (0, 0)))
-    dice = {name: load_game(name, {}).options["dice"] for name in variants("torino")}
+    dice = {name: load_family(name, {}).options["dice"] for name in variants("torino")}
     return {
         "opening": table(["Face", "Result"], enumerate((o.commentary for o in opening), 1)),
         "targets": table(
@@ -40,8 +40,8 @@ def torino_rules() -> dict[str, str]:
 
 
 def pocket_rules() -> dict[str, str]:
-    dice = load_game("pocket", {}).options["dice"]
-    dice["tackle in `pocket_strict`"] = load_game("pocket_strict", {}).options["dice"]["tackle"]
+    dice = load_family("pocket", {}).options["dice"]
+    dice["tackle in `pocket_strict`"] = load_family("pocket_strict", {}).options["dice"]["tackle"]
     rows = [[die, *faces] for die, faces in dice.items() if isinstance(faces, list)]
     return {"dice": table(["Die", *FACES], rows).replace("*", "★")}
 

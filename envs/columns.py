@@ -1,9 +1,11 @@
 """The named fields of an observation, and their columns in the vector encoding.
 
-They depend on the rulebook alone, so one agent can play under any clock and any dice.
+They do not depend on the clock or the dice, so one agent can play under any. A wild game has its
+rulebook's columns, and then its chances.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -100,8 +102,6 @@ class Columns:
 
     def encode(self, encoding: str, vectors: Vectors) -> Any:
         """Vectors, with any leading axes, in any encoding but the index."""
-        if vectors.shape[-1] > len(self.index):  # for an agent that is blind to the chances
-            vectors = vectors[..., : len(self.index)].copy()
         if encoding == "masked":
             mask = np.ones((*vectors.shape[:-1], 2), np.int8)
             return {"action_mask": mask, "observation": vectors}
@@ -114,21 +114,24 @@ class Columns:
         for name, number in NUMBERS.items():
             fields[name] = np.rint(vectors[..., self.index[name], None] * number.unit)
         if self.wild:
-            chances = ((vectors[..., self.chances] + 1) / 6).clip(0, 1)
-            fields["chances"] = chances.reshape(*vectors.shape[:-1], len(self.wild), 6)
+            fields["chances"] = chances_in(vectors[..., self.chances])
         return dict(sorted(fields.items()))  # as Gymnasium orders a Dict space
 
 
-def chance_columns(chances: Floats) -> Vectors:
-    """A fair face is 0."""
-    return (6 * chances - 1).astype(np.float32)
-
-
-def columns_of(game: Game | str, *, blind: bool = False) -> Columns:
-    """If `blind`, without a wild game's chances."""
+def columns_of(game: Game | str) -> Columns:
     if isinstance(game, str):
-        return _columns(rules_of(GAMES[game].rulebook), () if blind else GAMES[game].wild)
-    return _columns(game.rules, () if blind else game.wild)
+        return _columns(rules_of(GAMES[game].rulebook), GAMES[game].wild)
+    return _columns(game.rules, game.wild)
+
+
+def without_chances(game: Game) -> Game:
+    """The same game, but its observations do not show the weights."""
+    return replace(game, wild=())
+
+
+def chances_in(columns: Vectors) -> Vectors:
+    """[..., die, face] from an observation's last columns."""
+    return ((columns + 1) / 6).clip(0, 1).reshape(*columns.shape[:-1], columns.shape[-1] // 6, 6)
 
 
 _columns = cache(Columns)

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from dicefootball.envs.columns import CLOCK_UNIT, LEAD_UNIT, chance_columns, columns_of
+from dicefootball.envs.columns import CLOCK_UNIT, LEAD_UNIT, columns_of
 from dicefootball.envs.model.clock import Period
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
 from dicefootball.support.arrays import Floats, Ints, Vectors
@@ -25,59 +26,57 @@ def period_fields(period: Period) -> dict[str, str | int]:
 
 
 class Observer:
-    def __init__(self, game: Game) -> None:
-        self.game, self.columns = game, columns_of(game)
-        periods = np.array([self.columns.vector(period_fields(p)) for p in game.periods])
-        nodes = _node_vectors(game.on(None) if game.levels else game)
-        self.templates = periods[:, None] + nodes  # [period, node] all but lead and clock
-        if game.wild:  # with several levels, each state brings its own
-            self.templates[..., self.columns.chances] = _chances(game, game.first_level)
-        self._rows = [list(period) for period in self.templates]  # quicker to index one at a time
+    """It serves every game of a family: the chances come from each state's own game."""
 
-    def checked(self, encoding: str) -> str:
-        if (encoding := one_of("observation", encoding, ENCODINGS)) == "index":
-            self.game.check_one_level("The index encoding")
-        return encoding
+    def __init__(self, game: Game) -> None:
+        self._game, self.columns = game, columns_of(game)
+        periods = np.array([self.columns.vector(period_fields(p)) for p in game.periods])
+        nodes = np.array([self.columns.vector(shown) for shown in game.tables.shown])
+        self.templates = periods[:, None] + nodes  # [period, node] all but lead, clock and chances
+        self._rows = [list(period) for period in self.templates]  # quicker to index one at a time
 
     def templates_by_seat(self) -> list[Vectors]:
         """[seat][period, node] each from its own side."""
         periods, nodes = np.indices(self.templates.shape[:2])
-        seats = (State(self.game, periods, 0, 0, nodes).seen_by(seat) for seat in (0, 1))
+        seats = (State(self._game, periods, 0, 0, nodes).seen_by(seat) for seat in (0, 1))
         return [self.templates[state.period, state.node] for state in seats]
 
     def one(self, state: State, encoding: str = "vector") -> Any:
         if encoding == "index":
             return state.index
+        columns = self.columns
         vector = self._rows[state.period][state.node].copy()
-        vector[self.columns.lead] = state.lead / LEAD_UNIT
-        vector[self.columns.lead + 1] = state.clock / CLOCK_UNIT
-        if state.level is not None:
-            vector[self.columns.chances] = _chances(self.game, state.level)
+        vector[columns.lead] = state.lead / LEAD_UNIT
+        vector[columns.lead + 1] = state.clock / CLOCK_UNIT
+        if columns.wild:
+            vector[columns.chances] = state.game.observed_chances
         if encoding == "vector":
             return vector
-        return {name: field[()] for name, field in self.columns.encode(encoding, vector).items()}
+        return {name: field[()] for name, field in columns.encode(encoding, vector).items()}
 
     def vectors(self, states: State) -> Vectors:
-        flat = self.templates.reshape(-1, self.templates.shape[-1])
-        vectors: Vectors = flat.take(states.period * self.templates.shape[1] + states.node, axis=0)
+        _, n_nodes, width = self.templates.shape
+        rows = states.period * n_nodes + states.node
+        vectors: Vectors = self.templates.reshape(-1, width).take(rows, axis=0)
         vectors[..., self.columns.lead] = states.lead / LEAD_UNIT
         vectors[..., self.columns.lead + 1] = states.clock / CLOCK_UNIT
+        vectors[..., self.columns.chances] = states.game.observed_chances
         return vectors
 
-    def locate(self, vectors: Vectors) -> State | None:
-        """None if any of them is not an observation of this game."""
-        game, (keys, order) = self.game, self._sorted_keys
+    def locate(self, game: Game, vectors: Vectors) -> State | None:
+        """None if any of them is not an observation of that game."""
         if vectors.shape[1:] != self.templates.shape[-1:]:
             return None
+        keys, order = self._sorted_keys
         wanted = self.columns.key(vectors)
         found = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
         period, node = np.divmod(order[found], game.tables.n_observed)
         numbers = vectors[:, self.columns.lead : self.columns.lead + 2]
         lead, clock = np.rint(numbers * (LEAD_UNIT, CLOCK_UNIT)).astype(np.int64).T
+
         known = (keys[found] == wanted) & (clock >= 0) & (clock <= game.clock.length[period])
         if game.wild:
-            apart = abs(vectors - self.templates[0, 0])[:, self.columns.chances]
-            known &= (apart < 1e-5).all(axis=1)
+            known &= (abs(vectors[:, self.columns.chances] - game.observed_chances) < 1e-5).all(1)
         if known.all() and (abs(lead) <= game.scoreboards.reach[period, clock]).all():
             return State(game, period, clock, lead, node)
         return None
@@ -88,20 +87,17 @@ class Observer:
         return np.sort(keys), np.argsort(keys)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return observer_of, (self.game,)
+        return observer_of, (self._game,)
 
 
-@lru_cache(maxsize=16)
-def _node_vectors(game: Game) -> Vectors:
-    return np.array([columns_of(game).vector(shown) for shown in game.tables.shown])
+def checked_encoding(family: Family, encoding: str) -> str:
+    if one_of("observation", encoding, ENCODINGS) == "index":
+        family.only("The index encoding")
+    return encoding
 
 
-@lru_cache(maxsize=1024)
-def _chances(game: Game, level: int | None) -> Vectors:
-    weights = np.array([*map(game.weights_at(level).get, game.wild)])
-    return chance_columns(weights / weights.sum(axis=1, keepdims=True)).ravel()
-
-
-@lru_cache(maxsize=16)
 def observer_of(game: Game) -> Observer:
-    return Observer(game)
+    return _observer(game.base)
+
+
+_observer = lru_cache(maxsize=16)(Observer)

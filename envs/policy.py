@@ -81,6 +81,11 @@ def two_actions(chance: ArrayLike) -> Floats:
     return np.stack([1 - second, second], axis=-1)
 
 
+def softmax(logits: Floats) -> Floats:
+    with np.errstate(invalid="ignore"):  # NaN is reported when the answer is checked
+        return two_actions((1 + np.tanh((logits[:, 1] - logits[:, 0]) / 2)) / 2)
+
+
 @dataclass(frozen=True)
 class Stationary:
     """A policy that promises to ignore the lead, the clock and the period.

@@ -1,81 +1,86 @@
-"""How far a policy is from optimal, exactly, and at which decisions."""
+"""How far a policy is from optimal, exactly: each game of a family is graded, and then averaged."""
 
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import repeat
+from operator import methodcaller
+from typing import NamedTuple
 
-from dicefootball.agents.asking import tabulate
-from dicefootball.agents.contract import likeliest
-from dicefootball.agents.mixes import Mix
-from dicefootball.agents.reading import reading
+import numpy as np
+
+from dicefootball.agents.agent import Agent
+from dicefootball.agents.asking import Survey
+from dicefootball.agents.solved import check_solvable
+from dicefootball.envs.mix import Mix
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
-from dicefootball.envs.model.levels import levels_in_words
-from dicefootball.envs.policy import Policy
-from dicefootball.evaluation.mistakes import Mistake
-from dicefootball.evaluation.tallies import Against, Exposure, Level, Results, rivals
+from dicefootball.evaluation.grades import Grade, against_from, grade_from
+from dicefootball.evaluation.tallies import Tables, Tally, average, exploitation, grade_game
+from dicefootball.support.arrays import Floats
 from dicefootball.support.progress import track
+from dicefootball.support.threads import in_order
 
 
-@dataclass(frozen=True)
-class Grade:
-    """An agent's measures, in units of P(win) - P(loss). They are exact unless `matches` is set."""
-
-    exploitability: float | None  # the value of the best response to it; None if sampled
-    skill: float | None  # random is 0 and optimal is 1; None where no decision matters
-    regret: dict[str, float]  # by kind of decision
-    mistakes: list[Mistake]  # the five costliest, costliest first
-    greedy: "Grade | None" = None  # the same for its likeliest actions
-    reading: str = field(default="", compare=False)  # how the agent was read
-    # By kind: a coin flip is 0 and no mistake is 1. None where a coin would lose nothing.
-    learned: dict[str, float | None] = field(default_factory=dict)
-    against: Against | None = None
-    upper_bound: bool = False  # for a mix, exploitability is one, and skill a lower bound
-    matches: int | None = None
-    regret_stderr: dict[str, float] | None = None
-    levels: str | None = None  # those of a wild game that it covers
-    worst_levels: list[Level] = field(default_factory=list)  # the most exploitable first
+class Tabulated(NamedTuple):
+    game: Game
+    agent: Tables
+    opponent: Tables | None
 
 
 def grade(
-    game: Game,
-    agent: Mix[Policy],
-    against: Mix[Policy] | None = None,
-    name: str = "",
-    greedy: bool = True,
+    family: Family,
+    agent: Mix[Agent],
+    opponent: Mix[Agent] | None = None,
+    opponent_name: str = "",
+    *,
+    with_greedy: bool = True,
+    threads: int = 1,
 ) -> Grade:
-    """`name` is that of the opponent. Over several levels, a measure comes from their means."""
-    tallies = [(Exposure(game), Results(game)) for _ in range(1 + greedy)]
-    for level in track(game.each_level(), "Grading"):
-        given = agent.map(partial(tabulate, level))
-        both = [given, given.map(likeliest)] if greedy else [given]
-        versions = [*zip(both, tallies, strict=True)]
-        for tables, (exposure, results) in versions:
-            exposure.add(level, tables)
-            if not against:
-                results.add_strongest(level, tables)
-        for rival in rivals(level, against.map(partial(tabulate, level))) if against else ():
-            for tables, (_, results) in versions:
-                results.add(level, tables, rival)
-    own, *twin = (
-        replace(
-            grade_of(game, results, against, name),
-            exploitability=exposure.exploitability,
-            skill=exposure.skill,
-            upper_bound=len(agent) > 1,
-            worst_levels=exposure.worst_levels,
-        )
-        for exposure, results in tallies
-    )
-    return replace(own, greedy=twin[0] if twin else None, reading=reading(agent))
+    def tally(tabulated: Tabulated) -> list[Tally]:
+        game, given, theirs = tabulated
+        versions = [given, given.map(_likeliest)] if with_greedy else [given]
+        return [grade_game(game, tables, theirs) for tables in versions]
+
+    def summed_up(by_game: Sequence[Tally]) -> Grade:
+        total = _mean(by_game)
+        against = against_from(total, opponent_name, len(opponent) > 1) if opponent else None
+        whole = grade_from(family, total, by_game)
+        return replace(whole, against=against, upper_bound=len(agent) > 1)
+
+    tallies = in_order(threads, tally, tabulate(family, agent, opponent))
+    given, *greedy = map(summed_up, zip(*tallies, strict=True))
+    return replace(given, greedy=greedy[0] if greedy else None, reading=reading_of(agent))
 
 
-def grade_of(game: Game, results: Results, against: Mix[Policy] | None, name: str) -> Grade:
-    """With no exploitability."""
-    return Grade(
-        None,
-        None,
-        results.regrets.by_kind,
-        results.regrets.mistakes,
-        learned=results.regrets.learned,
-        against=results.against(name, len(against) > 1) if against else None,
-        levels=levels_in_words(game.levels) if game.levels else None,
-    )
+def exploitation_of(family: Family, agent: Mix[Agent], threads: int = 1) -> Tally:
+    """Its exploitability and skill, and nothing else."""
+
+    def tally(tabulated: Tabulated) -> Tally:
+        return exploitation(tabulated.game, tabulated.agent)
+
+    return _mean(list(in_order(threads, tally, tabulate(family, agent))))
+
+
+def tabulate(
+    family: Family, agent: Mix[Agent], opponent: Mix[Agent] | None = None
+) -> Iterator[Tabulated]:
+    """One game at a time. After the first, a policy is only spot-checked for sampling."""
+    check_solvable(family)
+    for place, game in enumerate(track(family, "Solving")):
+        survey = Survey(skips_decided=True, spot_check=place if place else None)
+        table_of = methodcaller("table", game, survey)
+        yield Tabulated(game, agent.map(table_of), opponent.map(table_of) if opponent else None)
+
+
+def reading_of(agent: Mix[Agent]) -> str:
+    readings = "; ".join(dict.fromkeys(member.reading for member in agent.members))
+    return readings if len(agent) == 1 else f"a mix of {len(agent)}: {readings}"
+
+
+def _mean(tallies: Sequence[Tally]) -> Tally:
+    return average(zip(tallies, repeat(1 / len(tallies))))
+
+
+def _likeliest(chances: Floats) -> Floats:
+    """The greedy policy's table. A tie goes to action 0, as with argmax."""
+    return (chances > 0.5).astype(np.float64)

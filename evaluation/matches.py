@@ -2,19 +2,18 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from itertools import product
 
 import numpy as np
 
-from dicefootball.agents.asking import tabulate
-from dicefootball.agents.contract import Agent, has_memory
-from dicefootball.agents.mixes import Mix
-from dicefootball.envs.model.game import Game
-from dicefootball.evaluation.sampling import Moments, draw_cases, play, seed_of
+from dicefootball.agents.solved import can_solve
+from dicefootball.envs.model.family import Family
+from dicefootball.evaluation.blocks import Block, Means
+from dicefootball.evaluation.grading import tabulate
+from dicefootball.evaluation.sampling import Sides, checked_sample, sample_matches
 from dicefootball.solver import exact
-from dicefootball.solver.luck import Advantages
-from dicefootball.support.progress import track
+from dicefootball.solver.luck import advantages
+from dicefootball.support.arrays import Floats
 
 MATCHES = 1000
 
@@ -36,47 +35,48 @@ class MatchResult:
     loss_stderr: float = 0.0
 
 
-def head_to_head(
-    game: Game, first: Mix[Agent], second: Mix[Agent], sample: int | None, seed: int
-) -> MatchResult:
-    if sample is not None or any(map(has_memory, [*first.members, *second.members])):
-        return sampled(game, first, second, MATCHES if sample is None else sample, seed)
-    policies: list[Mix[Any]] = [first, second]
-    results = []
-    for level in track(game.each_level(), "Solving"):
-        mine, theirs = (mix.map(partial(tabulate, level)) for mix in policies)
-        results += [
-            np.multiply(exact.result(level, a, b), p * q) for a, p in mine for b, q in theirs
-        ]
-    win, draw, loss = (np.sum(results, axis=0) / game.n_levels).tolist()
+def head_to_head(family: Family, sides: Sides, sample: int | None, seed: int) -> MatchResult:
+    if sample is not None:
+        return _sampled(family, sides, checked_sample(sample), seed)
+    if any(member.remembers for member in sides.members):
+        return _sampled(family, sides, MATCHES, seed)
+    return _exact(family, sides)
+
+
+def _exact(family: Family, sides: Sides) -> MatchResult:
+    total = np.zeros(3)
+    for game, mine, theirs in tabulate(family, *sides):
+        for (table, weight), (their_table, their_weight) in product(mine, theirs or ()):
+            total += np.multiply(exact.result(game, table, their_table), weight * their_weight)
+    win, draw, loss = (total / len(family)).tolist()
     return MatchResult(win, draw, loss, win - loss, 0.0, "exact")
 
 
-def sampled(
-    game: Game, first: Mix[Agent], second: Mix[Agent], matches: int, seed: int
-) -> MatchResult:
-    adjusted, moments = exact.solvable(game), Moments()
-    levels = game.each_level() if adjusted else [game]  # or the engine draws them
-    for (place, i, j), count in np.ndenumerate(
-        draw_cases(len(levels), first, second, matches, seed)
-    ):
-        level, agents = levels[place], (first.members[i], second.members[j])
-        for block in play(level, agents, int(count), seed_of(seed, place, i, j)):
-            results = values = block.results
-            if adjusted:
-                moved = Advantages(level)(block.states, block.actions)
-                values = np.bincount(block.match, moved, len(results))
-            moments.add(np.c_[results > 0, results == 0, results < 0, values].astype(float))
-    win, draw, loss, value = moments.mean.tolist()
-    errors = [math.sqrt(rate * (1 - rate) / matches) for rate in (win, draw, loss)]
+def _sampled(family: Family, sides: Sides, matches: int, seed: int) -> MatchResult:
+    is_adjusted, rates, values = can_solve(family), Means(), Means()
+    for block in sample_matches(family, sides, matches, seed, noting=is_adjusted):
+        rates.add(np.equal.outer(block.results, (1, 0, -1)).astype(float))
+        values.add(_without_luck(family, block) if is_adjusted else block.results.astype(float))
+    win, draw, loss = rates.mean.tolist()
     return MatchResult(
-        win,
-        draw,
-        loss,
-        value,
-        float(moments.stderr[-1]),
-        "sampled",
-        int(matches),
-        adjusted,
-        *errors,
+        win=win,
+        draw=draw,
+        loss=loss,
+        value=float(values.mean),
+        stderr=float(values.stderr),
+        method="sampled",
+        matches=matches,
+        luck_adjusted=is_adjusted,
+        win_stderr=math.sqrt(win * (1 - win) / matches),
+        draw_stderr=math.sqrt(draw * (1 - draw) / matches),
+        loss_stderr=math.sqrt(loss * (1 - loss) / matches),
     )
+
+
+def _without_luck(family: Family, block: Block) -> Floats:
+    """What the decisions of each match moved its value by, in no particular order."""
+    values = []
+    for place, part in block.split(block.draws["game"]):
+        moved = advantages(part.states(family[place]), part.notes["actions"])
+        values.append(np.bincount(part.notes["match"], moved, len(part.results)))
+    return np.concatenate(values, dtype=np.float64)

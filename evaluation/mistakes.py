@@ -1,7 +1,9 @@
-"""Adds up what an agent loses, by kind of decision and by situation."""
+"""What an agent loses, by kind of decision and by situation."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+import numpy as np
 
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
@@ -36,44 +38,79 @@ class Mistake:
         )
 
 
+class Moment(NamedTuple):
+    """A state, with the agent's chance of action 1 there, and the best."""
+
+    game: Game
+    scoreboard: int
+    node: int
+    chance: float
+    best: float
+
+
+@dataclass(frozen=True, eq=False)
 class Regrets:
-    """A weighted sum over cases, such as the members of a mix."""
+    """Over a match. Each field has an entry for each node that asks the agent."""
 
-    def __init__(self, game: Game) -> None:
-        self.by_kind, self._coin = dict.fromkeys(game.kinds, 0.0), dict.fromkeys(game.kinds, 0.0)
-        self._costs = defaultdict[words.Situation, float](float)
-        self._worst: dict[words.Situation, Mistake] = {}  # with the cost of that one moment
+    own: Floats
+    coin: Floats  # what a coin flip would lose, at the agent's own visits
+    most: Floats  # that it loses in any one state
+    worst: list[Moment]  # that state
 
-    def add(self, weight: float, game: Game, best: Strategy, table: Floats, visits: Floats) -> None:
-        own, coin, most, where = regrets(best.mixes, best.payoffs, table, visits)
-        for situation, nodes in words.situations(game).items():
-            kind, node = situation[0], nodes[most[nodes].argmax()]
-            self.by_kind[kind] += (cost := weight * float(own[nodes].sum()))
-            self._coin[kind] += weight * float(coin[nodes].sum())
-            self._costs[situation] += cost
-            if situation not in self._worst or weight * most[node] > self._worst[situation].cost:
-                state, at = State.at(game, where[node], node), (where[node], node)
-                chances = table[at], best.mixes[at]
-                self._worst[situation] = _mistake(weight * most[node], situation, state, *chances)
+    @classmethod
+    def of(cls, game: Game, best: Strategy, table: Floats, visits: Floats) -> Self:
+        own, coin, most, scoreboards = regrets(best.table, best.payoffs, table, visits)
+        worst = [
+            Moment(game, scoreboard, node, table[scoreboard, node], best.table[scoreboard, node])
+            for node, scoreboard in enumerate(scoreboards.tolist())
+        ]
+        return cls(own, coin, most, worst)
 
-    @property
-    def learned(self) -> dict[str, float | None]:
+    def added_to(self, total: "Regrets | None", weight: float) -> "Regrets":
+        own, coin, most = weight * self.own, weight * self.coin, weight * self.most
+        if total is None:
+            return Regrets(own, coin, most, self.worst)
+        worst = list(total.worst)
+        for node in np.flatnonzero(most > total.most):
+            worst[node] = self.worst[node]
+        return Regrets(total.own + own, total.coin + coin, np.maximum(total.most, most), worst)
+
+    def by_kind(self, game: Game) -> dict[str, float]:
+        return _by_kind(game, self.own)
+
+    def learned(self, game: Game) -> dict[str, float | None]:
+        own, coin = _by_kind(game, self.own), _by_kind(game, self.coin)
         return {
-            kind: None if coin < LEAST_AT_STAKE else 1 - self.by_kind[kind] / coin
-            for kind, coin in self._coin.items()
+            kind: None if coin[kind] < LEAST_AT_STAKE else 1 - own[kind] / coin[kind]
+            for kind in game.kinds
         }
 
-    @property
-    def mistakes(self) -> list[Mistake]:
-        costliest = sorted(self._costs.items(), key=lambda item: -item[1])[:MISTAKES]
-        return [replace(self._worst[s], cost=cost) for s, cost in costliest if cost > NEGLIGIBLE]
+    def mistakes(self, game: Game) -> list[Mistake]:
+        """The costliest, costliest first."""
+        situations = words.situations(game)
+        costs = {situation: float(self.own[nodes].sum()) for situation, nodes in situations.items()}
+        mistakes = []
+        for situation in sorted(costs, key=lambda situation: -costs[situation])[:MISTAKES]:
+            if costs[situation] > NEGLIGIBLE:
+                nodes = situations[situation]
+                worst = self.worst[nodes[self.most[nodes].argmax()]]
+                mistakes.append(_mistake(costs[situation], situation, worst))
+        return mistakes
 
 
-def _mistake(
-    cost: float, situation: words.Situation, state: State, own: float, best: float
-) -> Mistake:
-    game, level = state.game, state.game.first_level
-    when = words.moment(state) + ("" if level is None else f", on the dice of level {level}")
-    plays, right = words.plays(game, situation[0], own, best)
-    seen = tuple(observer_of(game).one(state).tolist())
-    return Mistake(cost, words.place(game, situation), when, plays, right, seen, level)
+def _by_kind(game: Game, by_node: Floats) -> dict[str, float]:
+    totals = dict.fromkeys(game.kinds, 0.0)
+    for situation, nodes in words.situations(game).items():
+        totals[situation.kind] += float(by_node[nodes].sum())
+    return totals
+
+
+def _mistake(cost: float, situation: words.Situation, worst: Moment) -> Mistake:
+    game = worst.game
+    state = State.at(game, worst.scoreboard, worst.node)
+    moment = words.moment(state)
+    if game.level is not None:
+        moment += f", on the dice of level {game.level}"
+    plays, best = words.contrasted(game, situation.kind, worst.chance, worst.best)
+    observation = tuple(observer_of(game).one(state).tolist())
+    return Mistake(cost, words.place(game, situation), moment, plays, best, observation, game.level)

@@ -6,17 +6,18 @@ from typing import Any
 import numpy as np
 
 from dicefootball.agents.baselines import built_in_names
-from dicefootball.agents.contract import has_memory
-from dicefootball.agents.reading import Hints
-from dicefootball.agents.sources import labelled, load_mix
+from dicefootball.agents.foreign.hints import Hints
+from dicefootball.agents.loading import load_mix
+from dicefootball.agents.sources import labelled
 from dicefootball.envs.engines.match import Match
-from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.rendering.scene import Names, scene_of
 from dicefootball.envs.rendering.text import as_text
 from dicefootball.evaluation import words
 from dicefootball.evaluation.records import choice
-from dicefootball.evaluation.watching import generators, one_level, turn
-from dicefootball.solver.luck import Advantages
+from dicefootball.evaluation.watching import generators, turn
+from dicefootball.solver import exact
+from dicefootball.solver.luck import advantages
 from dicefootball.support.text import printable
 
 PERSON = "Player"
@@ -33,16 +34,16 @@ class Review:
     luck: float  # the dice, and the guesses where both choose at once
 
 
-def play(game: Game, against: Any, seed: int | None, trust: bool) -> Review | None:
+def host_match(family: Family, against: Any, seed: int | None, trust: bool) -> Review | None:
     dice, rng = generators(seed)
-    game = one_level(game, rng)
-    advantages = Advantages(game)  # refuses a game that could not be reviewed before it starts
+    game = family.draw(rng)
+    exact.check_solvable(game)  # or it could not be reviewed
     if against is None:
         against = "heuristic" if "heuristic" in built_in_names(game) else "optimal"
     label, source = labelled(against)
-    agent, names = load_mix(game, source, Hints(trust)).draw(rng), (PERSON, printable(label))
-    if has_memory(agent):
-        agent.reset()
+    names = PERSON, printable(label)
+    agent = load_mix(Family(game), source, Hints(trust)).draw(rng)
+    agent.begin(1)
     match, mistakes, moved = Match(game, dice, record=True), [], [0.0, 0.0]
     print(f"{game}: you are {PERSON}, and attack to the right. Type q to leave.\n")
     try:
@@ -50,7 +51,8 @@ def play(game: Game, against: Any, seed: int | None, trust: bool) -> Review | No
             actions = [_prompt(match, names), turn(agent, match, 1, rng)]
             for seat in match.asked:
                 print(choice(match, names, seat, actions[seat]))
-                moved[seat] += (gain := _gain(advantages, match, seat, actions[seat]))
+                gain = _gain(match, seat, actions[seat])
+                moved[seat] += gain
                 if seat == 0 and gain < 0:
                     mistakes.append((-gain, _in_words(match, actions[0])))
             match.decide(*actions)
@@ -82,12 +84,12 @@ def _prompt(match: Match, names: Names) -> int:
     return keys[key]
 
 
-def _gain(advantages: Advantages, match: Match, seat: int, action: int) -> float:
+def _gain(match: Match, seat: int, action: int) -> float:
     """What an action moves that seat's value by, if the other seat plays the equilibrium."""
     after_0, after_1 = advantages(match.seen_by(seat), np.array([[action, 0], [action, 1]]))
     reply, theirs = 0.0, match.seen_by(1 - seat)
     if 1 - seat in match.asked:
-        reply = advantages.best.mixes[theirs.scoreboard, theirs.node]
+        reply = exact.equilibrium(match.game).table[theirs.scoreboard, theirs.node]
     gain = float(after_0 + reply * (after_1 - after_0))
     return gain if gain < -1e-9 else 0.0
 
@@ -96,7 +98,7 @@ def _in_words(match: Match, action: int) -> str:
     game = match.game
     situation = words.situation_of(game, match.node)
     when = words.moment(match.seen_by(0))
-    options = game.rules.decisions[situation[0]]
+    options = game.rules.decisions[situation.kind]
     where = words.place(game, situation)
     return f"{where}, {when}: '{options[1 - action]}' beats '{options[action]}'."
 

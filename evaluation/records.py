@@ -104,7 +104,7 @@ def replay(path: Path) -> Record:
 
     try:
         names = printable(header.names[0]), printable(header.names[1])
-        again = record(header.load(), names, _Replayed(tape), choose)
+        again = record(header.load().only("A match"), names, _Replayed(tape), choose)
     except (KeyError, TypeError, ValueError, StopIteration) as error:
         raise InputError(f"{path} is damaged or cut short: {error!r}") from None
     if again.lines != lines:

@@ -1,64 +1,117 @@
 """Grades any agent by playing it, from the exact cost of each decision that it makes."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import partial
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
-from dicefootball.agents.asking import tabulate
-from dicefootball.agents.contract import Agent
-from dicefootball.agents.mixes import Mix
-from dicefootball.agents.reading import reading
+from dicefootball.agents.asking import Survey
+from dicefootball.agents.solved import check_solvable
+from dicefootball.envs.model.family import MAX_SOLVED, Family
 from dicefootball.envs.model.game import Game
-from dicefootball.envs.policy import Policy
-from dicefootball.envs.tabular import TablePolicy
-from dicefootball.evaluation.grading import Grade, grade_of
-from dicefootball.evaluation.sampling import Block, Moments, draw_cases, play, seed_of
-from dicefootball.evaluation.tallies import Results, rivals
+from dicefootball.evaluation.blocks import Block, Means
+from dicefootball.evaluation.grades import Grade, against_from, grade_from
+from dicefootball.evaluation.grading import reading_of
+from dicefootball.evaluation.mistakes import Regrets
+from dicefootball.evaluation.sampling import Sides, checked_sample, sample_matches
+from dicefootball.evaluation.tallies import Tally, average, bounds
+from dicefootball.solver import exact
 from dicefootball.solver.exact import Strategy
 from dicefootball.solver.regret import worth
-from dicefootball.support.arrays import Floats
+from dicefootball.support.arrays import Floats, Ints
 
 
 def sampled_grade(
-    game: Game, agent: Mix[Agent], against: Mix[Policy], name: str, matches: int, seed: int
+    family: Family, sides: Sides, opponent_name: str, matches: int, seed: int
 ) -> Grade:
-    levels, results, moments = game.each_level(), Results(game), Moments()
-    counts = draw_cases(len(levels), agent, against, matches, seed)
-    for place, level in enumerate(levels):
-        for j, rival in enumerate(rivals(level, against.map(partial(tabulate, level)))):
-            results.add_bounds(rival)
-            # Against a fixed opponent regret is linear, so mean play stands for each decision.
-            visits, played = np.zeros((2, *game.table_shape))
-            for i, mine in enumerate(agent.members):
-                agents, own_seed = (
-                    (mine, TablePolicy(level, rival.table)),
-                    seed_of(seed, place, i, j),
-                )
-                for block in play(level, agents, counts[place, i, j], own_seed):
-                    moments.add(_costs(block, rival.best, visits, played))
-            mean_play = played / np.maximum(visits, 1)
-            results.regrets.add(1 / matches, level, rival.best, mean_play, visits)
-    grade, (*errors, error) = grade_of(game, results, against, name), moments.stderr.tolist()
+    """Of the first side, against the second, which has no memory."""
+    check_solvable(family)
+    matches = checked_sample(matches)
+    cases = _Cases(family, sides)
+    regrets = average(cases.charge(sample_matches(family, sides, matches, seed), 1 / matches))
+    *by_kind, regret_error, value_error, ceiling_error, random_error = cases.means.stderr.tolist()
+
+    # Solving every case must not take far longer than the matches did.
+    if cases.count <= max(matches, MAX_SOLVED):
+        total, errors = average([(regrets, 1.0), *cases.all_bounds()]), {"stderr": regret_error}
+    else:
+        *_, ceiling, random_value = cases.means.mean.tolist()
+        total = replace(regrets, ceiling=ceiling, random_value=random_value)
+        errors = {
+            "stderr": value_error,
+            "ceiling_stderr": ceiling_error,
+            "random_stderr": random_error,
+        }
     return replace(
-        grade,
-        reading=reading(agent),
-        against=grade.against and replace(grade.against, stderr=error),
+        grade_from(family, total),
+        reading=reading_of(sides.first),
+        against=replace(against_from(total, opponent_name, len(sides.second) > 1), **errors),
         matches=matches,
-        regret_stderr=dict(zip(game.kinds, errors, strict=True)),
+        regret_stderr=dict(zip(family.first.kinds, by_kind, strict=True)),
     )
 
 
-def _costs(block: Block, best: Strategy, visits: Floats, played: Floats) -> Floats:
-    """[match] the regret of each kind and of all. It also adds to `visits` and `played`."""
-    game = block.states.game
-    kinds = [game.kinds.index(x["decision"]) for x in game.tables.shown[: game.tables.n_asked]]
-    asked = game.tables.moves.asks[block.states.node, 0]
-    where = block.states.scoreboard[asked], block.states.node[asked]
-    chances, payoffs = block.chances[asked], best.payoffs[where]
+class _Cases:
+    """A case is a game and a member of the opponent. Each has its own best reply."""
+
+    def __init__(self, family: Family, sides: Sides) -> None:
+        self._family, self._opponent = family, sides.second
+        self._bounds = dict[int, Tally]()  # of each case that has been solved
+        self.count = len(family) * len(self._opponent)
+        # Of each match's regret by kind, its whole regret, its value, ceiling and random value.
+        self.means = Means()
+
+    def charge(self, blocks: Iterable[Block], weight: float) -> Iterator[tuple[Tally, float]]:
+        """The regrets of each run of matches that share a case."""
+        parts = (part for block in blocks for part in block.split(self._case_of(block)))
+        for case, run in groupby(parts, key=itemgetter(0)):
+            game, best = self._solve(case)
+            # Against a fixed opponent regret is linear, so mean play stands for each decision.
+            visits, chances = np.zeros((2, *game.table_shape))
+            for _, block in run:
+                self._add(_costs(game, block, best, visits, chances), self._bounds[case])
+            mean_play = chances / np.maximum(visits, 1)
+            yield Tally(regrets=Regrets.of(game, best, mean_play, visits)), weight
+
+    def all_bounds(self) -> Iterator[tuple[Tally, float]]:
+        for case in range(self.count):
+            if case not in self._bounds:
+                self._solve(case)
+            member = case % len(self._opponent)
+            yield self._bounds[case], self._opponent.weights[member] / len(self._family)
+
+    def _case_of(self, block: Block) -> Ints:
+        return np.asarray(block.draws["game"] * len(self._opponent) + block.draws["members"][:, 1])
+
+    def _solve(self, case: int) -> tuple[Game, Strategy]:
+        place, member = divmod(case, len(self._opponent))
+        game = self._family[place]
+        table = self._opponent.members[member].table(game, Survey(skips_decided=True))
+        best = exact.best_strategy(game, table)
+        if case not in self._bounds:
+            self._bounds[case] = bounds(game, table, best)
+        return game, best
+
+    def _add(self, costs: Floats, limits: Tally) -> None:
+        regret = costs.sum(axis=1)
+        ceiling, random = (np.full(len(costs), x) for x in (limits.ceiling, limits.random_value))
+        self.means.add(np.column_stack([costs, regret, ceiling - regret, ceiling, random]))
+
+
+def _costs(game: Game, block: Block, best: Strategy, visits: Floats, chances: Floats) -> Floats:
+    """[match, kind] the regret. It also adds each decision to `visits`, and its chance too."""
+    tables, states = game.tables, block.states(game)
+    is_mine = tables.moves.asks[states.node, 0]
+    notes, where = block.notes[is_mine], (states.scoreboard[is_mine], states.node[is_mine])
     np.add.at(visits, where, 1)
-    np.add.at(played, where, chances)
-    costs = np.zeros((len(block.results), len(game.kinds)))
-    lost = worth(payoffs, best.mixes[where]) - worth(payoffs, chances)
-    np.add.at(costs, (block.match[asked], np.array(kinds, int)[where[1]]), lost)
-    return np.column_stack([costs, costs.sum(axis=1)])
+    np.add.at(chances, where, notes["chance"])
+
+    payoffs = best.payoffs[where]
+    lost = worth(payoffs, best.table[where]) - worth(payoffs, notes["chance"])
+    kinds = game.kinds
+    kind_of = np.array([kinds.index(x["decision"]) for x in tables.shown[: tables.n_asked]], int)
+    costs = np.zeros((len(block.results), len(kinds)))
+    np.add.at(costs, (notes["match"], kind_of[notes["node"]]), lost)
+    return costs

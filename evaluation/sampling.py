@@ -1,156 +1,157 @@
-"""Plays real matches between two agents, and notes every decision."""
+"""Plays real matches between two agents or mixes, and notes every decision."""
 
-import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from dicefootball.agents.asking import tabulate
-from dicefootball.agents.contract import Agent, has_memory, recall
-from dicefootball.agents.mixes import Mix
-from dicefootball.envs.engines.batch import Batch
-from dicefootball.envs.model.game import Game
+from dicefootball.agents.agent import Agent
+from dicefootball.envs.engines.batch import PLACE, Batch
+from dicefootball.envs.engines.opponent import answers_of
+from dicefootball.envs.mix import Mix
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.state import State
 from dicefootball.envs.observations import Observer
-from dicefootball.envs.policy import ask
-from dicefootball.envs.tabular import LevelTables, TablePolicy
-from dicefootball.solver.exact import solvable
+from dicefootball.evaluation.blocks import DRAW, NOTE, Block, Records
 from dicefootball.support.arrays import Floats, Ints
 from dicefootball.support.errors import whole_number
-from dicefootball.support.progress import track
+from dicefootball.support.progress import progress
 
 MAX_MATCHES = 100_000_000
 WIDTH = 8192  # matches played side by side
-BLOCK = 50_000  # decisions that are noted before they are handed on
+DRAWN_AT_ONCE = 128 * WIDTH
+MAX_NOTES = 200_000  # of matches played in turn, before they are handed on
 
 
-class Block(NamedTuple):
-    """Some matches, and decisions of theirs. A match's decisions are all in one block."""
-
-    results: Ints  # [match] +1, 0 or -1 for seat 0
-    match: Ints  # [decision]
-    states: State  # [decision]
-    actions: Ints  # [decision, seat]
-    chances: Floats  # [decision] seat 0's, of action 1
-
-
-class Moments:
-    """The running mean and its standard error, for each column of what is added."""
-
-    def __init__(self) -> None:
-        self.count, self._sums = 0, np.zeros(())
-
-    def add(self, rows: Floats) -> None:
-        self.count += len(rows)
-        self._sums = self._sums + np.array([rows.sum(axis=0), np.square(rows).sum(axis=0)])
+class Sides(NamedTuple):
+    first: Mix[Agent]
+    second: Mix[Agent]
 
     @property
-    def mean(self) -> Floats:
-        return np.asarray(self._sums[0] / self.count)
-
-    @property
-    def stderr(self) -> Floats:
-        return np.asarray(
-            np.sqrt((self._sums[1] / self.count - self.mean**2).clip(0) / (self.count - 1))
-        )
+    def members(self) -> list[Agent]:
+        return [*self.first.members, *self.second.members]
 
 
-def draw_cases(levels: int, first: Mix[Any], second: Mix[Any], matches: int, seed: int) -> Ints:
-    """[level, member, member] how many of the matches draw each."""
-    matches = whole_number("sample", matches, 2, MAX_MATCHES)
-    rng = np.random.default_rng([whole_number("seed", seed, 0), 2])
-    shares = np.tile(np.outer(first.shares, second.shares), (levels, 1, 1))
-    return rng.multinomial(matches, shares.ravel() / shares.sum()).reshape(shares.shape)
+def checked_sample(matches: object, name: str = "sample") -> int:
+    return whole_number(name, matches, 2, MAX_MATCHES)
 
 
-def seed_of(seed: int, *case: int) -> int:
-    own = np.random.SeedSequence([seed, *case]).generate_state(1, np.uint64)
-    return int(own[0]) if any(case) else seed
-
-
-def seated(first: Agent, second: Agent) -> tuple[Agent, Agent]:
-    """An agent that plays itself gets a second memory."""
-    return first, copy.deepcopy(second) if first is second and has_memory(first) else second
-
-
-def play(game: Game, agents: tuple[Agent, Agent], matches: int, seed: int) -> Iterator[Block]:
-    if matches:
-        agents = (_at_level(game, agents[0]), _at_level(game, agents[1]))
-        remembers = any(map(has_memory, agents))
-        batch = Batch(game, 1 if remembers else min(matches, WIDTH))
-        batch.reset(seed)
-        playing = _in_turn if remembers else _side_by_side
-        yield from playing(batch, seated(*agents), matches, np.random.default_rng([seed, 1]))
-
-
-def _at_level(game: Game, agent: Agent) -> Agent:
-    """So that an agent with a table for each level need not find the level, or keep them all."""
-    if isinstance(agent, LevelTables) and game.n_levels == 1:
-        return TablePolicy(game, tabulate(game, agent))
-    return agent
+def sample_matches(
+    family: Family, sides: Sides, matches: int, seed: int, noting: bool = True
+) -> Iterator[Block]:
+    """Each match draws its own game and members. Unless `noting`, blocks have no decisions."""
+    width = int(min(matches, WIDTH, *(member.most_matches for member in sides.members)))
+    with progress("Playing matches", matches) as update:
+        sampler = _Sampler(family, sides, width, whole_number("seed", seed, 0), noting, update)
+        blocks_of = sampler.in_turn if width == 1 else sampler.side_by_side
+        for drawn in range(0, matches, DRAWN_AT_ONCE):
+            yield from blocks_of(sampler.draw(min(DRAWN_AT_ONCE, matches - drawn)))
 
 
 def move(
     agent: Agent, observer: Observer, state: State, rng: np.random.Generator
 ) -> tuple[int, float]:
     """The action of an agent that is asked, and its chance of action 1."""
-    if isinstance(agent, TablePolicy) and agent.game is state.game:
-        chance = agent.table[state.scoreboard, state.node]
-    elif has_memory(agent):
-        if (chance := recall(agent, observer.one(state))) in (0, 1):
-            return int(chance), chance
-    else:
-        (chance,) = ask(agent, observer.one(state)[None])
+    chance = agent.answer_one(observer.one(state), state)
+    if agent.remembers and chance in (0, 1):  # it has picked for itself
+        return int(chance), chance
     return int(rng.random() < chance), chance
 
 
-def _in_turn(
-    batch: Batch, agents: tuple[Agent, Agent], matches: int, rng: np.random.Generator
-) -> Iterator[Block]:
-    """One match at a time, since an agent has only one memory."""
-    asks, results, notes = batch.game.tables.moves.asks.tolist(), list[int](), list[Any]()
-    for number in track(range(matches), "Playing matches"):
-        for agent in filter(has_memory, agents):
-            agent.reset()
-        state = batch.first_state()
-        while True in (asked := asks[state.node]):
-            first, chance = move(agents[0], batch.observer, state, rng) if asked[0] else (0, 0.0)
-            second, _ = (
-                move(agents[1], batch.observer, state.seen_by(1), rng) if asked[1] else (0, 0.0)
-            )
-            where = state.period, state.clock, state.lead, state.node
-            notes.append((len(results), *where, first, second, chance))
-            state = batch.step_first(first, second)
-        results.append(state.lead)
-        batch.restart(batch.everyone)
-        if len(notes) >= BLOCK or number == matches - 1:
-            yield _block(batch.game, results, np.reshape(notes, (-1, 8)).T)
-            results, notes = [], []
+class _Sampler:
+    def __init__(
+        self,
+        family: Family,
+        sides: Sides,
+        width: int,
+        seed: int,
+        noting: bool,
+        report: Callable[[int], None],
+    ) -> None:
+        """`report` is told how many matches have been started."""
+        self._family, self._sides, self._noting, self._report = family, sides, noting, report
+        self._batch, self._seed, self._started = Batch(family, width), seed, 0
+        self._choosing, self._drawing = (np.random.default_rng([seed, use]) for use in (1, 2))
+        self._asks = family.first.tables.moves.asks.tolist()
 
+    def draw(self, matches: int) -> Records:
+        draws = np.zeros(matches, DRAW)
+        draws["game"] = self._drawing.integers(len(self._family), size=matches)
+        for seat, mix in enumerate(self._sides):
+            draws["members"][:, seat] = mix.draw_places(self._drawing, matches)
+        return draws
 
-def _side_by_side(
-    batch: Batch, agents: tuple[Any, Any], matches: int, rng: np.random.Generator
-) -> Iterator[Block]:
-    for played in track(range(0, matches, batch.size), "Playing matches"):
-        notes, wanted = [np.zeros((8, 0))], min(batch.size, matches - played)
+    def in_turn(self, draws: Records) -> Iterator[Block]:
+        """In the order drawn, since an agent may learn from one match for the next."""
+        start, leads, notes = 0, list[int](), list[Any]()
+        for end in range(1, len(draws) + 1):
+            lead, decisions = self._one_match(draws[end - 1 : end])
+            if self._noting:
+                notes += [(len(leads), *decision) for decision in decisions]
+            leads.append(lead)
+            if len(notes) >= MAX_NOTES or end == len(draws):
+                yield Block(draws[start:end], np.sign(leads), np.array(notes, NOTE))
+                start, leads, notes = end, [], []
+
+    def side_by_side(self, draws: Records) -> Iterator[Block]:
+        """No match can sway another, so like ones go together. That needs fewer solutions."""
+        draws = draws[np.lexsort((*draws["members"].T, draws["game"]))]
+        for start in range(0, len(draws), self._batch.size):
+            yield self._many_matches(draws[start : start + self._batch.size])
+
+    def _kick_off(self, draws: Records) -> None:
+        """One for each row of the batch."""
+        batch = self._batch
+        levels = (self._family.first.level or 0) + draws["game"]
+        batch.reset(None if self._started else self._seed, levels=levels)
+        for mix, places in zip(self._sides, draws["members"].T, strict=True):
+            for place in sorted(set(places.tolist())):
+                mix.members[place].begin(batch.size)
+        self._started += batch.size
+        self._report(self._started)
+
+    def _one_match(self, draws: Records) -> tuple[int, list[tuple[Any, ...]]]:
+        """The final lead, and each decision with the fields of a NOTE but its match."""
+        self._kick_off(draws)
+        batch, rng, decisions = self._batch, self._choosing, list[tuple[Any, ...]]()
+        game, (first, second) = self._family[draws["game"][0]], draws["members"][0]
+        mine, theirs = self._sides.first.members[first], self._sides.second.members[second]
+        while True:
+            place = batch.first_place()
+            state, actions, chance = State(game, *place), [0, 0], 0.0
+            asks_first, asks_second = self._asks[state.node]
+            if not (asks_first or asks_second):
+                return state.lead, decisions
+            if asks_first:
+                actions[0], chance = move(mine, batch.observer, state, rng)
+            if asks_second:
+                actions[1], _ = move(theirs, batch.observer, state.seen_by(1), rng)
+            decisions.append((*place, actions, chance))
+            batch.step_first(*actions)
+
+    def _many_matches(self, draws: Records) -> Block:
+        """If there are too few to fill the batch, its other rows play too, and are thrown away."""
+        batch, notes = self._batch, [np.zeros(0, NOTE)]
+        filled = np.resize(draws, batch.size)
+        self._kick_off(filled)
         while (asked := batch.asked()).any():
             actions, chances = np.zeros((batch.size, 2), np.int64), np.zeros((batch.size, 2))
-            for seat, agent in enumerate(agents):
-                if len(rows := asked[:, seat].nonzero()[0]):
-                    chances[rows, seat] = ask(agent, batch.vectors(seat, rows))
-                    actions[rows, seat] = rng.random(len(rows)) < chances[rows, seat]
+            for seat, mix in enumerate(self._sides):
+                rows = np.flatnonzero(asked[:, seat])
+                if len(rows):
+                    drawn, observations = filled["members"][:, seat], batch.vectors(seat, rows)
+                    chances[rows, seat] = answers_of(mix, drawn, observations, rows)
+                    actions[rows, seat] = self._choosing.random(len(rows)) < chances[rows, seat]
             rows = np.flatnonzero(asked.any(axis=1))
-            if solvable(batch.game):  # or nothing could be made of the notes
-                now = batch.states(kept := rows[rows < wanted])
-                where = now.period, now.clock, now.lead, now.node
-                notes.append(np.array([kept, *where, *actions[kept].T, chances[kept, 0]]))
+            if self._noting:
+                notes.append(self._notes(rows[rows < len(draws)], actions, chances[:, 0]))
             batch.step(actions, rows)
-        yield _block(batch.game, batch.matches["lead"][:wanted], np.hstack(notes))
-        batch.restart(batch.everyone)
+        results = np.sign(batch.matches["lead"][: len(draws)]).astype(np.int64)
+        return Block(draws, results, np.concatenate(notes))
 
-
-def _block(game: Game, leads: ArrayLike, notes: Floats) -> Block:
-    match, *state, first, second = notes[:-1].astype(np.int64)
-    return Block(np.sign(leads), match, State(game, *state), np.c_[first, second], notes[-1])
+    def _notes(self, rows: Ints, actions: Ints, chances: Floats) -> Records:
+        notes, matches = np.empty(len(rows), NOTE), self._batch.matches.take(rows)
+        notes["match"], notes["actions"], notes["chance"] = rows, actions[rows], chances[rows]
+        for name in PLACE:
+            notes[name] = matches[name]
+        return notes

@@ -8,7 +8,7 @@ from dicefootball.envs.model.clock import HALVES
 from dicefootball.envs.model.game import Game
 from dicefootball.evaluation import words
 from dicefootball.solver import exact
-from dicefootball.solver.backward import TIE
+from dicefootball.solver.matrix_games import TIE
 from dicefootball.support.arrays import Floats
 
 LEADS = np.arange(2, -3, -1)
@@ -21,10 +21,8 @@ def policy_map(game: Game, table: Floats, visits: Floats, nodes: list[int], half
     period, clock, lead = game.scoreboards.contents
     in_half = np.array([p.name == half for p in game.periods])[period]
     scoreboards = np.flatnonzero(in_half & (abs(lead) <= LEADS[0]))
-    weights, where = (
-        visits[scoreboards][:, nodes],
-        (LEADS[0] - lead[scoreboards], clock[scoreboards]),
-    )
+    weights = visits[scoreboards][:, nodes]
+    where = LEADS[0] - lead[scoreboards], clock[scoreboards]
     played, seen = np.zeros((2, len(LEADS), game.half_length + 1))
     np.add.at(played, where, (weights * table[scoreboards][:, nodes]).sum(axis=1))
     np.add.at(seen, where, weights.sum(axis=1))
@@ -37,16 +35,16 @@ def describe(game: Game, full: bool = False) -> Iterator[str]:
     maps: dict[str, list[str]] = {}
     yield "What optimal plays, in the states that random play meets:"
     for situation, nodes in words.situations(game).items():
-        kind, place = situation[0], words.place(game, situation)
+        kind, place = situation.kind, words.place(game, situation)
         weights, payoffs = visits[:, nodes], best.payoffs[:, nodes]
         weights = weights * (abs(payoffs[..., 1, :] - payoffs[..., 0, :]).max(axis=-1) > TIE)
         if not weights.any():
             if visits[:, nodes].any():
                 yield f"  {place:<62}makes no difference"
             continue
-        yield f"  {place:<62}{_usual(game, kind, best.mixes[:, nodes], weights / weights.sum())}"
+        yield f"  {place:<62}{_usual(game, kind, best.table[:, nodes], weights / weights.sum())}"
 
-        if lines := _map_lines(game, best.mixes, visits, nodes, kind):
+        if lines := _map_lines(game, best.table, visits, nodes, kind):
             maps.setdefault(place if full else place.split(", theirs")[0], [f"\n{place}", *lines])
     if maps:
         yield "\nWhere the lead or the clock changes the choice (--full shows every case):"
@@ -54,23 +52,23 @@ def describe(game: Game, full: bool = False) -> Iterator[str]:
             yield from lines
 
 
-def _usual(game: Game, kind: str, mixes: Floats, weights: Floats) -> str:
+def _usual(game: Game, kind: str, table: Floats, weights: Floats) -> str:
     """A true mix is a draw in each state. It is kept apart from choices that differ by state."""
-    mixed, parts = weights * ((mixes > 0) & (mixes < 1)), {}
+    mixed, parts = weights * ((table > 0) & (table < 1)), {}
     if mixed.any():
-        usual = words.play(game, kind, float((mixed * mixes).sum() / mixed.sum()))
+        usual = words.choice(game, kind, float((mixed * table).sum() / mixed.sum()))
         parts[f"a mix, {usual} on average"] = mixed.sum()
     for action, name in enumerate(game.rules.decisions[kind]):
-        parts[name] = weights[mixes == action].sum()
+        parts[name] = weights[table == action].sum()
     shown = sorted((item for item in parts.items() if item[1] >= RARE / 2), key=lambda x: -x[1])
     if len(shown) == 1:
         return shown[0][0]
-    return "; ".join(f"{name} in {share:.0%} of states" for name, share in shown)
+    return "; ".join(f"{name} in {part:.0%} of states" for name, part in shown)
 
 
-def _map_lines(game: Game, mixes: Floats, visits: Floats, nodes: list[int], kind: str) -> list[str]:
+def _map_lines(game: Game, table: Floats, visits: Floats, nodes: list[int], kind: str) -> list[str]:
     clocks = [clock for clock in CLOCKS if clock < game.half_length]
-    halves = [policy_map(game, mixes, visits, nodes, half)[:, clocks] for half in HALVES]
+    halves = [policy_map(game, table, visits, nodes, half)[:, clocks] for half in HALVES]
     chances = np.hstack(halves)
     if not ((chances < RARE).any() and (chances > 1 - RARE).any()):
         return []

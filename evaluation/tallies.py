@@ -1,11 +1,11 @@
-"""An agent's measures, added up level by level. A game with fixed dice is its only level."""
+"""Grades one game, and averages such grades. Every measure that we report comes from these two."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from typing import NamedTuple
+from functools import partial
+from itertools import chain
 
-from dicefootball.agents.mixes import Mix
+from dicefootball.envs.mix import Mix
 from dicefootball.envs.model.game import Game
 from dicefootball.evaluation.mistakes import NEGLIGIBLE, Regrets
 from dicefootball.solver import exact
@@ -13,104 +13,69 @@ from dicefootball.solver.exact import Strategy
 from dicefootball.solver.regret import punisher
 from dicefootball.support.arrays import Floats
 
-WORST = 5
+Tables = Mix[Floats]  # each member's chance of action 1, in every state of one game
 
 
 @dataclass(frozen=True)
-class Level:
-    level: int
-    exploitability: float
-    skill: float | None
+class Tally:
+    """A grade as figures that can be averaged. Those that were not measured stay as they start."""
 
-
-@dataclass(frozen=True)
-class Against:
-    """An agent's result against one opponent, beside the best and that of random play."""
-
-    agent: str  # the opponent
-    value: float
-    ceiling: float  # the best response's value
-    random: float
-    share: float | None  # random is 0 and the best response is 1; None if they are level
-    upper_bound: bool = False  # against a mix, the ceiling is one: it knows the member drawn
-    stderr: float = 0.0  # of the value, if it was sampled
-
-
-class Exposure:
-    """What the best response makes against the agent."""
-
-    def __init__(self, game: Game) -> None:
-        self._weight, self._levels = 1 / game.n_levels, list[Level]()
-        self.exploitability = self._baseline = 0.0
-
-    def add(self, level: Game, agent: Mix[Floats]) -> None:
-        own, baseline = agent.mean(partial(exact.exploitability, level)), _of_random(level)
-        self.exploitability += self._weight * own
-        self._baseline += self._weight * baseline
-        if level.first_level is not None:
-            self._levels.append(Level(level.first_level, own, _skill(own, baseline)))
+    exploitability: float = 0.0
+    random_exploitability: float = 0.0
+    ceiling: float = 0.0  # against the opponent, the best reply's value
+    random_value: float = 0.0  # and that of random play
+    regrets: Regrets | None = None
 
     @property
     def skill(self) -> float | None:
-        return _skill(self.exploitability, self._baseline)
-
-    @property
-    def worst_levels(self) -> list[Level]:
-        return sorted(self._levels, key=lambda level: -level.exploitability)[:WORST]
+        if self.random_exploitability < NEGLIGIBLE:
+            return None
+        return 1 - self.exploitability / self.random_exploitability
 
 
-class Rival(NamedTuple):
-    """One member of an opponent, on one level."""
-
-    table: Floats
-    share: float
-    best: Strategy  # the best reply to it
-    random: float  # the value of random play against it
-
-
-def rivals(level: Game, opponent: Mix[Floats]) -> Iterator[Rival]:
-    for table, share in opponent:
-        random = exact.result(level, exact.uniform(level), table).value
-        yield Rival(table, share, exact.best_strategy(level, table), random)
-
-
-class Results:
-    """What the agent loses by its mistakes, against the strongest opponent or against rivals."""
-
-    def __init__(self, game: Game) -> None:
-        self._weight, self.regrets = 1 / game.n_levels, Regrets(game)
-        self._ceiling = self._random = 0.0
-
-    def add_strongest(self, level: Game, agent: Mix[Floats]) -> None:
-        best = exact.equilibrium(level)
-        for table, share in agent:
-            visits = exact.visits(level, table, punisher(level, best, table))
-            self.regrets.add(self._weight * share, level, best, table, visits)
-
-    def add(self, level: Game, agent: Mix[Floats], rival: Rival) -> None:
-        self.add_bounds(rival)
-        for table, share in agent:
-            visits = exact.visits(level, table, rival.table)
-            self.regrets.add(self._weight * share * rival.share, level, rival.best, table, visits)
-
-    def add_bounds(self, rival: Rival) -> None:
-        self._ceiling += self._weight * rival.share * rival.best.value
-        self._random += self._weight * rival.share * rival.random
-
-    def against(self, name: str, is_mix: bool) -> Against:
-        # The regrets are just what an agent falls short of the ceiling by.
-        value, gap = (
-            self._ceiling - sum(self.regrets.by_kind.values()),
-            self._ceiling - self._random,
+def average(parts: Iterable[tuple[Tally, float]]) -> Tally:
+    """A weighted sum: over the games of a family, or over the members of a mix."""
+    total = Tally()
+    for part, weight in parts:
+        total = Tally(
+            total.exploitability + weight * part.exploitability,
+            total.random_exploitability + weight * part.random_exploitability,
+            total.ceiling + weight * part.ceiling,
+            total.random_value + weight * part.random_value,
+            part.regrets.added_to(total.regrets, weight) if part.regrets else total.regrets,
         )
-        share = None if gap < NEGLIGIBLE else (value - self._random) / gap
-        return Against(name, value, self._ceiling, self._random, share, is_mix)
+    return total
 
 
-def _skill(exploitability: float, baseline: float) -> float | None:
-    return None if baseline < NEGLIGIBLE else 1 - exploitability / baseline
+def grade_game(game: Game, agent: Tables, opponent: Tables | None = None) -> Tally:
+    """Its regrets are against the opponent, or if there is none, against the strongest."""
+    cases = _against_strongest(game, agent) if opponent is None else _against(game, agent, opponent)
+    return average(chain([(exploitation(game, agent), 1.0)], cases))
 
 
-@lru_cache(maxsize=1024)
-def _of_random(game: Game) -> float:
-    return exact.exploitability(game, exact.uniform(game))
+def exploitation(game: Game, agent: Tables) -> Tally:
+    """Only as much of a grade as its skill needs."""
+    exploitability = agent.mean(partial(exact.exploitability, game))
+    return Tally(exploitability, exact.random_exploitability(game))
+
+
+def bounds(game: Game, opponent: Floats, best: Strategy) -> Tally:
+    """What the `best` reply and random play make against the opponent."""
+    random = exact.result(game, exact.uniform(game), opponent)
+    return Tally(ceiling=best.value, random_value=random.value)
+
+
+def _against_strongest(game: Game, agent: Tables) -> Iterator[tuple[Tally, float]]:
+    best = exact.equilibrium(game)
+    for table, weight in agent:
+        visits = exact.visits(game, table, punisher(game, best, table))
+        yield Tally(regrets=Regrets.of(game, best, table, visits)), weight
+
+
+def _against(game: Game, agent: Tables, opponent: Tables) -> Iterator[tuple[Tally, float]]:
+    for their_table, their_weight in opponent:
+        best = exact.best_strategy(game, their_table)
+        yield bounds(game, their_table, best), their_weight
+        for table, weight in agent:
+            visits = exact.visits(game, table, their_table)
+            yield Tally(regrets=Regrets.of(game, best, table, visits)), weight * their_weight

@@ -7,16 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from dicefootball.agents.contract import Agent, has_memory
-from dicefootball.agents.reading import Hints
-from dicefootball.agents.sources import labelled, load_mix
+from dicefootball.agents.agent import Agent
+from dicefootball.agents.foreign.hints import Hints
+from dicefootball.agents.loading import load_sides
+from dicefootball.agents.sources import labelled
 from dicefootball.envs.engines.match import Match, RandomChance
-from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.observations import observer_of
 from dicefootball.envs.rendering.text import as_text, scoreboard, weights
 from dicefootball.evaluation import records
 from dicefootball.evaluation.records import Record
-from dicefootball.evaluation.sampling import move, seated
+from dicefootball.evaluation.sampling import move
 from dicefootball.support import storage
 from dicefootball.support.errors import InputError, one_of, require, whole_number
 from dicefootball.support.text import printable
@@ -28,28 +29,27 @@ def generators(seed: int | None) -> tuple[RandomChance, np.random.Generator]:
     return RandomChance(rng.bit_generator.random_raw()), rng
 
 
-def one_level(game: Game, rng: np.random.Generator) -> Game:
-    return game.level(int(rng.integers(game.n_levels))) if game.n_levels > 1 else game
-
-
 def turn(agent: Agent, match: Match, seat: int, rng: np.random.Generator) -> int:
     if seat not in match.asked:
         return 0
     return move(agent, observer_of(match.game), match.seen_by(seat), rng)[0]
 
 
-def new_match(game: Game, a: Any, b: Any, seed: int | None, trust: bool) -> Record:
+def new_match(family: Family, a: Any, b: Any, seed: int | None, trust: bool) -> Record:
     if a is None or b is None:
         raise InputError("Name two agents to watch, or a saved match with --replay FILE.")
     (first, a), (second, b) = labelled(a), labelled(b)
-    names = printable(first), printable(second) + " (2)" * (first == second)
+    names = printable(first), printable(f"{second} (2)" if first == second else second)
     dice, rng = generators(seed)
-    game = one_level(game, rng)
-    agents = seated(*(load_mix(game, agent, Hints(trust)).draw(rng) for agent in (a, b)))
+    game = family.draw(rng)
+    agents = [mix.draw(rng) for mix in load_sides(Family(game), a, b, Hints(trust))]
     for agent in agents:
-        if has_memory(agent):
-            agent.reset()
-    return records.record(game, names, dice, lambda m: [turn(agents[s], m, s, rng) for s in (0, 1)])
+        agent.begin(1)
+
+    def choose(match: Match) -> list[int]:
+        return [turn(agent, match, seat, rng) for seat, agent in enumerate(agents)]
+
+    return records.record(game, names, dice, choose)
 
 
 def saved_match(path: Path, game: str, others: tuple[object, ...]) -> Record:

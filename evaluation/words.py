@@ -1,12 +1,17 @@
 """States and actions in the game's own words."""
 
 import math
+from typing import NamedTuple
 
 from dicefootball.envs.model.clock import SHOOT_OUT
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
 
-Situation = tuple[str, str, str]  # the kind of decision, the position, and what each side holds
+
+class Situation(NamedTuple):
+    kind: str  # of decision
+    position: str
+    held: str  # what each side holds
 
 
 def situations(game: Game) -> dict[Situation, list[int]]:
@@ -16,9 +21,12 @@ def situations(game: Game) -> dict[Situation, list[int]]:
     for node, shown in enumerate(game.tables.shown[: game.tables.n_asked]):
         mine, theirs = shown[f"my_{rules.holding}"], shown[f"their_{rules.holding}"]
         held = f"my {rules.holding}: {mine}, theirs: {theirs}" if is_shown else ""
-        groups.setdefault((shown["decision"], shown["position"], held), []).append(node)
-    order = [*rules.decisions, *rules.pitch.positions]
-    return dict(sorted(groups.items(), key=lambda g: (*map(order.index, g[0][:2]), g[0][2])))
+        groups.setdefault(Situation(shown["decision"], shown["position"], held), []).append(node)
+    kinds, positions = list(rules.decisions), list(rules.pitch.positions)
+    ordered = sorted(
+        groups, key=lambda s: (kinds.index(s.kind), positions.index(s.position), s.held)
+    )
+    return {situation: groups[situation] for situation in ordered}
 
 
 def place(game: Game, situation: Situation) -> str:
@@ -34,7 +42,7 @@ def situation_of(game: Game, node: int) -> Situation:
 
 
 def lead_in_words(lead: int) -> str:
-    return "level" if lead == 0 else f"{abs(lead)} {'up' if lead > 0 else 'down'}"
+    return "tied" if lead == 0 else f"{abs(lead)} {'up' if lead > 0 else 'down'}"
 
 
 def moment(state: State) -> str:
@@ -44,15 +52,15 @@ def moment(state: State) -> str:
     return f"{lead_in_words(lead)} with {clock} roll{'s' * (clock != 1)} left in the {period.name}"
 
 
-def play(game: Game, kind: str, chance: float, places: int = 0) -> str:
+def choice(game: Game, kind: str, chance: float, places: int = 0) -> str:
     """A chance of action 1, as what is played."""
     first, second = game.rules.decisions[kind]
     action, percent = (second, 100 * chance) if chance >= 0.5 else (first, 100 - 100 * chance)
     return action if round(percent, places) == 100 else f"{action} {percent:.{places}f}%"
 
 
-def plays(game: Game, kind: str, own: float, best: float) -> tuple[str, str]:
-    """With as many places as it takes to tell them apart."""
+def contrasted(game: Game, kind: str, own: float, best: float) -> tuple[str, str]:
+    """Two choices, with as many places as it takes to tell them apart."""
     gap = abs(own - best)
     places = math.ceil(-math.log10(gap)) - 2 if 1e-14 < gap < 0.01 else 0
-    return play(game, kind, own, places), play(game, kind, best, places)
+    return choice(game, kind, own, places), choice(game, kind, best, places)

@@ -7,13 +7,13 @@ import numpy as np
 from dicefootball.envs.model.clock import ASK, ROLL, WHISTLE, Due, lead_index
 from dicefootball.envs.model.tables import Moves
 from dicefootball.solver.layout import Layout
+from dicefootball.solver.matrix_games import matrix_game
 from dicefootball.support.arrays import Floats
 from dicefootball.support.jit import compiled
 
-TIE = 1e-13  # values this close differ only by rounding
-Best = tuple[Floats, Floats]  # a Strategy's mixes and payoffs
-_lead_index = compiled(lead_index)
-# Seat 0 chooses as well as it can; or follows the mixes that it is given; or is not played at all,
+Best = tuple[Floats, Floats]  # a Strategy's table and payoffs
+_lead_index, _matrix_game = compiled(lead_index), compiled(matrix_game)
+# Seat 0 chooses as well as it can; or follows the table that it is given; or is not played at all,
 # and each of its decisions is worth what an earlier pass found.
 CHOOSE, FOLLOW, RECALL = range(3)
 
@@ -21,21 +21,9 @@ CHOOSE, FOLLOW, RECALL = range(3)
 class Seat(NamedTuple):
     """How seat 0 plays, and what it is paid before the end."""
 
-    play: int = CHOOSE
+    mode: int = CHOOSE
     goal: float = 0.0  # the reward for one
     gamma: float = 1.0  # the discount at each of its decisions
-
-
-@compiled
-def matrix_game(a: float, b: float, c: float, d: float) -> tuple[float, float]:
-    """The value of [[a, b], [c, d]] to the player who picks the row, and the chance of row 1."""
-    value, mix = (min(a, b), 0.0) if min(a, b) >= min(c, d) else (min(c, d), 1.0)
-    if (a - b) * (c - d) < 0:
-        # The columns cross, and the mix that leaves them equal may beat both rows.
-        crossing = (a - b) / (a - b - c + d)
-        if a + crossing * (c - a) > value:
-            value, mix = a + crossing * (c - a), crossing
-    return value, 0.5 if min(a + c, b + d) / 2 >= value - TIE else mix
 
 
 @compiled
@@ -55,24 +43,25 @@ def back_up_period(
     middle, widest = starts.shape[1] // 2, layout.final_reach[period]
     # Rows are leads. A spare one at each end takes the goals of states that cannot be reached.
     now, later = np.zeros((2, 2 * widest + 3, len(moves.rolled)))
-    level = widest + 1
+    tied = widest + 1
 
     for lead in range(-widest, widest + 1):
         for following, start in clock.after[period, _lead_index(lead)]:  # each side of the toss
             for node, restart in enumerate(moves.restart[:, start]):
-                now[level + lead, node] += starts[following, middle + lead, restart] / 2
+                now[tied + lead, node] += starts[following, middle + lead, restart] / 2
 
     for ticks in range(clock.length[period] + 1):
-        now, later, due = later, now, moves.due[min(ticks, 1)]
+        now, later = later, now
+        due = moves.due[min(ticks, 1)]
         for lead in range(-layout.reach[period, ticks], layout.reach[period, ticks] + 1):
-            row, scoreboard = level + lead, layout.level[period, ticks] + lead
+            row, scoreboard = tied + lead, layout.tied[period, ticks] + lead
             _roll(moves, layout.chances, due, later, row, now[row])
             if seat.goal and clock.in_play[period]:
                 _pay(moves, layout.chances, due, seat.goal, now[row])
             _decide(layout, due, now[row], scoreboard, opponent, best, seat)
 
     for lead in range(-widest, widest + 1):
-        for node, value in enumerate(now[level + lead]):
+        for node, value in enumerate(now[tied + lead]):
             starts[period, middle + lead, node] = value
 
 
@@ -84,9 +73,8 @@ def _roll(moves: Moves, chances: Floats, due: Due, later: Floats, row: int, valu
         if due[node] == ROLL:
             value = 0.0
             for face in range(6):
-                value += (
-                    chances[die[node], face] * later[row + goal[node, face], rolled[node, face]]
-                )
+                after = later[row + goal[node, face], rolled[node, face]]
+                value += chances[die[node], face] * after
             values[node] = value
         elif due[node] == WHISTLE:
             values[node] = later[row, node]
@@ -95,8 +83,9 @@ def _roll(moves: Moves, chances: Floats, due: Due, later: Floats, row: int, valu
 @compiled
 def _pay(moves: Moves, chances: Floats, due: Due, reward: float, values: Floats) -> None:
     for node in range(len(due)):
-        for face in range(6 * (due[node] == ROLL)):
-            values[node] += chances[moves.die[node], face] * moves.goal[node, face] * reward
+        if due[node] == ROLL:
+            for face in range(6):
+                values[node] += chances[moves.die[node], face] * moves.goal[node, face] * reward
 
 
 @compiled
@@ -120,16 +109,16 @@ def _decide(
                 reply = opponent[theirs, their_node[node]]
                 a = b = a + reply * (b - a)
                 c = d = c + reply * (d - c)
-            values[node], mix = matrix_game(a, b, c, d)
+            values[node], chance = _matrix_game(a, b, c, d)
             if best is not None and asks[node, 0]:
-                mixes, payoffs = best
-                if seat.play == RECALL:
+                table, payoffs = best
+                if seat.mode == RECALL:
                     a, c = payoffs[scoreboard, node, 0, 0], payoffs[scoreboard, node, 1, 0]
                 else:
                     payoffs[scoreboard, node, 0, -1], payoffs[scoreboard, node, 1, -1] = b, d
                     payoffs[scoreboard, node, 0, 0], payoffs[scoreboard, node, 1, 0] = a, c
-                if seat.play == CHOOSE:
-                    mixes[scoreboard, node] = mix
+                if seat.mode == CHOOSE:
+                    table[scoreboard, node] = chance
                 else:
-                    values[node] = a + mixes[scoreboard, node] * (c - a)
+                    values[node] = a + table[scoreboard, node] * (c - a)
                 values[node] *= seat.gamma

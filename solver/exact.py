@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from dicefootball.envs.model.game import Game
-from dicefootball.envs.model.levels import MAX_SOLVED
 from dicefootball.solver.backward import CHOOSE, FOLLOW, RECALL, Best, Seat, back_up_period
 from dicefootball.solver.forward import play_out_period
 from dicefootball.solver.layout import layout_of
@@ -28,7 +27,7 @@ class Strategy(NamedTuple):
     """Seat 0's best play, in the equilibrium or against one opponent."""
 
     value: float
-    mixes: Floats  # a policy's table
+    table: Floats
     # [scoreboard, node, own action, seat 1's action]. The last axis has one entry unless seat 1 is
     # free to choose at the same time.
     payoffs: Floats
@@ -45,14 +44,11 @@ class Result(NamedTuple):
 
 
 def solvable(game: Game) -> bool:
-    """Whether each of its levels can be solved, and there are few enough."""
-    is_short = game.half_length <= MAX_HALF_LENGTH and game.n_levels <= MAX_SOLVED
-    return is_short and math.prod(game.table_shape) <= MAX_STATES
+    return game.half_length <= MAX_HALF_LENGTH and math.prod(game.table_shape) <= MAX_STATES
 
 
 def check_solvable(game: Game) -> None:
     if not solvable(game):
-        game.each_level()  # which explains a refusal of too many
         raise InputError(
             f"{game} is too big to solve: the limits are half_length={MAX_HALF_LENGTH} and "
             f"{MAX_STATES:,} states. Shorten the half, or play matches with match --sample N."
@@ -61,20 +57,22 @@ def check_solvable(game: Game) -> None:
 
 @lru_cache(maxsize=1)
 def equilibrium(game: Game) -> Strategy:
-    return _strategy(game, None, 2 if game.tables.moves.asks.all(axis=1).any() else 1)
+    both_can_be_asked = game.tables.moves.asks.all(axis=1).any()
+    return _strategy(game, None, replies=2 if both_can_be_asked else 1)
 
 
 def best_strategy(game: Game, opponent: Floats) -> Strategy:
-    return _strategy(game, opponent, 1)
+    return _strategy(game, opponent, replies=1)
 
 
 def returns(
     game: Game, policy: Floats | None, opponent: Floats, by_goals: bool, gamma: float
 ) -> Strategy:
     """The policy's discounted rewards, or with no policy the best one's."""
-    mixes = uniform(game) if policy is None else policy
-    best, goal = (mixes, np.zeros((*game.table_shape, 2, 1))), float(by_goals)
-    _back_up(game, opponent, best, Seat(CHOOSE if policy is None else FOLLOW, goal, float(gamma)))
+    mode, table = (CHOOSE, uniform(game)) if policy is None else (FOLLOW, policy)
+    best = table, np.zeros((*game.table_shape, 2, 1))
+    goal = float(by_goals)
+    _back_up(game, opponent, best, Seat(mode, goal, float(gamma)))
     # A return does not discount its first step, so that needs a pass of its own.
     return Strategy(_back_up(game, opponent, best, Seat(RECALL, goal)), *best)
 
@@ -83,10 +81,15 @@ def exploitability(game: Game, policy: Floats) -> float:
     return max(0.0, _back_up(game, policy, None))
 
 
+@lru_cache(maxsize=1024)
+def random_exploitability(game: Game) -> float:
+    return exploitability(game, uniform(game))
+
+
 def result(game: Game, first: Floats, second: Floats) -> Result:
     leads = _play_out(game, first, second, None)
-    level = len(leads) // 2
-    return Result(float(leads[level + 1 :].sum()), float(leads[level]), float(leads[:level].sum()))
+    tied = len(leads) // 2
+    return Result(float(leads[tied + 1 :].sum()), float(leads[tied]), float(leads[:tied].sum()))
 
 
 def visits(game: Game, first: Floats, second: Floats) -> Floats:
@@ -103,8 +106,9 @@ def random_visits(game: Game) -> Floats:
 
 
 def reachable(game: Game) -> Flags:
-    """No level has a weight of zero, so all reach the same states."""
-    return _reachable(game.on(None) if game.levels else game)
+    """That depends only on which faces can come up, so games that agree there share the work."""
+    possible = {die: [float(w > 0) for w in faces] for die, faces in game.weights.items()}
+    return _reachable(game.reweighted(possible))
 
 
 @lru_cache(maxsize=1)
@@ -118,9 +122,9 @@ def uniform(game: Game) -> Floats:
 
 
 def _strategy(game: Game, opponent: Floats | None, replies: int) -> Strategy:
-    mixes = uniform(game)
+    table = uniform(game)
     payoffs = np.zeros((*game.table_shape, 2, replies))
-    return Strategy(_back_up(game, opponent, (mixes, payoffs)), mixes, payoffs)
+    return Strategy(_back_up(game, opponent, (table, payoffs)), table, payoffs)
 
 
 def _no_starts(game: Game) -> Floats:
@@ -133,7 +137,9 @@ def _openings(game: Game) -> list[tuple[int, int]]:
     """The equally likely (period, node) at which a match starts."""
     moves = game.tables.moves
     return [
-        (p, moves.restart[deal, start]) for deal in moves.deals for p, start in game.clock.first
+        (period, moves.restart[deal, start])
+        for deal in moves.deals
+        for period, start in game.clock.first
     ]
 
 
@@ -141,35 +147,36 @@ def _schedule(game: Game) -> tuple[range, range]:
     """The periods that come once, and those at the end that can repeat."""
     following = game.clock.after[..., 0]
     periods = np.arange(len(following))
-    loop = int(following[following <= periods[:, None, None]].min(initial=len(periods)))
+    gone_back_to = following[following <= periods[:, None, None]]
+    loop = int(gone_back_to.min(initial=len(periods)))
     return range(loop), range(loop, len(periods))
 
 
 def _back_up(game: Game, opponent: Floats | None, best: Best | None, seat: Seat = TO_WIN) -> float:
     starts = _no_starts(game)
-    level = starts.shape[1] // 2
+    tied = starts.shape[1] // 2
     if not seat.goal:
-        starts[-1, :level], starts[-1, level + 1 :] = -1, 1
+        starts[-1, :tied], starts[-1, tied + 1 :] = -1, 1
     arguments = layout_of(game), starts, opponent, best, seat
 
     once, repeating = _schedule(game)
     while repeating:
-        before = starts[repeating, level]
+        before = starts[repeating, tied]
         for period in reversed(repeating):
             back_up_period(period, *arguments)
-        if abs(starts[repeating, level] - before).max() < SETTLED:
+        if abs(starts[repeating, tied] - before).max() < SETTLED:
             break
     for period in track(once[::-1], "Solving"):
         back_up_period(period, *arguments)
-    return float(np.mean([starts[period, level, node] for period, node in _openings(game)]))
+    return float(np.mean([starts[period, tied, node] for period, node in _openings(game)]))
 
 
 def _play_out(game: Game, first: Floats, second: Floats, visited: Floats | None) -> Floats:
     """The chance of each final lead."""
     starts, openings = _no_starts(game), _openings(game)
-    level = starts.shape[1] // 2
+    tied = starts.shape[1] // 2
     for period, node in openings:
-        starts[period, level, node] += 1 / len(openings)
+        starts[period, tied, node] += 1 / len(openings)
     arguments = layout_of(game), starts, first, second, visited
 
     once, repeating = _schedule(game)
@@ -178,7 +185,7 @@ def _play_out(game: Game, first: Floats, second: Floats, visited: Floats | None)
     while repeating:
         for period in repeating:
             play_out_period(period, *arguments)
-        if starts[repeating, level].sum() < SETTLED:
+        if starts[repeating, tied].sum() < SETTLED:
             break
     leads: Floats = starts[-1].sum(axis=1)
     return leads

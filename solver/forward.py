@@ -28,15 +28,16 @@ def play_out_period(
     moves, clock = layout.moves, layout.clock
     middle, widest = starts.shape[1] // 2, layout.final_reach[period]
     now, later = np.zeros((2, 2 * widest + 3, len(moves.rolled)))  # laid out as when backing up
-    level = widest + 1
+    tied = widest + 1
     for lead in range(-widest, widest + 1):
         for node, mass in enumerate(starts[period, middle + lead]):
-            now[level + lead, node], starts[period, middle + lead, node] = mass, 0
+            now[tied + lead, node] = mass
+            starts[period, middle + lead, node] = 0
 
     for ticks in range(clock.length[period], -1, -1):
         due = moves.due[min(ticks, 1)]
         for lead in range(-layout.reach[period, ticks], layout.reach[period, ticks] + 1):
-            row, scoreboard = level + lead, layout.level[period, ticks] + lead
+            row, scoreboard = tied + lead, layout.tied[period, ticks] + lead
             _decide(layout, due, now[row], scoreboard, first, second, visits)
             _roll(moves, layout.chances, due, now[row], later, row)
         now, later = later, now
@@ -45,7 +46,7 @@ def play_out_period(
         for following, start in clock.after[period, _lead_index(lead)]:  # each side of the toss
             for node, restart in enumerate(moves.restart[:, start]):
                 # After a last penalty, or as time ran out.
-                mass = now[level + lead, node] + later[level + lead, node]
+                mass = now[tied + lead, node] + later[tied + lead, node]
                 starts[following, middle + lead, restart] += mass / 2
 
 

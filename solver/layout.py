@@ -14,7 +14,7 @@ class Layout(NamedTuple):
     moves: Moves
     chances: Floats
     clock: Clock
-    level: Ints  # these three are those of Scoreboards
+    tied: Ints  # these three are those of Scoreboards
     reach: Ints
     final_reach: Ints
     their_scoreboard: Ints
@@ -23,6 +23,13 @@ class Layout(NamedTuple):
 
 @lru_cache(maxsize=4)
 def layout_of(game: Game) -> Layout:
-    boards, theirs = game.scoreboards, (their_scoreboards(game), their_nodes(game))
-    extent = boards.level, boards.reach, boards.final_reach
-    return Layout(game.tables.moves, game.chances, game.clock, *extent, *theirs)
+    return Layout(
+        moves=game.tables.moves,
+        chances=game.chances,
+        clock=game.clock,
+        tied=game.scoreboards.tied,
+        reach=game.scoreboards.reach,
+        final_reach=game.scoreboards.final_reach,
+        their_scoreboard=their_scoreboards(game),
+        their_node=their_nodes(game),
+    )

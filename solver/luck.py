@@ -7,26 +7,25 @@ less all the luck is therefore the sum of what the decisions moved, and no roll 
 
 import numpy as np
 
-from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
 from dicefootball.solver import exact
-from dicefootball.solver.backward import TIE
+from dicefootball.solver.matrix_games import TIE
 from dicefootball.solver.regret import worth
 from dicefootball.support.arrays import Floats, Ints
 
 
-class Advantages:
-    def __init__(self, game: Game) -> None:
-        self.best = exact.equilibrium(game)
+def advantages(states: State, actions: Ints) -> Floats:
+    """How far each pair of actions, [n, 2], moves seat 0's equilibrium value."""
+    best = exact.equilibrium(states.game)
+    # The tables have a decision from the side of a seat that is asked: seat 0, if it is.
+    is_mine = np.broadcast_to(states.game.tables.moves.asks[states.node, 0], len(actions))
+    theirs = states.seen_by(1)
+    scoreboard = np.where(is_mine, states.scoreboard, theirs.scoreboard)
+    node = np.where(is_mine, states.node, theirs.node)
+    action, reply = np.where(is_mine, actions.T, actions.T[::-1])
 
-    def __call__(self, states: State, actions: Ints) -> Floats:
-        """How far each pair of actions, [n, 2], moves seat 0's equilibrium value."""
-        mine = np.broadcast_to(states.game.tables.moves.asks[states.node, 0], len(actions))
-        theirs, sign = states.seen_by(1), np.where(mine, 1, -1)  # for where only seat 1 is asked
-        scoreboard = np.where(mine, states.scoreboard, theirs.scoreboard)
-        node = np.where(mine, states.node, theirs.node)
-        payoffs = self.best.payoffs[scoreboard, node]
-        own, reply = np.where(mine, actions.T, actions.T[::-1])
-        taken = payoffs[np.arange(len(scoreboard)), own, reply * (payoffs.shape[-1] - 1)]
-        moved = taken - worth(payoffs, self.best.mixes[scoreboard, node])
-        return np.where(abs(moved) > TIE, sign * moved, 0.0)
+    payoffs = best.payoffs[scoreboard, node]
+    reply = np.minimum(reply, payoffs.shape[-1] - 1)
+    taken = payoffs[np.arange(len(scoreboard)), action, reply]
+    moved = taken - worth(payoffs, best.table[scoreboard, node])
+    return np.where(abs(moved) > TIE, np.where(is_mine, moved, -moved), 0.0)

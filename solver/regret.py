@@ -3,10 +3,10 @@
 import numpy as np
 
 from dicefootball.envs.model.game import Game
-from dicefootball.envs.model.state import State
-from dicefootball.solver.backward import TIE
 from dicefootball.solver.exact import Strategy
-from dicefootball.support.arrays import Floats, Ints
+from dicefootball.solver.layout import layout_of
+from dicefootball.solver.matrix_games import TIE
+from dicefootball.support.arrays import Floats, Ints, Small
 from dicefootball.support.jit import compiled
 
 
@@ -19,11 +19,11 @@ def worth(payoffs: Floats, chance: Floats) -> Floats:
 
 @compiled
 def regrets(
-    mixes: Floats, payoffs: Floats, policy: Floats, visits: Floats
+    best: Floats, payoffs: Floats, policy: Floats, visits: Floats
 ) -> tuple[Floats, Floats, Floats, Ints]:
     """For each node, what the policy gives up over a match, and what a coin would at its visits.
 
-    Also the most that it gives up at one scoreboard, and which that is.
+    Also the most that it gives up at one scoreboard, and which scoreboard that is.
     """
     nodes = visits.shape[1]
     own, coin = np.zeros(nodes), np.zeros(nodes)
@@ -32,11 +32,11 @@ def regrets(
         for node in range(nodes):
             often = visits[scoreboard, node]
             if often > 0:
-                best = _worth(payoffs, scoreboard, node, mixes[scoreboard, node])
-                lost = best - _worth(payoffs, scoreboard, node, policy[scoreboard, node])
-                flipped = best - _worth(payoffs, scoreboard, node, 0.5)
+                at_best = _worth(payoffs, scoreboard, node, best[scoreboard, node])
+                lost = at_best - _worth(payoffs, scoreboard, node, policy[scoreboard, node])
+                lost_by_coin = at_best - _worth(payoffs, scoreboard, node, 0.5)
                 own[node] += often * lost * (lost > TIE)
-                coin[node] += often * flipped * (flipped > TIE)
+                coin[node] += often * lost_by_coin * (lost_by_coin > TIE)
                 if often * lost > most[node]:
                     most[node], where[node] = often * lost, scoreboard
     return own, coin, most, where
@@ -56,11 +56,28 @@ def punisher(game: Game, equilibrium: Strategy, policy: Floats) -> Floats:
     """
     simultaneous = np.flatnonzero(game.tables.moves.asks.all(axis=1))
     if not len(simultaneous):
-        return equilibrium.mixes
-    table = equilibrium.mixes.copy()
-    for node in simultaneous:
-        gain = equilibrium.payoffs[:, node, 1] - equilibrium.payoffs[:, node, 0]
-        theirs = State.at(game, slice(None), node).seen_by(1)
-        edge = gain[:, 0] + policy[theirs.scoreboard, theirs.node] * (gain[:, 1] - gain[:, 0])
-        table[:, node] = np.where(abs(edge) > TIE, edge > 0, table[:, node])
+        return equilibrium.table
+    table, layout = equilibrium.table.copy(), layout_of(game)
+    mirror = layout.their_scoreboard, layout.their_node
+    _answer_mixes(table, equilibrium.payoffs, policy, simultaneous, *mirror)
     return table
+
+
+@compiled
+def _answer_mixes(
+    table: Floats,
+    payoffs: Floats,
+    policy: Floats,
+    nodes: Ints,
+    their_scoreboard: Ints,
+    their_node: Small,
+) -> None:
+    for scoreboard in range(len(table)):
+        for node in nodes:
+            # What action 1 gains over action 0, against each of the policy's actions.
+            against_0 = payoffs[scoreboard, node, 1, 0] - payoffs[scoreboard, node, 0, 0]
+            against_1 = payoffs[scoreboard, node, 1, 1] - payoffs[scoreboard, node, 0, 1]
+            chance = policy[their_scoreboard[scoreboard], their_node[node]]
+            gain = against_0 + chance * (against_1 - against_0)
+            if abs(gain) > TIE:
+                table[scoreboard, node] = gain > 0

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import overload
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -14,3 +15,16 @@ def compiled(function: F) -> F:
         return cast(F, numba.njit(function, nogil=True, cache=True))
     except RuntimeError:  # neither the install nor the user's cache folder can be written
         return cast(F, numba.njit(function, nogil=True))
+
+
+def compiled_method(name: str) -> Callable[..., Any]:
+    """Numba does not know a NamedTuple's methods. Compiled code calls one through this function."""
+
+    def call(owner: Any, *arguments: Any) -> Any:
+        return getattr(owner, name)(*arguments)
+
+    @overload(call, strict=False)
+    def method_of(owner: Any, *arguments: Any) -> Any:
+        return getattr(owner.instance_class, name)
+
+    return call

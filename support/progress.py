@@ -1,9 +1,10 @@
 """Progress on standard error, for work that turns out to be long."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
+from operator import length_hint
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -39,8 +40,8 @@ def progress(description: str, total: float) -> Iterator[Callable[[float], None]
         yield update
 
 
-def track(items: Sequence[T], description: str) -> Iterator[T]:
-    with progress(description, len(items)) as update:
+def track(items: Iterable[T], description: str) -> Iterator[T]:
+    with progress(description, length_hint(items)) as update:
         for done, item in enumerate(items, 1):
             yield item
             update(done)

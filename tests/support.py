@@ -9,10 +9,12 @@ import numpy as np
 import pytest
 
 import dicefootball
+from dicefootball.agents.loading import load_policy
 from dicefootball.agents.network import Network
 from dicefootball.envs.engines.match import Match
 from dicefootball.envs.games import GAMES
-from dicefootball.envs.model.options import load_game
+from dicefootball.envs.model.family import Family
+from dicefootball.envs.model.options import load_family
 
 ROOT = Path(__file__).parent.parent
 IDS = {name: listing.id for name, listing in GAMES.items()}
@@ -24,6 +26,14 @@ MAIN = "from dicefootball.cli import main; main()"
 # A test run in the background ignores Ctrl-C. preexec_fn is not safe beside JAX's threads.
 HEED = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
 INTERRUPTIBLE = [sys.executable, "-c", f"{HEED}; {MAIN}"]
+
+
+def load_game(name, options):
+    return load_family(name, options).only("This test")
+
+
+def table_of(game, agent):
+    return load_policy(Family(game), agent).table(game)
 
 
 def quick_if(is_quick, cases):
@@ -102,7 +112,7 @@ def network(game, seed, width=16, gain=1.0):
 
 
 def house_dice(game, **changes):
-    return {**load_game(game, {}).options["dice"], **changes}
+    return {**load_family(game, {}).options["dice"], **changes}
 
 
 def assert_frequencies(results, exact, sigmas=4):

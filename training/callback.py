@@ -5,12 +5,11 @@ from typing import Any
 
 from stable_baselines3.common.callbacks import BaseCallback
 
-from dicefootball.agents.mixes import Mix, weighted
-from dicefootball.agents.sources import load_policies, load_policy
-from dicefootball.envs.engines.opponent import Opponent
+from dicefootball.agents.agent import Agent
+from dicefootball.agents.loading import load_policies, load_policy
+from dicefootball.envs.mix import Mix, weighted
 from dicefootball.envs.model.levels import TRAINING
-from dicefootball.envs.model.options import load_game
-from dicefootball.envs.policy import Policy
+from dicefootball.envs.model.options import load_family
 from dicefootball.solver.exact import check_solvable
 from dicefootball.support.errors import whole_number
 from dicefootball.support.progress import quietly
@@ -28,12 +27,10 @@ class GradeCallback(BaseCallback):
         self, game: str, every: int = 100_000, *, against: Any = None, **options: object
     ) -> None:
         super().__init__()
-        self.game, self.every = (
-            load_game(game, options, usual=TRAINING),
-            whole_number("every", every, 1),
-        )
-        check_solvable(self.game.level(0))
-        self._against = None if against is None else load_policies(self.game, against)
+        self._family = load_family(game, options, usual=TRAINING)
+        self.every = whole_number("every", every, 1)
+        check_solvable(self._family.first)
+        self._against = None if against is None else load_policies(self._family, against)
         self.history: list[Row] = []
         self._graded_at = 0
 
@@ -49,26 +46,24 @@ class GradeCallback(BaseCallback):
         self._grade(is_last=True)
         self.logger.dump(self.num_timesteps)
 
-    def _opponent(self) -> Mix[Policy] | None:
+    def _opponent(self) -> Mix[Agent] | None:
         """Envs with different opponents count as a mix of them."""
         try:
             env = self.training_env
             opponents: list[Any] = env.get_attr("opponent") if env.has_attr("opponent") else [None]
         except (AttributeError, NotImplementedError):  # SuperSuit's envs cannot be asked
             return None
-        if not all(isinstance(opponent, Opponent) for opponent in opponents):
+        if not all(isinstance(opponent, Mix) for opponent in opponents):
             return None
         alike = defaultdict(list)
         for opponent in opponents:
-            alike[opponent.name or tuple(map(id, opponent.members))].append(opponent)
-        return weighted(
-            (Mix(same[0].members, same[0].shares), len(same)) for same in alike.values()
-        )
+            alike[opponent.word or tuple(map(id, opponent.members))].append(opponent)
+        return weighted((same[0], len(same)) for same in alike.values())
 
     def _grade(self, is_last: bool = False) -> None:
         with quietly():
-            opponent: Mix[Any] | None = self._against or self._opponent()
-            row = measures(self.game, load_policy(self.game, self.model), opponent, is_last)
+            policy = load_policy(self._family, self.model)
+            row = measures(self._family, policy, self._against or self._opponent(), is_last)
         self._graded_at = self.num_timesteps
         self.history.append({"steps": self.num_timesteps, **row})
         for name, value in row.items():

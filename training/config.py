@@ -25,7 +25,7 @@ MAX_ROUND = 10_000_000  # steps, which a network learner holds in memory
 Count = Annotated[int, Field(ge=1, strict=True)]
 Steps = Annotated[Count, Field(le=10**13)]
 Envs = Annotated[Count, Field(le=1_000_000)]
-Share = Annotated[float, Field(ge=0, le=1)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
 Amount = Annotated[float, Field(ge=0)]
 Sizes = Annotated[tuple[Annotated[Count, Field(le=4096)], ...], Field(max_length=16)]
 
@@ -39,7 +39,7 @@ def _mix(opponent: Any) -> Any:
     for key, weight in opponent.items():
         parts = [(key, weight)]
         if is_mix(key) and isinstance(weight, int | float):
-            parts = [(member, weight * share) for member, share in members_of(key)]
+            parts = [(member, weight * part) for member, part in members_of(key)]
         for member, part in parts:
             name = SELF if str(member).lower() == SELF else member
             weights[name] = weights[name] + part if name in weights else part
@@ -58,7 +58,7 @@ class Config(Schema):
     observation: str
     num_envs: Envs = 2048
     rollout_steps: Annotated[Count, Field(le=4096)] = 16  # of each env in a round
-    gamma: Share = 1.0
+    gamma: Fraction = 1.0
     checkpoints: Annotated[Count, Field(le=10_000)] = 10
     snapshots: bool = False  # each checkpoint's agent is kept
 
@@ -81,20 +81,22 @@ class NetworkConfig(Config):
     lead_scale: Amount = 1.0  # these two multiply their columns before the first layer
     clock_scale: Amount = 1.0
     learning_rate: Annotated[float, Field(gt=0, le=1)] = 0.003
-    final_learning_rate: Share = 0.0
+    final_learning_rate: Fraction = 0.0
     threads: Annotated[Count, Field(le=256)] = 1  # torch's; the weights depend on it
 
 
 class PPOConfig(NetworkConfig):
     batch_size: Annotated[Count, Field(ge=2)] = 4096
     epochs: Count = 1
-    gae_lambda: Share = 0.3
+    gae_lambda: Fraction = 0.3
     clip_range: Annotated[float, Field(gt=0)] = 0.2
     entropy: Amount = 0.0
     final_entropy: Amount = 0.0
     anchor: Amount = 0.0  # the weight of the divergence from an earlier policy
     anchor_rounds: Count = 10  # between moves of the anchor, which also moves at each checkpoint
-    average_from: Share = 1.0  # the agent is the mean of the weights from this point of the run on
+    average_from: Fraction = (
+        1.0  # the agent is the mean of the weights from this point of the run on
+    )
     greedy: bool = False  # the agent plays its likeliest action
 
 
@@ -104,18 +106,18 @@ class DQNConfig(NetworkConfig):
     batch_size: Annotated[Count, Field(ge=2)] = 1024
     buffer_size: Annotated[Count, Field(le=10_000_000)] = 200_000
     target_update: Count = 20_000  # steps between copies to the target network
-    exploration: Share = 1.0
-    final_exploration: Share = 0.1
+    exploration: Fraction = 1.0
+    final_exploration: Fraction = 0.1
 
 
 class MinimaxConfig(NetworkConfig):
     steps: Steps = 30_000_000
     num_envs: Envs = 4096
     rollout_steps: Annotated[Count, Field(le=4096)] = 2  # a round is one update
-    exploration: Share = 1.0
-    final_exploration: Share = 0.5
-    average_from: Share = 0.1
-    weight_decay: Share = 0.05
+    exploration: Fraction = 1.0
+    final_exploration: Fraction = 0.5
+    average_from: Fraction = 0.1
+    weight_decay: Fraction = 0.05
     # The value varies far more than the actions' terms, and would else take up the whole network.
     advantage_weight: Annotated[float, Field(gt=0, le=1000)] = 4.0
 
@@ -133,8 +135,8 @@ class QConfig(Config):
     num_envs: Envs = 4096
     observation: Annotated[str, word("observation for a table", "index")] = "index"
     step_size_power: Annotated[float, Field(gt=0, le=1)] = 0.8  # the nth update moves n ** -power
-    exploration: Share = 1.0
-    final_exploration: Share = 0.1
+    exploration: Fraction = 1.0
+    final_exploration: Fraction = 0.1
 
 
 ALGORITHMS: dict[str, type[Config]] = {

@@ -1,19 +1,19 @@
 """A run folder. The checkpoint is the truth, and every other file can be rewritten from it."""
 
 import platform
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator
 
 from dicefootball.agents.fingerprints import Fingerprint
 from dicefootball.agents.saved import RUN, WEIGHTS, RunMarker, save_agent
 from dicefootball.agents.tensors import load_tensors, save_tensors
-from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.levels import LEVEL_OPTIONS
 from dicefootball.envs.model.options import StoredGame
 from dicefootball.support import storage
@@ -39,13 +39,27 @@ def _settings(settings: dict[str, Any]) -> dict[str, Any]:
     return stored_config(settings).model_dump(mode="json")
 
 
-StoredRow = Annotated[dict[str, int | float | None], AfterValidator(_timed)]
+Split = Literal["train", "tuning", "test"]
+StoredRow = Annotated[dict[str, int | float | Split | None], AfterValidator(_timed)]
+
+
+def _with_split(row: Row) -> Row:
+    """Version 1 did not name it. Wherever it counted `levels`, they were the test levels."""
+    return row | {"split": "test"} if "levels" in row and "split" not in row else row
+
+
+def _version_for(rows: Iterable[Row]) -> int:
+    """Version 1 had only numbers in a row."""
+    return 2 if any("split" in row for row in rows) else 1
 
 
 class Checkpoint(Stored):
-    FORMAT = "dicefootball checkpoint"
+    FORMAT, VERSION = "dicefootball checkpoint", 2
 
     history: list[StoredRow]
+
+    def least_version(self) -> int:
+        return _version_for(self.history)
 
 
 class RunFile(RunMarker, StoredGame):
@@ -55,14 +69,18 @@ class RunFile(RunMarker, StoredGame):
     versions: dict[str, str]
     result: StoredRow | None = None
 
+    def least_version(self) -> int:
+        return _version_for([self.result or {}])
+
     def check_same(
-        self, folder: Path, game: Game, config: Config, fingerprints: list[Fingerprint] | None
+        self, folder: Path, family: Family, config: Config, fingerprints: list[Fingerprint] | None
     ) -> None:
         """Opponents are told by their fingerprints where both runs have them, or else by name."""
         then = {"game": self.game, **self.load().options, **self.settings}
-        now = {"game": game.name, **game.options, **config.model_dump(mode="json")}
+        now = {"game": family.first.name, **family.options, **config.model_dump(mode="json")}
         if self.fingerprints is not None and fingerprints is not None:
-            then["opponent"], now["opponent"] = (list(r["opponent"].values()) for r in (then, now))
+            for run in (then, now):
+                run["opponent"] = list(run["opponent"].values())
             for name, old, new in zip(
                 config.opponent, self.fingerprints, fingerprints, strict=False
             ):
@@ -93,7 +111,7 @@ def carried_over(
 @dataclass(frozen=True)
 class RunFolder:
     path: Path
-    game: Game
+    family: Family
     config: Config
     facts: RunFile
     log: Callable[[list[Row]], None]
@@ -108,34 +126,37 @@ class RunFolder:
             learner.restore(state)
         except (KeyError, ValueError, RuntimeError) as error:
             raise InputError(f"{self.path / CHECKPOINT} is another run's checkpoint.") from error
-        return header.history
+        return [_with_split(row) for row in header.history]
 
-    def checkpoint(self, learner: Learner, history: list[Row]) -> None:
+    def save(self, learner: Learner, history: list[Row]) -> None:
+        """All that playing and resuming need."""
+        agent = learner.agent()
         if self.config.snapshots:  # first, so that a kill cannot leave a checkpoint without one
             snapshot = self.path / "snapshots" / str(history[-1]["steps"])
             snapshot.mkdir(parents=True, exist_ok=True)
-            save_agent(snapshot, self.game, learner.agent())
+            save_agent(snapshot, self.family, agent)
             self.facts.model_copy(update={"result": history[-1]}).write(snapshot / RUN)
         save_tensors(self.path / CHECKPOINT, learner.state(), Checkpoint(history=history))
-        self._publish(learner, history)
+        save_agent(self.path, self.family, agent)
 
-    def finish(self, learner: Learner, history: list[Row]) -> None:
-        self._publish(learner, history)  # again, in case a kill came just after the last checkpoint
-        if "exploitability" in history[-1]:
-            rivals = printable(", ".join(self.config.opponent))
-            title = f"{self.config.algorithm} on {self.game}, against {rivals:.60}"
-            write_curve(self.path / "curve.png", title, history)
-        self.facts.model_copy(update={"result": history[-1]}).write(self.path / RUN)
-
-    def _publish(self, learner: Learner, history: list[Row]) -> None:
-        save_agent(self.path, self.game, learner.agent())
+    def publish(self, history: list[Row]) -> None:
         storage.write_rows(self.path / "progress.csv", history)
         self.log(history)
+
+    def finish(self, learner: Learner, history: list[Row]) -> None:
+        # These two again, in case a kill came just after the last checkpoint.
+        save_agent(self.path, self.family, learner.agent())
+        self.publish(history)
+        if "exploitability" in history[-1]:
+            opponents = printable(", ".join(self.config.opponent))
+            title = f"{self.config.algorithm} on {self.family}, against {opponents:.60}"
+            write_curve(self.path / "curve.png", title, self.family.first, history)
+        self.facts.model_copy(update={"result": history[-1]}).write(self.path / RUN)
 
 
 @contextmanager
 def open_run(
-    path: Path, game: Game, config: Config, fingerprints: list[Fingerprint], resume: bool
+    path: Path, family: Family, config: Config, fingerprints: list[Fingerprint], resume: bool
 ) -> Iterator[RunFolder]:
     import tomli_w
 
@@ -144,15 +165,15 @@ def open_run(
         # A run that stopped before its first checkpoint has nothing to lose.
         if facts is None or not (facts.result or _has_learned(path)):
             facts = RunFile(
-                game=game.name,
-                options=game.options,
+                game=family.first.name,
+                options=family.options,
                 seed=config.seed,
                 settings=settings,
                 fingerprints=fingerprints,
                 versions={"python": platform.python_version()} | {n: version(n) for n in LIBRARIES},
             )
         elif resume:
-            facts.check_same(path, game, config, fingerprints)
+            facts.check_same(path, family, config, fingerprints)
             facts = facts.model_copy(update={"settings": settings})  # an opponent may have moved
         else:
             raise InputError(
@@ -161,7 +182,7 @@ def open_run(
             )
         facts.write(path / RUN)
         storage.write(path / "config.toml", tomli_w.dumps(settings))
-        yield RunFolder(path, game, config, facts, log)
+        yield RunFolder(path, family, config, facts, log)
 
 
 def _has_learned(path: Path) -> bool:

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.levels import TEST
 from dicefootball.support import storage
-from dicefootball.training.measures import FEW_LEVELS, Row, by_kind
+from dicefootball.training.measures import FEW_LEVELS, Row, columns_by_kind
 
 
 @contextmanager
@@ -27,18 +28,19 @@ def tensorboard_log(folder: Path) -> Iterator[Callable[[list[Row]], None]]:
     def append(history: list[Row]) -> None:
         nonlocal logged, writer
         for row in history:
-            if (steps := int(row["steps"] or 0)) > logged:
-                writer, logged = writer or stack.enter_context(SummaryWriter(folder)), steps
+            if row["steps"] > logged:
+                writer = writer or stack.enter_context(SummaryWriter(folder))
+                logged = row["steps"]
                 for name, value in row.items():
-                    if value is not None and name not in ("steps", "seconds"):
-                        writer.add_scalar(f"grade/{name}", value, steps)
+                    if value is not None and name not in ("steps", "seconds", "split"):
+                        writer.add_scalar(f"grade/{name}", value, logged)
                 writer.flush()
 
     with ExitStack() as stack:
         yield append
 
 
-def write_curve(path: Path, title: str, history: list[Row]) -> None:
+def write_curve(path: Path, title: str, game: Game, history: list[Row]) -> None:
     from matplotlib.figure import Figure
 
     def plot(axes: Any, label: str, lines: dict[str, str]) -> None:
@@ -66,7 +68,7 @@ def write_curve(path: Path, title: str, history: list[Row]) -> None:
         values, share, learned = rows[0].subplots(1, 3)
         plot(values, "P(win) − P(loss)", {"value": "value", "ceiling": "ceiling"})
         plot(share, "share: random is 0", {"share": "share"})
-        plot(learned, "learned: a coin is 0", {k: f"learned_{k}" for k in by_kind(last, "learned")})
+        plot(learned, "learned: a coin is 0", columns_by_kind(game, "learned"))
     overall, regrets = rows[-1].subplots(1, 2)
     headline = "exploitability" if last["skill"] is None else "skill"
     if "levels" in last:
@@ -77,6 +79,6 @@ def write_curve(path: Path, title: str, history: list[Row]) -> None:
         )
     else:
         plot(overall, headline, {headline: headline})
-    plot(regrets, "regret in a match", {k: f"regret_{k}" for k in by_kind(last, "regret")})
+    plot(regrets, "regret in a match", columns_by_kind(game, "regret"))
     regrets.set_ylim(bottom=0)
     storage.write_figure(path, figure)

@@ -1,66 +1,104 @@
 """The exact grade of a checkpoint, as a row of its run's history."""
 
-from dicefootball.agents.asking import UnrepeatableError, tabulate
-from dicefootball.agents.mixes import Mix
-from dicefootball.envs.model.game import Game
-from dicefootball.envs.model.levels import TEST, TRAINING
-from dicefootball.envs.policy import Policy
-from dicefootball.envs.tabular import TablePolicy
-from dicefootball.evaluation.tallies import Exposure, Results, rivals
-from dicefootball.solver.exact import solvable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any
+from warnings import warn
 
-Row = dict[str, float | None]
+from dicefootball.agents.agent import Agent
+from dicefootball.agents.asking import UnrepeatableError
+from dicefootball.envs.mix import Mix
+from dicefootball.envs.model.family import Family
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.levels import TEST, TRAINING, split_of
+from dicefootball.evaluation.grading import exploitation_of, grade
+from dicefootball.solver.exact import solvable
+from dicefootball.support.errors import InputError
+
+Row = dict[str, Any]  # numbers by the name of their column, and the name of a `split`
 FEW_LEVELS = 2  # in a grade before the last, so that grading is a small part of a run
 
 
-def measures(game: Game, policy: Policy, against: Mix[Policy | None] | None, is_last: bool) -> Row:
-    """The exact grade, and the results `against` an opponent, in which None is the policy itself.
+def measures(
+    family: Family, policy: Agent, opponent: Mix[Agent | None] | None, is_last: bool
+) -> Row:
+    """The exact grade, and the results against an opponent, in which None is the policy itself.
 
     A wild game is graded on the first test `levels`, and on its `own_levels` if it has few. The row
     is empty if the game is too long to solve.
     """
-    if not solvable(game.level(0)):
+    if not solvable(family.first):
         return {}
-    players = [policy, *(against.members if against else ())]
-    if not game.levels or any(isinstance(player, TablePolicy) for player in players):
-        return _measures(game, policy, against)  # a table plays only its own level
+    if not family.levels:
+        return _graded(family, policy, opponent)
+
     count = len(TEST) if is_last else FEW_LEVELS
-    row = _measures(game.on(TEST[:count]), policy, against) | {"levels": count}
-    if game.levels != TRAINING:
-        exposure = Exposure(own := game.on(game.levels[:count]))
-        for level in own.each_level():
-            exposure.add(level, Mix([tabulate(level, policy)]))
-        row |= {"own_skill": exposure.skill, "own_exploitability": exposure.exploitability}
-        row |= {"own_levels": own.n_levels}
+    held_out, own = Family.on(family.first, TEST[:count]), family.head(count)
+    if _can_play(policy, held_out):
+        row = _graded(held_out, policy, opponent) | {"split": "test", "levels": count}
+    else:  # a table for its own level
+        row = _graded(own, policy, opponent) | {"split": split_of(family.levels[0])}
+    if family.levels != TRAINING:
+        row |= _or_empty(own, ["own_skill", "own_exploitability"], lambda: _own(own, policy))
+        row["own_levels"] = len(own)
     return row
 
 
-def _measures(game: Game, policy: Policy, against: Mix[Policy | None] | None) -> Row:
-    exposure, strongest, results = Exposure(game), Results(game), Results(game)
-    if against and all(member is None for member in against.members):
-        against = None  # it draws with itself
-    for level in game.each_level():
-        own = Mix([table := tabulate(level, policy)])
-        exposure.add(level, own)
-        strongest.add_strongest(level, own)
-        try:
-            members = against.members if against else ()
-            theirs = [table if member is None else tabulate(level, member) for member in members]
-        except UnrepeatableError:  # no result against it is exact
-            against = None
-        for rival in rivals(level, Mix(theirs, against.shares)) if against else ():
-            results.add(level, own, rival)
-    row: Row = {"skill": exposure.skill, "exploitability": exposure.exploitability}
-    row |= {f"regret_{kind}": regret for kind, regret in strongest.regrets.by_kind.items()}
-    if against:
-        result = results.against("", len(against) > 1)
-        row |= {"value": result.value, "ceiling": result.ceiling}
-        if all(member is not None for member in against.members):
-            row |= {"share": result.share}
-            row |= {f"learned_{kind}": x for kind, x in results.regrets.learned.items()}
-    return row
+def columns_by_kind(game: Game, measure: str) -> dict[str, str]:
+    """For each kind of decision, the column that has its `regret`, or what was `learned`."""
+    return {kind: f"{measure}_{kind}" for kind in game.kinds}
 
 
-def by_kind(row: Row, measure: str) -> Row:
-    prefix = f"{measure}_"
-    return {k.removeprefix(prefix): v for k, v in row.items() if k.startswith(prefix)}
+def _graded(family: Family, policy: Agent, opponent: Mix[Agent | None] | None) -> Row:
+    game = family.first
+    names = ["skill", "exploitability", *columns_by_kind(game, "regret").values()]
+    row = _or_empty(family, names, lambda: _against_strongest(family, policy))
+    if opponent is None or all(member is None for member in opponent.members):
+        return row  # it draws with itself
+
+    names = ["value", "ceiling"]
+    if None not in opponent.members:  # a share of what its own play allows would mean nothing
+        names += ["share", *columns_by_kind(game, "learned").values()]
+    players = opponent.map(lambda member: member or policy)
+    return row | _or_empty(family, names, lambda: _against(family, policy, players)[: len(names)])
+
+
+def _against_strongest(family: Family, policy: Agent) -> list[float | None]:
+    graded = grade(family, Mix([policy]), with_greedy=False)
+    return [graded.skill, graded.exploitability, *graded.regret.values()]
+
+
+def _against(family: Family, policy: Agent, opponent: Mix[Agent]) -> list[float | None]:
+    """Empty if the opponent samples its actions, since then no result against it is exact."""
+    with suppress(UnrepeatableError):
+        fitted = opponent.map(lambda member: member.fitted(family))
+        graded = grade(family, Mix([policy]), fitted, with_greedy=False)
+        result = graded.against
+        assert result is not None
+        return [result.value, result.ceiling, result.share, *graded.learned.values()]
+    return []
+
+
+def _own(family: Family, policy: Agent) -> list[float | None]:
+    tally = exploitation_of(family, Mix([policy]))
+    return [tally.skill, tally.exploitability]
+
+
+def _or_empty(
+    family: Family, names: list[str], measure: Callable[[], Iterable[float | None]]
+) -> Row:
+    """A grade is only written down, so its failure must not end the run."""
+    try:
+        return dict(zip(names, measure(), strict=False))
+    except Exception as error:
+        reason = f"{type(error).__name__}: {error}"
+        warn(f"A grade on {family} has no {', '.join(names)}. {reason}", stacklevel=1)
+        return dict.fromkeys(names)
+
+
+def _can_play(policy: Agent, family: Family) -> bool:
+    try:
+        policy.fitted(family)
+    except InputError:
+        return False
+    return True

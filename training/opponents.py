@@ -6,43 +6,41 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from dicefootball.agents.asking import as_opponent
-from dicefootball.agents.contract import name_of
+from dicefootball.agents.agent import Agent, name_of
 from dicefootball.agents.fingerprints import Fingerprint, fingerprint
-from dicefootball.agents.mixes import Mix, weighted
-from dicefootball.agents.reading import Hints
-from dicefootball.agents.sources import load_policy, members_of
-from dicefootball.envs.engines.opponent import Opponent
+from dicefootball.agents.foreign.hints import Hints
+from dicefootball.agents.loading import load_policy
+from dicefootball.agents.sources import members_of
+from dicefootball.envs.mix import Mix, weighted
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
-from dicefootball.envs.policy import Policy
 from dicefootball.support.arrays import Vectors
 from dicefootball.training.config import SELF, Config
 
 
-def load_rivals(
-    game: Game, config: Config, sources: dict[str, Any], trust: bool
-) -> tuple[Mix[Policy | None], list[Fingerprint]]:
-    """The opponents, among which `self` is None, and their fingerprints."""
-    agents = {name: sources.get(name, name) for name in config.opponent if name != SELF}
-    rivals = {name: load_policy(game, agent, Hints(trust)) for name, agent in agents.items()}
-    return weighted((rivals.get(name), weight) for name, weight in config.opponent.items()), [
-        Fingerprint(SELF) if name == SELF else fingerprint(game, agents[name], rivals[name])
-        for name in config.opponent
-    ]
+def load_opponent(
+    family: Family, config: Config, objects: dict[str, Any], trust: bool
+) -> tuple[Mix[Agent | None], list[Fingerprint]]:
+    """Its members, among which `self` is None, and their fingerprints."""
+    members, fingerprints = list[tuple[Agent | None, float]](), []
+    for name, weight in config.opponent.items():
+        given = objects.get(name, name)
+        policy = None if name == SELF else load_policy(family, given, Hints(trust))
+        members.append((policy, weight))
+        fingerprints.append(fingerprint(family, given, policy) if policy else Fingerprint(SELF))
+    return weighted(members), fingerprints
 
 
-class Latest:
+class Latest(Agent):
     """`self` as an opponent: the learner as its round began."""
 
-    policy: Policy
+    policy: Agent
 
     def __call__(self, observations: Vectors) -> ArrayLike:
         return self.policy(observations)
 
-
-def opponent_of(game: Game, rivals: Mix[Policy | None], latest: Latest) -> Opponent:
-    opponent = as_opponent(game, rivals.map(lambda rival: latest if rival is None else rival))
-    return opponent._replace(tabulate=None) if opponent.members[0] is latest else opponent
+    def table_if_any(self, game: Game) -> None:
+        """A table would soon be out of date."""
 
 
 def named(opponent: Any) -> tuple[Any, dict[str, Any]]:
@@ -50,10 +48,11 @@ def named(opponent: Any) -> tuple[Any, dict[str, Any]]:
     if isinstance(opponent, str | os.PathLike | dict | None):
         return opponent, {}
     weights, objects = defaultdict[str, float](float), dict[str, Any]()
-    for number, (member, share) in enumerate(mix := members_of(opponent), 1):
+    mix = members_of(opponent)
+    for number, (member, weight) in enumerate(mix, 1):
         name = name_of(member)
         if not isinstance(member, str | os.PathLike):  # to resume, pass it again
-            name = f"<Python object {name}{f' {number}' * (len(mix) > 1)}>"
+            name = f"<Python object {name} {number}>" if len(mix) > 1 else f"<Python object {name}>"
             objects[name] = member
-        weights[name] += share
+        weights[name] += weight
     return dict(weights), objects

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from threadpoolctl import threadpool_limits
 
-from dicefootball.agents.mixes import Mix
+from dicefootball.agents.agent import Agent
 from dicefootball.envs.engines.batch import Batch
-from dicefootball.envs.model.game import Game
-from dicefootball.envs.policy import Policy
+from dicefootball.envs.mix import Mix
+from dicefootball.envs.model.family import Family
 from dicefootball.training.config import (
     SELF,
     Config,
@@ -21,7 +21,7 @@ from dicefootball.training.config import (
 )
 from dicefootball.training.learners.learner import Learner
 from dicefootball.training.learners.tabular import QLearner
-from dicefootball.training.opponents import Latest, opponent_of
+from dicefootball.training.opponents import Latest
 
 
 @dataclass(frozen=True)
@@ -40,14 +40,14 @@ class Rounds:
 
 
 @contextmanager
-def rounds_of(game: Game, config: Config, rivals: Mix[Policy | None]) -> Iterator[Rounds]:
-    latest, both_seats = Latest(), isinstance(config, MinimaxConfig)
-    opponent = None if both_seats else opponent_of(game, rivals, latest)
+def rounds_of(family: Family, config: Config, opponent: Mix[Agent | None]) -> Iterator[Rounds]:
+    latest, plays_both_seats = Latest(), isinstance(config, MinimaxConfig)
+    players = None if plays_both_seats else opponent.map(lambda member: member or latest)
     batch = Batch(
-        game, config.num_envs, opponent, reward=config.reward, observation=config.observation
+        family, config.num_envs, players, reward=config.reward, observation=config.observation
     )
     with _learner(batch, config) as learner:
-        yield Rounds(config, learner, latest if opponent and SELF in config.opponent else None)
+        yield Rounds(config, learner, latest if players and SELF in config.opponent else None)
 
 
 @contextmanager

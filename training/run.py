@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from dicefootball.agents.mixes import Mix
-from dicefootball.envs.model.game import Game
-from dicefootball.envs.policy import Policy
+from dicefootball.agents.agent import Agent
+from dicefootball.envs.mix import Mix
+from dicefootball.envs.model.family import Family
 from dicefootball.support.errors import require
 from dicefootball.support.progress import progress
 from dicefootball.training.config import Config
 from dicefootball.training.folder import RunFolder, open_run
-from dicefootball.training.measures import Row, measures
-from dicefootball.training.opponents import load_rivals
+from dicefootball.training.measures import Row, columns_by_kind, measures
+from dicefootball.training.opponents import load_opponent
 from dicefootball.training.rounds import Rounds, rounds_of
 
 
@@ -28,51 +28,68 @@ class Run:
     folder: Path
     history: list[Row]  # the rows of progress.csv
     opponents: list[str] = field(default_factory=list)
+    learned: dict[str, float | None] = field(default_factory=dict)  # by kind, at the end
 
     @property
     def skill(self) -> float | None:
         """At the last checkpoint. None where no decision matters, or past the solver's limit."""
-        return self.history[-1].get("skill")
+        skill: float | None = self.history[-1].get("skill")
+        return skill
 
     def __fspath__(self) -> str:
         return str(self.folder)
 
 
 def train(
-    game: Game, config: Config, out: Path, sources: dict[str, Any], *, resume: bool, trust: bool
+    family: Family, config: Config, out: Path, objects: dict[str, Any], *, resume: bool, trust: bool
 ) -> Run:
-    """`sources` has the agent for any of the config's opponents that its name would not find."""
+    """`objects` has the agent for any of the config's opponents that its name would not find."""
     require("train")
     # A bad opponent is refused before anything is written.
-    rivals, fingerprints = load_rivals(game, config, sources, trust)
+    opponent, fingerprints = load_opponent(family, config, objects, trust)
     with (
-        rounds_of(game, config, rivals) as rounds,
-        open_run(out, game, config, fingerprints, resume) as folder,
+        rounds_of(family, config, opponent) as rounds,
+        open_run(out, family, config, fingerprints, resume) as folder,
     ):
         history = folder.restore(rounds.learner)
-        _learn(rounds, folder, history, rivals)
+        _learn(rounds, folder, history, opponent)
         folder.finish(rounds.learner, history)
-    return Run(out, history, list(config.opponent))
+    columns = columns_by_kind(family.first, "learned")
+    learned = {kind: history[-1].get(column) for kind, column in columns.items()}
+    return Run(out, history, list(config.opponent), learned)
 
 
 def _learn(
-    rounds: Rounds, folder: RunFolder, history: list[Row], against: Mix[Policy | None]
+    rounds: Rounds, folder: RunFolder, history: list[Row], opponent: Mix[Agent | None]
 ) -> None:
-    game, config, learner = folder.game, folder.config, rounds.learner
+    family, config, learner = folder.family, folder.config, rounds.learner
     count = math.ceil(config.steps / config.round_steps)
     stretches = _split(count, min(config.checkpoints, count))
-    started = time.monotonic() - ((history[-1]["seconds"] or 0) if history else 0)
-    with progress(f"Training {game.name}", count) as update:
+    started = time.monotonic() - (history[-1]["seconds"] if history else 0)
+
+    def seconds() -> float:
+        return round(time.monotonic() - started, 2)
+
+    def grade_last() -> None:
+        """The grade is only written down. It changes nothing that the learner does."""
+        is_last = len(history) == len(stretches)
+        if grade := measures(family, learner.agent(), opponent, is_last):
+            history[-1] |= {"seconds": seconds(), **grade}
+            folder.save(learner, history)
+        folder.publish(history)
+
+    if history and history[-1].keys() == {"steps", "seconds"}:  # it was stopped while grading
+        grade_last()
+    with progress(f"Training {family.first.name}", count) as update:
         for number in range(len(history), len(stretches)):
+            stretch = stretches[number]
             seed = int(np.random.SeedSequence([config.seed, number]).generate_state(1)[0])
-            for round_ in stretches[number]:
-                rounds.learn(round_ / count, seed if round_ == stretches[number][0] else None)
+            for round_ in stretch:
+                rounds.learn(round_ / count, seed if round_ == stretch.start else None)
                 update(round_ + 1)
-            # The grade is only written down. It changes nothing that the learner does.
-            grade = measures(game, learner.agent(), against, is_last=number == len(stretches) - 1)
-            steps, seconds = (round_ + 1) * config.round_steps, time.monotonic() - started
-            history.append({"steps": steps, "seconds": round(seconds, 2), **grade})
-            folder.checkpoint(learner, history)
+            history.append({"steps": stretch.stop * config.round_steps, "seconds": seconds()})
+            folder.save(learner, history)  # first, so that no fate of the grade can lose it
+            grade_last()
 
 
 def _split(rounds: int, parts: int) -> list[range]:

@@ -6,8 +6,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from dicefootball.envs.columns import columns_of
+from dicefootball.agents.agent import Own, name_of
+from dicefootball.envs.columns import columns_of, without_chances
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.policy import Policy, Stationary
 from dicefootball.support.arrays import Floats, Vectors
@@ -25,13 +27,26 @@ PRETRAINED = Path(__file__).parent.with_name("pretrained")
 RANDOM, FIRST, SECOND = (Stationary(partial(always, chance)) for chance in (0.5, 0.0, 1.0))
 
 
-def handwritten(game: Game) -> dict[str, Policy]:
+class Handwritten(Own):
+    def __init__(self, policy: Policy, made_for: Game) -> None:
+        self._policy, self.__name__ = policy, name_of(policy)
+        self.made_for = None if policy in (RANDOM, FIRST, SECOND) else made_for
+        self.stationary = isinstance(policy, Stationary)
+
+    def __call__(self, observations: Vectors) -> ArrayLike:
+        return self._policy(observations)
+
+
+def handwritten(game: Game) -> dict[str, Handwritten]:
     """`random`, and what RULEBOOK.py in this folder has for the game, if there is such a file."""
-    if not find_spec(name := f"{__name__}.{game.dice.rulebook}"):
-        return {"random": RANDOM}
-    own = import_module(name)
-    heuristic = {"heuristic": own.HEURISTICS[game.name]} if game.name in own.HEURISTICS else {}
-    return {"random": RANDOM, **own.BASELINES, **heuristic}
+    agents = {"random": Handwritten(RANDOM, game)}
+    if find_spec(name := f"{__name__}.{game.dice.rulebook}"):
+        own = import_module(name)
+        for label, policy in own.BASELINES.items():
+            agents[label] = Handwritten(policy, without_chances(game))
+        if game.name in own.HEURISTICS:
+            agents["heuristic"] = Handwritten(own.HEURISTICS[game.name], game)
+    return agents
 
 
 def built_in_names(game: Game) -> list[str]:

@@ -7,9 +7,9 @@ In your copy, `column = dicefootball.columns(GAME)` names the columns, and a pol
 import numpy as np
 
 from dicefootball.agents.baselines import FIRST, SECOND, named
-from dicefootball.agents.matrix_games import assured, best_mean
 from dicefootball.envs.games.torino.rules import ON_TARGET
 from dicefootball.envs.policy import two_actions
+from dicefootball.solver.matrix_games import assured, best_mean
 from dicefootball.support.arrays import Floats, Vectors
 
 

@@ -79,6 +79,7 @@ def grade(
         Path | None, Option(metavar="FILE", help="The VecNormalize statistics of its .zip.")
     ] = None,
     trust: Trust = False,
+    num_threads: Annotated[int, Option(metavar="N", help="Solve levels side by side.")] = 1,
 ) -> None:
     """Say exactly how far a policy is from optimal, and where."""
 

@@ -44,7 +44,7 @@ GAME_FLAGS = {
     "half_length": Annotated[
         Any, Option(parser=_number, metavar="N", help="Rolls in a half.", show_default="60")
     ],
-    "tiebreak": Annotated[bool | None, Option("--tiebreak", help="Settle a level match.")],
+    "tiebreak": Annotated[bool | None, Option("--tiebreak", help="Settle a drawn match.")],
     "level": Level,
     "num_levels": Annotated[
         int | None, Option(metavar="N", help="So many levels. 0 is all for training.")

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 from dicefootball.support.text import printable
 
 if TYPE_CHECKING:  # --help should not wait for Numba
-    from dicefootball.evaluation.grading import Grade
+    from dicefootball.evaluation.grades import Grade
     from dicefootball.evaluation.matches import MatchResult
+    from dicefootball.evaluation.solution import Solution
     from dicefootball.evaluation.tournament.standings import Standings
-    from dicefootball.solver.solution import Solution
     from dicefootball.training.run import Run
     from dicefootball.training.sweep.summary import Sweep
 
@@ -29,25 +29,24 @@ def dice(text: str, out: Path | None, **_: Any) -> None:
 
 
 def run(result: Run, **_: Any) -> None:
-    from dicefootball.training.measures import by_kind
-
-    last = result.history[-1]
-    said = [f"Trained {result.folder} for {last['steps']:,} steps in {last['seconds']:.0f} s."]
-    if (share := last.get("share")) is not None:
-        ceiling = "at most " * (len(result.opponents) > 1) + _figure(last["ceiling"], 3)
-        value = f"value {last['value']:z.3f}, where the best reply makes {ceiling}"
-        learned = _learned(by_kind(last, "learned"))
-        against = ", ".join(result.opponents)
-        said.insert(0, f"Against {against}: share {share:z.3f} ({value}). Learned: {learned}.")
+    last, said = result.history[-1], []
+    if last.get("share") is not None:
+        at_most = "at most " if len(result.opponents) > 1 else ""
+        said.append(
+            f"Against {', '.join(result.opponents)}: share {last['share']:z.3f} (value "
+            f"{last['value']:z.3f}, where the best reply makes {at_most}{last['ceiling']:z.3f}). "
+            f"Learned: {_learned(result.learned)}."
+        )
+    said.append(f"Trained {result.folder} for {last['steps']:,} steps in {last['seconds']:.0f} s.")
     if result.skill is not None:
         said.append(f"Its skill, against the strongest opponent, is {result.skill:.3f}.")
-        if "levels" in last:
-            own = (
-                f", and on its own it is {_figure(last['own_skill'], 3)}"
-                if "own_skill" in last
-                else ""
-            )
-            said.append(f"That is on the test levels{own}.")
+        if "levels" in last and "own_skill" in last:
+            own = _figure(last["own_skill"], 3)
+            said.append(f"That is on the test levels, and on its own it is {own}.")
+        elif "levels" in last:
+            said.append("That is on the test levels.")
+        elif "own_levels" in last:
+            said.append("That is on its own level, since a table can play no other.")
     print(printable(" ".join(said)))
 
 
@@ -79,6 +78,9 @@ def grade(result: Grade, **_: Any) -> None:
         print("No decision matters in this game, so there is no skill to measure.")
     if result.upper_bound or (result.against and result.against.upper_bound):
         print("≤ and ≥ mark bounds: they suppose a reply that knows which member it faces.")
+    if result.skill_interval:
+        low, high = result.skill_interval
+        print(f"Skill's 95% interval, from resampling these levels: {low:z.4f} to {high:z.4f}.")
     if len(result.worst_levels) > 1:
         worst = (f"{x.level} ({x.exploitability:.4f})" for x in result.worst_levels)
         print(f"Worst levels, by exploitability: {', '.join(worst)}.")
@@ -91,16 +93,17 @@ def _figures(grade: Grade) -> dict[str, str]:
     figures, errors = {}, grade.regret_stderr or {}
     if against := grade.against:
         figures["value"] = _figure(against.value, 6, against.stderr if errors else None)
-        figures["ceiling"] = "≤ " * against.upper_bound + _figure(against.ceiling, 6)
-        figures["random"] = _figure(against.random, 6)
-        figures["share"] = "≥ " * bool(against.upper_bound and (against.share or 0) > 0) + _figure(
-            against.share, 4
+        ceiling = _figure(against.ceiling, 6, against.ceiling_stderr or None)
+        figures["ceiling"] = f"≤ {ceiling}" if against.upper_bound else ceiling
+        figures["random"] = _figure(against.random, 6, against.random_stderr or None)
+        share = _figure(against.share, 4)
+        figures["share"] = (
+            f"≥ {share}" if against.upper_bound and (against.share or 0) > 0 else share
         )
     if grade.exploitability is not None:
-        figures["exploitability"] = "≤ " * grade.upper_bound + _figure(grade.exploitability, 6)
-        figures["skill"] = "≥ " * (grade.upper_bound and grade.skill is not None) + _figure(
-            grade.skill, 4
-        )
+        exploitability, skill = _figure(grade.exploitability, 6), _figure(grade.skill, 4)
+        figures["exploitability"] = f"≤ {exploitability}" if grade.upper_bound else exploitability
+        figures["skill"] = f"≥ {skill}" if grade.upper_bound and grade.skill is not None else skill
     figures |= {f"regret: {k}": _figure(v, 6, errors.get(k)) for k, v in grade.regret.items()}
     return figures | {f"learned: {kind}": _figure(v, 4) for kind, v in grade.learned.items()}
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from dicefootball.envs.model.levels import TRAINING
-from dicefootball.envs.model.options import load_game
+from dicefootball.envs.model.options import load_family
 from dicefootball.support.storage import PathLike
 from dicefootball.support.toml import read_toml
 from dicefootball.training import run
@@ -35,7 +35,7 @@ def train(
     """
     folder = Path(out)
     settings, options = carried_over(folder, game, options) if resume else ({}, options)
-    loaded = load_game(game, options, usual=TRAINING)
+    family = load_family(game, options, usual=TRAINING)
     if config is not None:
         settings |= config if isinstance(config, Mapping) else read_toml(config)
     opponent, objects = named(opponent)
@@ -43,4 +43,4 @@ def train(
     settings |= {name: value for name, value in flags.items() if value is not None}
     source = "settings" if config is None or isinstance(config, Mapping) else config
     checked = load_config(game, settings, source)
-    return run.train(loaded, checked, folder, objects, resume=resume, trust=trust)
+    return run.train(family, checked, folder, objects, resume=resume, trust=trust)

@@ -7,8 +7,7 @@ from dicefootball.agents.baselines import built_in_names
 from dicefootball.envs.columns import columns_of
 from dicefootball.envs.games import GAMES
 from dicefootball.envs.games.dice import with_weights
-from dicefootball.envs.model.levels import weights_of
-from dicefootball.envs.model.options import load_game
+from dicefootball.envs.model.options import load_family
 from dicefootball.support import storage
 from dicefootball.support.errors import one_of
 from dicefootball.support.storage import PathLike
@@ -18,7 +17,7 @@ def games() -> dict[str, dict[str, Any]]:
     """Each game's registry id, a line about it, its kinds of decision and its built-in agents."""
     listed = {}
     for name, listing in GAMES.items():
-        game = load_game(name, {})
+        game = load_family(name, {}).first
         listed[name] = {
             "id": listing.id,
             "about": listing.about,
@@ -35,8 +34,8 @@ def dice(game: str, out: PathLike | None = None, *, level: int | None = None) ->
     """
     text = GAMES[one_of("game", game, GAMES)].dice_file.read_text("utf-8")
     if level is not None:
-        loaded = load_game(game, {"level": level})
-        text = f"# Level {level}.\n" + with_weights(text, weights_of(int(level), loaded.wild))
+        weights = dict(load_family(game, {"level": level}).first.new_weights)
+        text = f"# Level {level}.\n" + with_weights(text, weights)
     if out is not None:
         storage.write_new(Path(out), text)
     return text
@@ -44,4 +43,4 @@ def dice(game: str, out: PathLike | None = None, *, level: int | None = None) ->
 
 def columns(game: str) -> dict[str, int]:
     """The place of each named column in the game's vector observation."""
-    return dict(columns_of(load_game(game, {})).index)
+    return dict(columns_of(load_family(game, {}).first).index)

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from dicefootball.agents import sources
-from dicefootball.agents.mixes import Mix, weighted
-from dicefootball.agents.reading import Hints
-from dicefootball.envs.model.options import load_game
+from dicefootball.agents import loading
+from dicefootball.agents.foreign.hints import Hints
+from dicefootball.envs.mix import Mix, weighted
+from dicefootball.envs.model.options import load_family
 from dicefootball.envs.policy import Policy
 from dicefootball.support.storage import PathLike
 
@@ -27,7 +27,7 @@ def load_agent(
     it returns "logits" or "probabilities". `normalization` is a model's VecNormalize file.
     """
     hints = Hints(trust, observation, outputs, normalization)
-    loaded = sources.load_mix(load_game(game, options), agent, hints)
+    loaded = loading.load_mix(load_family(game, options), agent, hints).map(lambda x: x.public())
     return loaded if len(loaded) > 1 else loaded.members[0]
 
 
@@ -37,6 +37,8 @@ def mix(members: Iterable[tuple[Any, float]]) -> Mix[Any]:
 
 
 def best_response(game: str, policy: Any, *, trust: bool = False, **options: Any) -> Policy:
-    """The policy that does best against this one, under these options."""
-    loaded = load_game(game, options)
-    return sources.best_response(loaded, sources.load_policy(loaded, policy, Hints(trust)))
+    """The policy that does best against this one as it is now, under these options."""
+    from dicefootball.agents import solved  # the others can do without Numba
+
+    family = load_family(game, options)
+    return solved.best_response(family, loading.load_policy(family, policy, Hints(trust)))

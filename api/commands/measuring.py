@@ -3,23 +3,23 @@
 from numbers import Real
 from typing import Any
 
-from dicefootball.agents import sources
-from dicefootball.agents.asking import tabulate
-from dicefootball.agents.contract import name_of
-from dicefootball.agents.reading import Hints
+from dicefootball.agents import loading
+from dicefootball.agents.agent import name_of
+from dicefootball.agents.foreign.hints import Hints
 from dicefootball.envs.engines.match import REWARDS
-from dicefootball.envs.model.options import load_game
+from dicefootball.envs.model.options import load_family
 from dicefootball.evaluation import grading
-from dicefootball.evaluation.grading import Grade
-from dicefootball.solver.evaluation import Evaluation
-from dicefootball.solver.solution import Solution
+from dicefootball.evaluation.grades import Grade
+from dicefootball.evaluation.solution import Solution
+from dicefootball.evaluation.true_values import Evaluation
 from dicefootball.support.errors import InputError, one_of
 from dicefootball.support.storage import PathLike
+from dicefootball.support.threads import checked_threads
 
 
 def solve(game: str, **options: Any) -> Solution:
     """The equilibrium: values, action values and probabilities, beside their observations."""
-    return Solution(load_game(game, options))
+    return Solution(load_family(game, options).only("solve"))
 
 
 def evaluate(
@@ -37,16 +37,16 @@ def evaluate(
 
     With `best`, they are those of the best policy for that reward and discount, not the agent's.
     """
-    loaded, hints = load_game(game, options), Hints(trust)
-    loaded.check_one_level("evaluate")
+    family, hints = load_family(game, options), Hints(trust)
+    only = family.only("evaluate")
     one_of("reward", reward, REWARDS)
     if not (isinstance(gamma, Real) and 0 <= float(gamma) <= 1):
         raise InputError(f"gamma must be a number from 0 to 1, not {gamma!r}.")
     if agent is None and not best:
         raise InputError("Give an agent to evaluate, or best=True.")
-    own = None if best else tabulate(loaded, sources.load_policy(loaded, agent, hints))
-    opponent = tabulate(loaded, sources.load_policy(loaded, against, hints))
-    return Evaluation(loaded, own, opponent, reward, gamma)
+    own = None if best else loading.load_policy(family, agent, hints).table(only)
+    opponent = loading.load_policy(family, against, hints).table(only)
+    return Evaluation(only, own, opponent, reward, gamma)
 
 
 def grade(
@@ -60,21 +60,49 @@ def grade(
     outputs: str | None = None,
     normalization: PathLike | None = None,
     trust: bool = False,
+    num_threads: int = 1,
     **options: Any,
 ) -> Grade:
     """A policy's exploitability, skill, regret and costliest mistakes, and its greedy version's.
 
     With `against`, regret is measured from the best response to that agent. With `sample`, any
     agent plays so many matches against it, or against `optimal`, and its regret is estimated. The
-    other keywords are those of `load_agent`.
+    other keywords are those of `skill`.
     """
-    loaded, hints = load_game(game, options), Hints(trust, observation, outputs, normalization)
-    against = "optimal" if against is None and sample is not None else against
-    load: Any = sources.load_policies if sample is None else sources.load_mix
-    mine = load(loaded, agent, hints)
-    rival = None if against is None else sources.load_policies(loaded, against, Hints(trust))
-    if rival is None or sample is None:
-        return grading.grade(loaded, mine, rival, name_of(against))
-    from dicefootball.evaluation.sampled_grades import sampled_grade  # it needs the batch engine
+    family, hints = load_family(game, options), Hints(trust, observation, outputs, normalization)
+    threads = checked_threads(num_threads)
+    if sample is None:
+        policy = loading.load_policies(family, agent, hints)
+        opponent = None if against is None else loading.load_policies(family, against, Hints(trust))
+        return grading.grade(family, policy, opponent, name_of(against), threads=threads)
 
-    return sampled_grade(loaded, mine, rival, name_of(against), sample, seed)
+    # Only these need the batch engine.
+    from dicefootball.evaluation.sampled_grades import sampled_grade
+    from dicefootball.evaluation.sampling import Sides
+
+    against = "optimal" if against is None else against
+    mine = loading.load_mix(family, agent, hints)
+    sides = Sides(mine, loading.load_policies(family, against, Hints(trust)))
+    return sampled_grade(family, sides, name_of(against), sample, seed)
+
+
+def skill(
+    game: str,
+    agent: Any,
+    *,
+    observation: str = "vector",
+    outputs: str | None = None,
+    normalization: PathLike | None = None,
+    trust: bool = False,
+    num_threads: int = 1,
+    **options: Any,
+) -> float | None:
+    """Only the skill of a policy's grade, which is quicker. None where no decision matters.
+
+    `num_threads` solve the levels side by side, which changes no result. The policy is asked only
+    from the caller's thread. The other keywords are those of `load_agent`.
+    """
+    family, hints = load_family(game, options), Hints(trust, observation, outputs, normalization)
+    threads = checked_threads(num_threads)
+    policy = loading.load_policies(family, agent, hints)
+    return grading.exploitation_of(family, policy, threads).skill

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from dicefootball.agents import sources
-from dicefootball.agents.reading import Hints
-from dicefootball.envs.model.options import load_game
+from dicefootball.agents import loading
+from dicefootball.agents.foreign.hints import Hints
+from dicefootball.envs.model.options import load_family
 from dicefootball.evaluation.matches import MATCHES, MatchResult, head_to_head
+from dicefootball.evaluation.sampling import Sides
 from dicefootball.evaluation.tournament import organiser
 from dicefootball.evaluation.tournament.standings import Standings
 from dicefootball.support.storage import PathLike
@@ -24,9 +25,9 @@ def match(
     **options: Any,
 ) -> MatchResult:
     """How `a` does against `b`: exactly, unless `sample` is given or an agent has memory."""
-    loaded = load_game(game, options)
-    first, second = (sources.load_mix(loaded, agent, Hints(trust)) for agent in (a, b))
-    return head_to_head(loaded, first, second, sample, seed)
+    family = load_family(game, options)
+    sides = Sides(*loading.load_sides(family, a, b, Hints(trust)))
+    return head_to_head(family, sides, sample, seed)
 
 
 def tournament(
@@ -50,6 +51,6 @@ def tournament(
     The ranking is by "nash" average, "skill" or "elo".
     """
     terms = organiser.Terms(
-        load_game(game, options), sample, matches, seed, timeout, trust, rank_by
+        load_family(game, options), sample, matches, seed, timeout, trust, rank_by
     )
     return organiser.tournament(terms, agents, None if out is None else Path(out))

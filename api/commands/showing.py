@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from dicefootball.envs.model.options import load_game
+from dicefootball.envs.model.options import load_family
 from dicefootball.evaluation import playing, watching
 from dicefootball.evaluation.records import Record
 from dicefootball.support.storage import PathLike
@@ -25,10 +25,10 @@ def watch(
 
     With `replay`, a saved .jsonl takes the place of the agents.
     """
-    loaded = load_game(game, options)
+    family = load_family(game, options)
     path = None if out is None else watching.checked_out(Path(out))
     if replay is None:
-        record = watching.new_match(loaded, a, b, seed, trust)
+        record = watching.new_match(family, a, b, seed, trust)
     else:
         record = watching.saved_match(Path(replay), game, others=(a, b, seed, *options))
     if path is not None:
@@ -49,4 +49,4 @@ def play(
 
     The opponent is `heuristic` unless another is given, or `optimal` in a game that has none.
     """
-    return playing.play(load_game(game, options), against, seed, trust)
+    return playing.host_match(load_family(game, options), against, seed, trust)

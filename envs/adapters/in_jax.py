@@ -10,7 +10,7 @@ from dicefootball.envs.columns import CLOCK_UNIT, LEAD_UNIT
 from dicefootball.envs.engines.in_jax.basics import Stream, at, either
 from dicefootball.envs.engines.in_jax.match import Match, Referee
 from dicefootball.envs.engines.match import REWARDS
-from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.observations import observer_of
 from dicefootball.support.errors import InputError, flag, one_of
 
@@ -33,8 +33,9 @@ class JaxState(NamedTuple):
 class JaxFootball:
     """A step is a decision point. Without `autoreset`, a finished match stays finished."""
 
-    def __init__(self, game: Game, *, reward: str = "win", autoreset: bool = False) -> None:
-        self._referee = Referee(game, one_of("reward", reward, REWARDS))
+    def __init__(self, family: Family, *, reward: str = "win", autoreset: bool = False) -> None:
+        game = family.first
+        self._referee = Referee(family, one_of("reward", reward, REWARDS))
         self._autoreset, self._asks = flag("autoreset", autoreset), game.tables.moves.asks
         self._observer = observer_of(game)
         self._templates = np.stack(self._observer.templates_by_seat(), axis=2)
@@ -44,7 +45,7 @@ class JaxFootball:
     def init(self, key: Array) -> JaxState:
         """A new match, at its first decision. Goals before that are paid with the first step."""
         match, (level, codes), stream = self._kick_off(Stream.of(key))
-        match, _, _, no, nothing = self._referee.play(match, codes, stream)
+        match, _, _, no, nothing = self._referee.advance(match, codes, stream)
         rewards = (nothing * SIDES).astype(jnp.float32)
         return JaxState(*self._show(match, codes), rewards, no, level, match, codes, nothing)
 
@@ -56,10 +57,10 @@ class JaxFootball:
         actions, referee = _checked(actions, state), self._referee
         following, dealt, stream = self._kick_off(Stream.of(key))
         then = (following, dealt[1]) if self._autoreset else None
-        play = referee.play(referee.choose(state.match, actions), state.codes, stream, then)
+        after = referee.advance(referee.choose(state.match, actions), state.codes, stream, then)
 
-        match, restarted = play.match, play.restarted
-        earned = jnp.where(restarted, play.earned, referee.earned(match))
+        match, restarted = after.match, after.restarted
+        earned = jnp.where(restarted, after.earned, referee.earned(match))
         is_legal = (~state.asked | (actions == 0) | (actions == 1)).all()
         rewards = jnp.where(is_legal, ((earned - state.paid) * SIDES).astype(jnp.float32), jnp.nan)
         terminated = restarted if self._autoreset else referee.is_over(match)

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from dicefootball.envs.engines.batch import Batch
-from dicefootball.envs.engines.opponent import FindOpponent, Opponent
+from dicefootball.envs.mix import Mix
+from dicefootball.envs.player import FindOpponent, Player
 from dicefootball.envs.rendering.renderer import Renderer
 from dicefootball.envs.rendering.scene import scenes_of
 from dicefootball.support.arrays import Flags, Ints
@@ -17,7 +18,7 @@ class ManyMatches:
         self.render_mode, self._renderer = render_mode, Renderer(render_mode)
 
     @property
-    def opponent(self) -> Opponent | None:
+    def opponent(self) -> Mix[Player] | None:
         return self.engine.opponent
 
     def set_opponent(self, opponent: Any) -> None:

@@ -10,7 +10,7 @@ from pettingzoo import AECEnv, ParallelEnv
 from dicefootball.envs.adapters.one_match import Infos, OneMatch, infos
 from dicefootball.envs.adapters.spaces import copied, space_of
 from dicefootball.envs.engines.match import Match
-from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.policy import checked_action
 from dicefootball.envs.rendering.renderer import METADATA
 from dicefootball.envs.rendering.scene import PLAYERS
@@ -24,8 +24,9 @@ def each(first: Any, second: Any) -> dict[str, Any]:
 
 
 class TwoSeats(OneMatch):
-    def __init__(self, game: Game, *, max_cycles: int | None = None, **options: Any) -> None:
-        super().__init__(game, **options)
+    def __init__(self, family: Family, *, max_cycles: int | None = None, **options: Any) -> None:
+        super().__init__(family, **options)
+        game = family.first
         self.max_cycles = None if max_cycles is None else whole_number("max_cycles", max_cycles, 1)
         self.metadata = {**METADATA, "name": f"{game.name}_v0"}
         self.possible_agents = list(PLAYERS)

@@ -7,8 +7,8 @@ from gymnasium.error import ResetNeeded
 
 from dicefootball.envs.adapters.starts import start_of
 from dicefootball.envs.engines.match import REWARDS, Match, RandomChance
-from dicefootball.envs.model.game import Game
-from dicefootball.envs.observations import observer_of
+from dicefootball.envs.model.family import Family
+from dicefootball.envs.observations import checked_encoding, observer_of
 from dicefootball.envs.rendering.renderer import Renderer
 from dicefootball.envs.rendering.scene import scene_of
 from dicefootball.support.arrays import Flags
@@ -22,15 +22,15 @@ class OneMatch:
 
     def __init__(
         self,
-        game: Game,
+        family: Family,
         *,
         reward: str = "win",
         observation: str = "vector",
         render_mode: str | None = None,
     ) -> None:
-        self.game, self._observer = game, observer_of(game)
+        self.family, self._observer = family, observer_of(family.first)
         self._reward = one_of("reward", reward, REWARDS)
-        self._encoding = self._observer.checked(observation)
+        self._encoding = checked_encoding(family, observation)
         self.render_mode, self._renderer = render_mode, Renderer(render_mode)
         self._match: Match | None = None
         self._ended, self._paid = False, 0
@@ -65,10 +65,10 @@ class OneMatch:
         return RandomChance(self.np_random.bit_generator.random_raw())
 
     def _kick_off(self, options: dict[str, Any] | None) -> Match:
-        start, level = start_of(self.game, options or {}, self._encoding, self.np_random)
-        record = self.render_mode is not None
-        self._match = Match(self.game, self._new_dice(), start, record=record, level=level)
-        self._ended, self._paid = False, self._match.earned(self._reward) if start else 0
+        game, start = start_of(self.family, options or {}, self._encoding, self.np_random)
+        self._match = Match(game, self._new_dice(), start, record=self.render_mode is not None)
+        self._ended = False
+        self._paid = self._match.earned(self._reward) if start else 0  # a given lead earns nothing
         return self._match
 
     def _current(self) -> Match:
@@ -96,8 +96,9 @@ class OneMatch:
 
 def infos(match: Match) -> Infos:
     """Flat and numeric, with the same keys at every step."""
-    (first, second), asked = match.score, match.asked
-    level = {} if match.level is None else {"level": match.level}
+    first, second = match.score
+    asked, game = match.asked, match.game
+    level = {} if game.level is None else {"level": game.level}
     return {
         "player_0": {"asked": int(0 in asked), "scored": first, "conceded": second, **level},
         "player_1": {"asked": int(1 in asked), "scored": second, "conceded": first, **level},

@@ -15,7 +15,7 @@ from dicefootball.envs.adapters.openspiel_registry import GAME_TYPE
 from dicefootball.envs.engines.match import ManualMatch
 from dicefootball.envs.model.clock import ROLL, WHISTLE
 from dicefootball.envs.model.game import Game
-from dicefootball.envs.model.options import load_game
+from dicefootball.envs.model.options import load_family
 from dicefootball.envs.observations import observer_of
 from dicefootball.support.arrays import Vectors
 
@@ -29,12 +29,11 @@ def spiel_game(params: dict[str, Any]) -> "SpielGame":
         del options["level"]
     if re.fullmatch("x7b([0-9a-f]{2})+", dice):
         dice = json.loads(bytes.fromhex(dice[1:]))
-    return SpielGame(load_game(name, {**options, "dice": dice or None}))
+    return SpielGame(load_family(name, {**options, "dice": dice or None}).only("OpenSpiel"))
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
     def __init__(self, game: Game) -> None:
-        game.check_one_level("OpenSpiel")
         self.game, rolls = game, int(game.clock.length.sum()) + len(game.periods)
         # OpenSpiel's parameters cannot hold brackets or commas, so the dice travel as hexadecimal.
         dice = "x" + json.dumps(game.options["dice"]).encode().hex()
@@ -48,7 +47,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             max_game_length=3 * rolls + LONGEST_SHOOT_OUT * self.game.tiebreak,
         )
         clock = {"half_length": game.half_length, "tiebreak": game.tiebreak}
-        level = {"level": game.levels[0]} if game.levels else {}
+        level = {} if game.level is None else {"level": game.level}
         super().__init__(GAME_TYPE, info, {**clock, **level, "variant": game.name, "dice": dice})
 
     def __reduce__(self) -> tuple[Any, ...]:  # OpenSpiel's own restores only the C++ half

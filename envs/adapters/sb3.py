@@ -11,7 +11,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 from dicefootball.envs.adapters.many_matches import ManyMatches
 from dicefootball.envs.adapters.spaces import space_of
 from dicefootball.envs.engines.batch import Batch
-from dicefootball.envs.engines.opponent import FindOpponent
+from dicefootball.envs.player import FindOpponent
 from dicefootball.envs.rendering.renderer import METADATA
 from dicefootball.support.arrays import Ints
 from dicefootball.support.errors import InputError

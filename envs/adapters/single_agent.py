@@ -8,9 +8,9 @@ from gymnasium import spaces
 from dicefootball.envs.adapters.one_match import OneMatch, infos
 from dicefootball.envs.adapters.spaces import copied, space_of
 from dicefootball.envs.engines.match import Match
-from dicefootball.envs.engines.opponent import FindOpponent
-from dicefootball.envs.model.game import Game
-from dicefootball.envs.policy import ask, checked_action
+from dicefootball.envs.model.family import Family
+from dicefootball.envs.player import FindOpponent
+from dicefootball.envs.policy import checked_action
 from dicefootball.envs.rendering.renderer import METADATA
 from dicefootball.support.errors import whole_number
 
@@ -20,10 +20,10 @@ class SoloFootball(OneMatch, gymnasium.Env[Any, Any]):
 
     metadata = METADATA
 
-    def __init__(self, game: Game, opponent: Any, find: FindOpponent, **options: Any) -> None:
-        super().__init__(game, **options)
+    def __init__(self, family: Family, opponent: Any, find: FindOpponent, **options: Any) -> None:
+        super().__init__(family, **options)
         self.metadata = dict(METADATA)  # Gymnasium's vector envs write to it
-        self.observation_space = space_of(game, self._encoding)
+        self.observation_space = space_of(family.first, self._encoding)
         self.action_space = spaces.Discrete(2)
         self._find = find
         self.set_opponent(opponent)
@@ -63,13 +63,12 @@ class SoloFootball(OneMatch, gymnasium.Env[Any, Any]):
         )
 
     def _draw(self) -> None:
-        members, shares = self.opponent.members, self.opponent.shares
-        self._drawn = members[self.np_random.choice(len(members), p=shares) if shares[1:] else 0]
+        self._drawn = self.opponent.draw(self.np_random)
 
     def _reply(self, match: Match) -> int:
         if 1 not in match.asked:
             return 0
-        (chance,) = ask(self._drawn, self._observer.one(match.seen_by(1))[None])
+        (chance,) = self._drawn.answer(self._observer.one(match.seen_by(1))[None])
         return match.chance.pick((1 - chance, 1.0))
 
     def _wait_for_turn(self, match: Match) -> None:

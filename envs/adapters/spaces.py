@@ -12,18 +12,20 @@ S = TypeVar("S")
 ANY_SEED = np.random.SeedSequence(0)
 
 
-def space_of(game: Game, encoding: str, blind: bool = False) -> spaces.Space[Any]:
-    """If `blind`, without a wild game's chances."""
+def space_of(game: Game, encoding: str) -> spaces.Space[Any]:
     if encoding == "index":
         return spaces.Discrete(game.n_indices)
-    columns = columns_of(game, blind=blind)
+    columns = columns_of(game)
     vector = spaces.Box(columns.low / columns.unit, columns.high / columns.unit)
+    if encoding == "vector":
+        return vector
     if encoding == "masked":
         return spaces.Dict(action_mask=spaces.Box(0, 1, (2,), np.int8), observation=vector)
     fields: dict[str, Any] = {f: spaces.Discrete(len(x)) for f, x in columns.labels.items()}
     fields |= {name: spaces.Box(low, high, (1,)) for name, (low, high, _) in NUMBERS.items()}
-    fields |= {"chances": spaces.Box(0, 1, (len(columns.wild), 6))} if columns.wild else {}
-    return vector if encoding == "vector" else spaces.Dict(dict(sorted(fields.items())))
+    if columns.wild:
+        fields["chances"] = spaces.Box(0, 1, (len(columns.wild), 6))
+    return spaces.Dict(dict(sorted(fields.items())))
 
 
 def copied(space: S) -> S:

@@ -5,7 +5,9 @@ from warnings import warn
 
 import numpy as np
 
+from dicefootball.envs.columns import chances_in, columns_of
 from dicefootball.envs.model.clock import ASK
+from dicefootball.envs.model.family import Family, at_level
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.levels import LEVELS, checked_level, find_level
 from dicefootball.envs.model.state import State
@@ -15,20 +17,23 @@ from dicefootball.support.errors import InputError
 
 
 def start_of(
-    game: Game, options: dict[str, Any], encoding: str, rng: np.random.Generator
-) -> tuple[State | None, int | None]:
-    """The state to start from, unless it is the kick-off, and the match's level."""
+    family: Family, options: dict[str, Any], encoding: str, rng: np.random.Generator
+) -> tuple[Game, State | None]:
+    """The match's game, and the state to start from, unless that is the kick-off."""
+    game = family.first
     warn_of_unknown(options, ("observation", "level") if game.wild else ("observation",))
-    start, level = None, options.get("level") if game.wild else None
-    level = None if level is None else checked_level(level)
-    if options.get("observation") is not None:
-        start = _state(game, options["observation"], level)
-        level = start.level
-    elif level is None and game.levels:
-        level = game.levels[rng.integers(len(game.levels))]
-    if (encoding == "index" or not game.levels) and level != game.first_level:
-        raise InputError(f"This env of {game} keeps its dice, and takes no other level.")
-    return start, level
+    level = options.get("level") if game.wild else None
+    vector = None if options.get("observation") is None else _vector(game, options["observation"])
+
+    if level is not None:
+        game = at_level(game, checked_level(level))
+    elif family.levels and vector is not None:
+        game = at_level(game, _level_shown(game, family.levels, vector))
+    else:
+        game = family.draw(rng)
+    if (encoding == "index" or not family.levels) and game.level != family.first.level:
+        raise InputError(f"This env of {family} keeps its dice, and takes no other level.")
+    return game, None if vector is None else _state(game, vector)
 
 
 def warn_of_unknown(options: dict[str, Any], known: tuple[str, ...]) -> None:
@@ -37,33 +42,35 @@ def warn_of_unknown(options: dict[str, Any], known: tuple[str, ...]) -> None:
         warn(f"reset ignores the option {name!r}. It takes {' and '.join(known)}.", stacklevel=1)
 
 
-def _state(game: Game, observation: Any, level: int | None) -> State:
-    """From player_0's vector. Unless its `level` is given, a wild game's dice are searched for."""
-    observer, vector = observer_of(game), _vector(game, observation)
-    chances, plain = observer.columns.chances, vector.copy()
-    if game.levels and level is None:
-        dice: Any = (vector[chances].reshape(-1, 6) + 1) / 6
-        found = (find_level(dice, among) for among in (game.levels, LEVELS))
-        if (level := next((x for x in found if x is not None), None)) is None:
-            raise InputError("No level has this observation's dice. Make the env with dice=FILE.")
-    plain[chances] = observer.templates[0, 0, chances]
-    if found_at := observer.locate(plain[None]):
-        fields = found_at.period, found_at.clock, found_at.lead, found_at.node
-        period, clock, lead, node = (int(field[0]) for field in fields)
-        state = State(game, period, clock, lead, node, level)
-        is_asked = game.tables.moves.due[int(clock > 0), node] == ASK
-        is_over = period == len(game.clock.after)
+def _level_shown(game: Game, own: range, vector: Vectors) -> int:
+    """The level that has the vector's dice. The env's own are searched first."""
+    chances = chances_in(vector[columns_of(game).chances])
+    for among in (own, LEVELS):
+        if (level := find_level(chances, among)) is not None:
+            return level
+    raise InputError("No level has this observation's dice. Make the env with dice=FILE.")
+
+
+def _state(game: Game, vector: Vectors) -> State:
+    """The decision at which player_0 sees this."""
+    observer, exact = observer_of(game), vector.copy()
+    exact[observer.columns.chances] = game.observed_chances  # they are compared below, less finely
+    if found := observer.locate(game, exact[None]):
+        fields = found.period, found.clock, found.lead, found.node
+        state = State(game, *(int(field[0]) for field in fields))
+        is_asked = game.tables.moves.due[int(state.clock > 0), state.node] == ASK
+        is_over = state.period == len(game.clock.after)
         if is_asked and not is_over and abs(observer.one(state) - vector).max() < 1e-4:
             return state
+    level = "" if game.level is None else f" on level {game.level}"
     raise InputError(
-        f"This observation is of no decision in {game}"
-        + (f" on level {level}" if level is not None else "")
-        + ". It may be of a finished match, or of an env with other options."
+        f"This observation is of no decision in {game.base}{level}. "
+        "It may be of a finished match, or of an env with other options."
     )
 
 
 def _vector(game: Game, observation: Any) -> Vectors:
-    width = len(observer_of(game).columns.index)
+    width = len(columns_of(game).index)
     try:
         vector = np.array(observation, np.float32)
     except (TypeError, ValueError):

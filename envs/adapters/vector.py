@@ -13,7 +13,7 @@ from dicefootball.envs.adapters.many_matches import ManyMatches
 from dicefootball.envs.adapters.spaces import space_of
 from dicefootball.envs.adapters.starts import warn_of_unknown
 from dicefootball.envs.engines.batch import Batch, Seed
-from dicefootball.envs.engines.opponent import FindOpponent
+from dicefootball.envs.player import FindOpponent
 from dicefootball.envs.rendering.renderer import METADATA
 from dicefootball.support.errors import InputError, one_of, whole_number
 

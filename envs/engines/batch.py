@@ -1,6 +1,7 @@
 """Thousands of matches at once."""
 
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -8,21 +9,27 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import ArrayLike
 
 from dicefootball.envs.engines import kernels
+from dicefootball.envs.engines.answers import GIVEN, Answers
+from dicefootball.envs.engines.dice import dice_of
+from dicefootball.envs.engines.jumps import Replies
 from dicefootball.envs.engines.lookups import lookups
 from dicefootball.envs.engines.match import REWARDS
 from dicefootball.envs.engines.match_row import MATCH
-from dicefootball.envs.engines.opponent import Opponent, SecondSeat
-from dicefootball.envs.engines.threads import MAX_THREADS, share
-from dicefootball.envs.engines.wild import draw_levels, show_chances, wild_dice
+from dicefootball.envs.engines.opponent import SecondSeat
+from dicefootball.envs.mix import Mix
 from dicefootball.envs.model.clock import ROLL
-from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.state import State
-from dicefootball.envs.observations import observer_of
+from dicefootball.envs.observations import checked_encoding, observer_of
+from dicefootball.envs.player import Player
 from dicefootball.support.arrays import Flags, Ints, Vectors
 from dicefootball.support.errors import InputError, one_of, whole_number
+from dicefootball.support.threads import checked_threads, in_parts
 
 MAX_ENVS = 10_000_000
-ASKED = 2
+ASKED = 2  # in place of a seat: seat 0, unless only seat 1 is asked
+PLACE = ("period", "clock", "lead", "node")  # the fields of a match that make its State
+_place_of = itemgetter(*map(MATCH.names.index, PLACE))  # type: ignore[union-attr]
 Seed = int | list[int | None] | None
 
 
@@ -34,45 +41,52 @@ class Batch:
 
     def __init__(
         self,
-        game: Game,
+        family: Family,
         num_envs: int,
-        opponent: Opponent | None = None,
+        opponent: Mix[Player] | None = None,
         *,
         reward: str = "win",
         observation: str = "vector",
         num_threads: int = 1,
     ) -> None:
-        self.game, self.observer = game, observer_of(game)
+        self.family, self.game = family, family.first  # which speaks for all, but for weights
+        self.observer = observer_of(self.game)
         self.size = whole_number("num_envs", num_envs, 1, MAX_ENVS)
         self.reward = one_of("reward", reward, REWARDS)
-        self.encoding = self.observer.checked(observation)
-        self.num_threads = whole_number("num_threads", num_threads, 1, MAX_THREADS)
+        self.encoding = checked_encoding(family, observation)
+        self.num_threads = checked_threads(num_threads)
+        self.dice = dice_of(family, self.size)
         self.matches, self.everyone = np.zeros(self.size, MATCH), np.arange(self.size)
         self._rng: np.random.Generator | None = None  # draws the members of a mix
 
-        self._rests = game.tables.moves.due[1] != ROLL
-        mine, self._theirs = game.tables.moves.asks.T.copy()
-        self._theirs_alone, self._simultaneous = self._theirs & ~mine, (self._theirs & mine).any()
+        # Each of these is [node].
+        moves = self.game.tables.moves
+        self._mine, self._theirs = moves.asks.T.copy()
+        self._theirs_alone = self._theirs & ~self._mine
+        self._rests = moves.due[1] != ROLL  # a decision, or the end
         self._my_rests = self._rests & ~self._theirs_alone
+
+        # [0, 1 or ASKED, node] the seat whose observation is written.
+        first_seat = np.zeros(len(self._mine))
+        self._viewers = np.array([first_seat, first_seat + 1, self._theirs_alone], np.uint8)
         templates = np.array(self.observer.templates_by_seat())
         self._templates = templates[..., : self.observer.columns.lead].copy()
-        # [node] who looks at it: seat 0, seat 1, or one that is asked.
-        self._viewers = np.array([0 * mine, 0 * mine + 1, self._theirs_alone], np.uint8)
-        self._wild = wild_dice(game, game.levels, self.size) if game.levels else None
         self.set_opponent(opponent)
 
-    def set_opponent(self, opponent: Opponent | None) -> None:
-        self.opponent = opponent
-        self._seat = seat = opponent and SecondSeat(self.game, opponent, self.size)
-        if seat and self._rng:
-            seat.draw(self.everyone, self._rng)  # for the matches under way
-        replies = None if seat is None or seat.replies is None else tuple(seat.replies)
-        self._lookups = lookups(self.game, replies, has_opponent=seat is not None)
-        self._replies = None  # [node] where no jump holds them
-        if replies and self._wild:
-            self._replies = np.pad(replies, (0, len(self._rests) - len(replies))).astype(np.float32)
+    def set_opponent(self, opponent: Mix[Player] | None) -> None:
+        seat, replies, callers = None, Replies(), self._mine | self._theirs
+        if opponent is not None:
+            seat = SecondSeat(self.family, opponent, self.size)
+            replies, callers = seat.replies, self._mine
+            if self._rng:
+                seat.draw(self.everyone, self._rng)  # for the matches under way
+        jumped = self._theirs_alone & bool(replies) & self.dice.takes_replies
+        self.opponent, self._seat = opponent, seat
+        self._lookups, self._roller = lookups(self.game, callers, jumped), self.dice.roller(replies)
 
-    def reset(self, seed: Seed = None, rows: Ints | None = None) -> None:
+    def reset(
+        self, seed: Seed = None, rows: Ints | None = None, levels: Ints | None = None
+    ) -> None:
         """Starts matches. Their dice come from the seed and the row, or from the row's own seed."""
         if rows is not None and self._rng is None:
             raise ResetNeeded("Reset every env before you reset only some.")
@@ -81,12 +95,12 @@ class Batch:
             self._seed_each([*seed], rows)
         elif self._rng is None or seed is not None:
             self._seed_all(seed, rows)
-        self.restart(rows)
+        self.restart(rows, levels)
 
-    def restart(self, rows: Ints) -> None:
-        """Starts new matches, and plays them to their first decision."""
-        self._kick_off(rows)
-        self._play(rows)
+    def restart(self, rows: Ints, levels: Ints | None = None) -> None:
+        """Starts new matches, on any `levels` given, and plays them to their first decision."""
+        self._kick_off(rows, levels)
+        self._advance(rows)
         self.matches["fresh"][rows] = False
 
     def write_off(self, rows: Ints) -> None:
@@ -101,52 +115,45 @@ class Batch:
         Actions are [num_envs], or without an opponent [num_envs, 2]. Rows that are `restarting`
         ignore theirs, and begin a new match.
         """
-        self._choose(actions)
+        self._take_actions(actions)
         if restarting is not None:
-            self._kick_off(restarting)
-        self._play(self.everyone if rows is None else rows)
+            self._kick_off(restarting, None)
+        self._advance(self.everyone if rows is None else rows)
         rewards, over = np.empty(self.size, np.float32), np.empty(self.size, np.bool_)
-        kernels.settle(
-            self.matches, len(self.game.clock.after), self.reward == "goals", rewards, over
-        )
+        full_time = len(self.game.clock.after)
+        kernels.settle(self.matches, full_time, self.reward == "goals", rewards, over)
         return rewards, over
 
-    def step_first(self, first: int, second: int) -> State:
+    def step_first(self, first: int, second: int) -> None:
         """Plays only the first match, with no checks and no rewards, and so far more quickly."""
         match = self.matches[0]
         match["action"], match["answer"] = first, second
-        first_row, tables = self.everyone[:1], self._lookups
-        kernels.play(self.matches, tables, self._rests, None, self._replies, self._wild, first_row)
-        return self.first_state()
+        rows = self.everyone[:1]
+        kernels.advance(self.matches, self._lookups, self._roller, GIVEN, self._rests, rows)
 
-    def first_state(self) -> State:
-        _, period, clock, node, _, _, _, lead, _, _, level = self.matches.item(0)
-        return State(self.game, period, clock, lead, node, level if self._wild else None)
+    def first_place(self) -> tuple[int, ...]:
+        """The first match's PLACE, as plain numbers."""
+        return tuple(_place_of(self.matches.item(0)))
+
+    def state(self, row: int) -> State:
+        game = self.dice.game_of(self.matches["level"][row])
+        return State(game, *_place_of(self.matches.item(row)))
 
     def asked(self) -> Flags:
         return self.game.tables.moves.asks.take(self.matches["node"], axis=0)
 
-    def states(self, rows: Any) -> State:
-        matches = self.matches.take(rows)
-        period, clock, lead, node = (matches[x] for x in ("period", "clock", "lead", "node"))
-        return State(self.game, period, clock, lead, node, matches["level"] if self._wild else None)
-
     def vectors(self, seat: int, rows: Ints) -> Vectors:
-        """`seat` may also be ASKED, which is seat 0 unless only seat 1 is asked."""
         out = np.empty((len(rows), len(self.observer.columns.index)), np.float32)
         observe = partial(kernels.observe, self.matches, self._templates, self._viewers[seat])
-        share(self.num_threads, observe, rows, out)
-        if self._wild:
-            share(self.num_threads, partial(show_chances, self._wild), rows, out)
-        elif self.game.wild:
-            chances = self.observer.columns.chances
-            out[:, chances] = self.observer.templates[0, 0, chances]
+        in_parts(self.num_threads, observe, rows, out)
+        self.dice.show(self.num_threads, rows, out)
         return out
 
     def observe(self, seat: int = 0, rows: Ints | None = None) -> Any:
         rows = self.everyone if rows is None else rows
         if self.encoding == "index":
-            return self.states(rows).seen_by(seat).index
+            matches = self.matches.take(rows)
+            return State(self.game, *(matches[name] for name in PLACE)).seen_by(seat).index
         return self.observer.columns.encode(self.encoding, self.vectors(seat, rows))
 
     def _seed_all(self, seed: int | None, rows: Ints) -> None:
@@ -165,47 +172,56 @@ class Batch:
             if seeds[row] is not None:
                 (self.matches["stream"][row],) = _entropy(seeds[row]).generate_state(1, np.uint64)
 
-    def _choose(self, actions: ArrayLike) -> None:
+    def _take_actions(self, actions: ArrayLike) -> None:
         if self._rng is None:
             raise ResetNeeded("Call reset() before step().")
-        array, shape = np.asarray(actions), (self.size,) if self._seat else (self.size, 2)
+        array = np.asarray(actions)
+        shape = (self.size,) if self._seat else (self.size, 2)
         if array.shape != shape or array.dtype.kind not in "iub":
             raise InputError(
                 f"Actions must be integers, 0 or 1, in the shape {shape}, "
                 f"not {array.dtype} in the shape {array.shape}."
             )
-        for column in [array] if self._seat else array.T[::-1]:  # seat 0's come last, and stay
-            if not kernels.set_actions(self.matches, np.ascontiguousarray(column, np.int64)):
-                raise InputError(f"An action must be 0 or 1, not {column[column >> 1 != 0][0]}.")
-        if self._seat is None:
-            self.matches["answer"] = array[:, 1]
-        elif self._simultaneous and self._seat.replies is not None:
-            self.matches["answer"] = self._seat.replies.take(self.matches["node"])
+        if self._seat:
+            self._set_actions(array)
+            return
+        self._set_actions(array[:, 1])  # only to check them
+        self._set_actions(array[:, 0])
+        self.matches["answer"] = array[:, 1]
 
-    def _kick_off(self, rows: Ints) -> None:
+    def _set_actions(self, actions: Ints) -> None:
+        if not kernels.set_actions(self.matches, np.ascontiguousarray(actions, np.int64)):
+            raise InputError(f"An action must be 0 or 1, not {actions[actions >> 1 != 0][0]}.")
+
+    def _kick_off(self, rows: Ints, levels: Ints | None) -> None:
         moves, clock = self.game.tables.moves, self.game.clock
-        if self._wild:
-            draw_levels(self.matches, rows, self._wild)
+        self.dice.deal(self.matches, rows, levels)
         kernels.kick_off(self.matches, rows, moves.deals, moves.restart, clock.first, clock.length)
         if self._seat and self._rng:
             self._seat.draw(rows, self._rng)
 
-    def _play(self, rows: Ints) -> None:
+    def _advance(self, rows: Ints) -> None:
+        """Plays on to each match's next decision for the caller."""
         if self._seat is None:
-            self._play_to(self._rests, rows)
-        elif not self._seat.must_be_asked():
-            self._play_to(self._my_rests, rows, self._seat.table)
+            self._advance_to(self._rests, rows, GIVEN)
+        elif self._seat.must_be_asked():
+            self._advance_asking(self._seat, rows)
         else:
-            nodes = self.matches["node"]
-            while len(rows):
-                if len(asked := rows[self._theirs[nodes[rows]]]):
-                    self.matches["answer"][asked] = self._seat.answer(asked, self.vectors(1, asked))
-                self._play_to(self._rests, rows)
-                rows = rows[self._theirs_alone[nodes[rows]]]
+            self._advance_to(self._my_rests, rows, self._seat.answers)
 
-    def _play_to(self, stops: Flags, rows: Ints, table: Vectors | None = None) -> None:
-        arguments = self.matches, self._lookups, stops, table, self._replies, self._wild
-        share(self.num_threads, partial(kernels.play, *arguments), rows)
+    def _advance_asking(self, seat: SecondSeat, rows: Ints) -> None:
+        """Stops at each of the opponent's decisions, to ask it."""
+        nodes = self.matches["node"]
+        while len(rows):
+            asked = rows[self._theirs[nodes[rows]]]
+            if len(asked):
+                self.matches["answer"][asked] = seat.ask(self.vectors(1, asked), asked)
+            self._advance_to(self._rests, rows, GIVEN)
+            rows = rows[self._theirs_alone[nodes[rows]]]
+
+    def _advance_to(self, stops: Flags, rows: Ints, answers: Answers) -> None:
+        kernel = partial(kernels.advance, self.matches, self._lookups, self._roller, answers, stops)
+        in_parts(self.num_threads, kernel, rows)
 
 
 def _entropy(seed: object) -> np.random.SeedSequence:

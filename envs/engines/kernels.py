@@ -1,24 +1,27 @@
 """The compiled loops of the batch engine.
 
-`play` moves every unfinished match one jump, then goes round again. Each part of a jump is a short
-loop of its own with hardly a branch, so that the processor can work on many matches at once.
+`advance` moves every unfinished match one jump, then goes round again. Each part of a jump is a
+short loop of its own with hardly a branch, so that the processor can work on many matches at once.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dicefootball.envs.columns import CLOCK_UNIT, LEAD_UNIT
+from dicefootball.envs.engines.answers import Answers
+from dicefootball.envs.engines.jumps import Jumps
 from dicefootball.envs.engines.lookups import NO_ACTION, Lookups
 from dicefootball.envs.engines.match_row import Matches, Words, draw, u64
-from dicefootball.envs.engines.wild import WildDice, roll
+from dicefootball.envs.engines.rolls import Rolls
 from dicefootball.envs.model.clock import WHISTLE, lead_index
 from dicefootball.support.arrays import Flags, Ints, Small, Vectors
-from dicefootball.support.jit import compiled
+from dicefootball.support.jit import compiled, compiled_method
 
 BLOCK = 4096  # matches that go round together: few enough to stay in the cache
 
 
 _lead_index = compiled(lead_index)
+_look_up, _roll = compiled_method("look_up"), compiled_method("roll")
 
 
 @compiled
@@ -36,49 +39,24 @@ def kick_off(
 
 
 @compiled
-def play(
+def advance(
     matches: Matches,
     tables: Lookups,
+    roller: Jumps | Rolls,
+    answers: Answers,
     stops: Flags,
-    opponent: Vectors | None,
-    replies: Vectors | None,
-    wild: WildDice | None,
     rows: Ints,
 ) -> None:
-    """Takes the decision at which each of these matches waits, and plays on to one of `stops`.
-
-    Seat 1 plays by the `opponent` table, or by its `replies` at each node where no jump holds them,
-    and else by each match's answer.
-    """
+    """Takes the decision at which each of these matches waits, and plays on to one of `stops`."""
     draws = np.empty(BLOCK, np.uint64)
     for block in range(0, len(rows), BLOCK):
         going = rows[block : block + BLOCK].astype(np.uint64)
         while len(going):
-            if opponent is not None:
-                _look_up(matches, going, opponent, tables.level, tables.their_node)
-            if replies is not None:
-                _reply(matches, going, replies)
+            _look_up(answers, matches, going)
             _decide(matches, going, draws, tables.chosen)
-            if wild is None:
-                _pick_jumps(matches, going, draws, tables)
-            else:
-                roll(matches, going, draws, wild)
+            _roll(roller, matches, going, draws)
             _land(matches, going, draws, tables)
             going = _still_going(matches, going, stops)
-
-
-@compiled
-def _look_up(matches: Matches, going: Words, opponent: Vectors, level: Ints, column: Small) -> None:
-    for row in going:
-        match = matches[row]
-        scoreboard = level[match.period, match.clock] + match.lead
-        match.answer = opponent[u64(scoreboard), u64(column[match.node])]
-
-
-@compiled
-def _reply(matches: Matches, going: Words, replies: Vectors) -> None:
-    for row in going:
-        matches[row].answer = replies[matches[row].node]
 
 
 @compiled
@@ -89,24 +67,6 @@ def _decide(matches: Matches, going: Words, draws: Words, chosen: Small) -> None
         match.stream, draws[i] = draw(match.stream)
         reply = np.float32(np.int32(draws[i] & u64(0xFFFFFF))) < match.answer * np.float32(2**24)
         match.node = chosen[u64(6 * match.node + 2 * match.action + reply)]
-
-
-@compiled
-def _pick_jumps(matches: Matches, going: Words, draws: Words, tables: Lookups) -> None:
-    """Turns each draw's high 40 bits into a jump's outcome. At a decision, it goes nowhere."""
-    spans, slots = tables.spans.ravel(), tables.slots.ravel()
-    horizon, n_nodes = u64(tables.spans.shape[0] - 1), u64(tables.spans.shape[1])
-    for i in range(u64(len(going))):
-        match = matches[going[i]]
-        span = u64(2) * (min(u64(match.clock), horizon) * n_nodes + match.node)
-        first, count = spans[span], spans[span + u64(1)]
-        point = (draws[i] >> u64(24)) * count  # a slot, and then a fraction in 40 bits
-        slot, fraction = u64(3) * (first + (point >> u64(40))), np.uint32(point >> u64(8))
-        draws[i] = slot << u64(32) | fraction
-    # Apart, since these loads miss the cache, and a short loop keeps more of them under way.
-    for i in range(u64(len(going))):
-        slot, fraction = draws[i] >> u64(32), np.uint32(draws[i])
-        draws[i] = slots[slot + u64(fraction >= slots[slot + u64(2)])]
 
 
 @compiled

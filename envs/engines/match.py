@@ -11,7 +11,6 @@ import numpy as np
 from dicefootball.envs.model.clock import OVER, ROLL, WHISTLE, lead_index
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
-from dicefootball.support.arrays import Floats
 
 REWARDS = ("win", "goals")
 COIN = (0.5, 1.0)
@@ -37,17 +36,12 @@ class Event(NamedTuple):
     kicks: tuple[int, ...]
 
 
-def _cumulative(chances: Floats) -> list[list[float]]:
-    totals = chances.cumsum(axis=1)
-    return (totals / totals[:, -1:]).tolist()  # type: ignore[no-any-return]
-
-
 class _Lists:
     """The tables as lists, which plain Python indexes several times faster than arrays."""
 
     def __init__(self, game: Game) -> None:
         self.game, moves, clock = game, game.tables.moves, game.clock
-        self.die, self.cumulative = moves.die.tolist(), _cumulative(game.chances_at(None))
+        self.die = moves.die.tolist()
         self.due, self.chosen = moves.due.tolist(), moves.chosen.tolist()
         self.faces = np.stack([moves.rolled, moves.goal], axis=-1).tolist()
         self.restart, self.after = moves.restart.tolist(), clock.after.tolist()
@@ -69,12 +63,8 @@ def _lists(game: Game) -> _Lists:
 class ManualMatch:
     """A match that is told the result of each roll, decision and toss, as it comes due."""
 
-    def __init__(
-        self, game: Game, deal: int, toss: int, *, record: bool = False, level: int | None = None
-    ) -> None:
-        """A wild game's match is on its first level, unless `level` is another."""
-        self.game, self._lists = game, _lists(game)
-        self.level = game.first_level if level is None else level
+    def __init__(self, game: Game, deal: int, toss: int, *, record: bool = False) -> None:
+        self.game, self._lists = game, _lists(game.base)
         self.events: list[Event] | None = [] if record else None
         self.score, self.kicks, self.lead = [0, 0], [0, 0], 0
         self.node, self.clock = int(game.tables.moves.deals[deal]), 0
@@ -89,7 +79,7 @@ class ManualMatch:
         return self._lists.asked[self.node]
 
     def seen_by(self, seat: int) -> State:
-        state = State(self.game, self.period, self.clock, self.lead, self.node, self.level)
+        state = State(self.game, self.period, self.clock, self.lead, self.node)
         return state.seen_by(seat) if seat else state
 
     def earned(self, reward: str) -> int:
@@ -103,7 +93,7 @@ class ManualMatch:
         self.node = self._lists.chosen[self.node][first][second]
 
     def roll(self, face: int) -> None:
-        self._roll(lambda _: face, self._lists.cumulative, once=True)
+        self._roll(lambda _: face, once=True)
 
     def needs_toss(self) -> bool:
         """Whether what follows the whistle depends on one."""
@@ -113,11 +103,9 @@ class ManualMatch:
     def whistle(self, toss: int) -> None:
         self._start(*self._lists.after[self.period][lead_index(self.lead)][toss])
 
-    def _roll(
-        self, pick: Callable[[Sequence[float]], int], cumulative: list[Any], once: bool = False
-    ) -> None:
+    def _roll(self, pick: Callable[[Sequence[float]], int], once: bool = False) -> None:
         """For as long as rolls are due, in one loop, since a call for each is slow."""
-        lists, node = self._lists, self.node
+        lists, node, cumulative = self._lists, self.node, self.game.cumulative_chances
         due, die, faces, events = lists.due[self.clock > 0], lists.die, lists.faces, self.events
         while due[node] == ROLL:
             face = pick(cumulative[die[node]])
@@ -128,7 +116,8 @@ class ManualMatch:
                 self.clock, due = 0, lists.due[0]
             if goal:
                 self.lead += goal
-                (self.score if lists.in_play[self.period] else self.kicks)[goal < 0] += 1
+                goals = self.score if lists.in_play[self.period] else self.kicks
+                goals[goal < 0] += 1
             if events is not None:
                 events.append(Event(node, face, self.seen_by(0), (*self.score,), (*self.kicks,)))
             if once:
@@ -145,19 +134,18 @@ class ManualMatch:
 class Match(ManualMatch):
     """Rolls its own dice, and so always rests at a decision or at the end, even when just made."""
 
-    def __init__(self, game: Game, chance: Chance, start: State | None = None, **how: Any) -> None:
+    def __init__(
+        self, game: Game, chance: Chance, start: State | None = None, *, record: bool = False
+    ) -> None:
         """A `start` takes the place of the kick-off. Its score is the lowest with that lead."""
         self.chance, deals = chance, len(game.tables.moves.deals)
         deal = chance.pick([(i + 1) / deals for i in range(deals)])
-        super().__init__(game, deal, chance.pick(COIN), **how)
+        super().__init__(game, deal, chance.pick(COIN), record=record)
         if start is not None:
             self.period, self.clock, self.node = start.period, start.clock, start.node
             self.lead = start.lead
             goals = self.score if self._lists.in_play[self.period] else self.kicks
             goals[self.lead < 0] = abs(self.lead)
-        self._cumulative = self._lists.cumulative
-        if self.level is not None:
-            self._cumulative = _cumulative(game.chances_at(self.level))
         self._play_on()
 
     def with_dice(self, chance: Chance) -> Self:
@@ -175,7 +163,7 @@ class Match(ManualMatch):
 
     def _play_on(self) -> None:
         pick, due = self.chance.pick, self._lists.due
-        self._roll(pick, self._cumulative)
+        self._roll(pick)
         while due[self.clock > 0][self.node] == WHISTLE:
             self.whistle(pick(COIN) if self.needs_toss() else 0)
-            self._roll(pick, self._cumulative)
+            self._roll(pick)

@@ -1,69 +1,78 @@
 """Seat 1 of a batch, and the cheapest way to have its answers."""
 
 import math
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from dicefootball.envs.model.game import Game
-from dicefootball.envs.model.state import State, their_scoreboards
+from dicefootball.envs.engines.answers import GIVEN, Answers, ByNode, ByState, Given
+from dicefootball.envs.engines.jumps import Replies
+from dicefootball.envs.mix import Mix
+from dicefootball.envs.model.family import Family
+from dicefootball.envs.model.state import State, their_nodes, their_scoreboards
 from dicefootball.envs.observations import observer_of
-from dicefootball.envs.policy import Policy, Stationary, ask
-from dicefootball.support.arrays import Floats, Ints, Vectors
+from dicefootball.envs.player import Player
+from dicefootball.support.arrays import Floats, Ints, Vectors, groups
 
 MAX_TABLE = 20_000_000  # states; past this the opponent is asked as play goes
 EXPECTED_QUESTIONS = 256  # for each match in the batch, before any is played
 CALL_COST = 100  # of calling a policy, in rows answered
 
 
-class Opponent(NamedTuple):
-    """A policy, or a mix of which each match draws one member."""
-
-    members: Sequence[Policy]
-    shares: Sequence[float] = (1.0,)
-    # Gives a lone member's table, or None if it must be asked every time.
-    tabulate: Callable[[], Floats | None] | None = None
-    name: str | None = None  # if a word named it
-
-
-FindOpponent = Callable[[Any], Opponent]  # from whatever a user may give as `opponent`
-
-
 class SecondSeat:
-    """A stationary policy's `replies` are compiled into the jumps. Any other is asked as play goes,
-    until its `table` is cheaper. That switch changes no result.
+    """A stationary policy is asked once about each node.
+
+    Any other is asked as play goes, until a table is cheaper. That switch changes no result.
     """
 
-    def __init__(self, game: Game, opponent: Opponent, num_envs: int) -> None:
-        self._game, (self._members, self._shares, self._tabulate, _) = game, opponent
-        self._questions, self._drawn = EXPECTED_QUESTIONS * num_envs, np.zeros(num_envs, np.int32)
-        self._states = math.prod(game.table_shape) if game.n_levels == 1 else 0
-        self.table: Vectors | None = None  # [seat 0's scoreboard, seat 1's node]
-        self.replies: Floats | None = None  # [observed node]
-        if len(self._members) == 1 and isinstance(self._members[0], Stationary):
-            theirs = State(game, 0, 0, 0, np.arange(game.tables.n_observed)).seen_by(1)
-            self.replies = ask(self._members[0], observer_of(game).vectors(theirs))
-            self._tabulate = None
+    def __init__(self, family: Family, opponent: Mix[Player], num_envs: int) -> None:
+        self._game, self._opponent = family.first, opponent
+        self._drawn = np.zeros(num_envs, np.int64)  # each match's member
+        self._questions = EXPECTED_QUESTIONS * num_envs
+        self._states = math.prod(self._game.table_shape)
+        self.answers: Answers = GIVEN
+        self.replies: Replies = ()
+
+        is_lone = len(opponent) == 1
+        self._may_tabulate = is_lone and len(family) == 1 and self._states <= MAX_TABLE
+        if is_lone and opponent.members[0].stationary:
+            self._ask_by_node()
 
     def draw(self, rows: Ints, rng: np.random.Generator) -> None:
-        if len(self._members) > 1:
-            self._drawn[rows] = rng.choice(len(self._members), len(rows), p=self._shares)
+        if len(self._opponent) > 1:
+            self._drawn[rows] = self._opponent.draw_places(rng, len(rows))
 
     def must_be_asked(self) -> bool:
         """Tabulates it first, if that is due."""
-        if self._tabulate and 0 < self._states <= min(self._questions, MAX_TABLE):
-            table, self._tabulate = self._tabulate(), None
-            if table is not None:
-                self.table = table.astype(np.float32)[their_scoreboards(self._game)]
-        return self.replies is None and self.table is None
+        if self._may_tabulate and self._questions >= self._states:
+            self._tabulate()
+        return isinstance(self.answers, Given)
 
-    def answer(self, rows: Ints, observations: Vectors) -> Floats:
+    def ask(self, observations: Vectors, rows: Ints) -> Floats:
         self._questions += len(rows) + CALL_COST
-        if len(self._members) == 1:
-            return ask(self._members[0], observations)
-        answers, drawn = np.empty(len(rows)), self._drawn[rows]
-        for number, member in enumerate(self._members):
-            if (theirs := drawn == number).any():
-                answers[theirs] = ask(member, observations[theirs])
-        return answers
+        return answers_of(self._opponent, self._drawn, observations, rows)
+
+    def _ask_by_node(self) -> None:
+        game, tables = self._game, self._game.tables
+        theirs = State(game, 0, 0, 0, np.arange(tables.n_observed)).seen_by(1)
+        replies = self._opponent.members[0].answer(observer_of(game).vectors(theirs))
+        by_node = np.zeros(len(tables.nodes), np.float32)
+        by_node[: len(replies)] = replies
+        self.replies, self.answers, self._may_tabulate = tuple(replies), ByNode(by_node), False
+
+    def _tabulate(self) -> None:
+        game = self._game
+        table = self._opponent.members[0].table_if_any(game)
+        self._may_tabulate = False
+        if table is not None:
+            mirrored = table.astype(np.float32)[their_scoreboards(game)]
+            self.answers = ByState(mirrored, game.scoreboards.tied, their_nodes(game))
+
+
+def answers_of(mix: Mix[Player], drawn: Ints, observations: Vectors, rows: Ints) -> Floats:
+    """The chance of action 1 in each of these rows' matches, from the member that it has drawn."""
+    if len(mix) == 1:
+        return mix.members[0].answer(observations, rows)
+    answers = np.empty(len(rows))
+    for place, theirs in groups(drawn[rows]):
+        answers[theirs] = mix.members[place].answer(observations[theirs], rows[theirs])
+    return answers

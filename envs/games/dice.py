@@ -53,7 +53,7 @@ class Dice(Schema):
         return words | {k: [round(w / sum(die), 12) for w in die] for k, die in hidden.items()}
 
 
-def with_weights(text: str, weights: dict[str, list[float]]) -> str:
+def with_weights(text: str, weights: dict[str, tuple[float, ...]]) -> str:
     """One of our own dice files, with other weights."""
     for name, die in weights.items():
         text = re.sub(rf"(?m)^{name} = \[\d.*", f"{name} = {list(map(int, die))}", text)

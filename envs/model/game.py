@@ -1,9 +1,9 @@
-"""A game is a rulebook, dice and a clock. What is compiled from them hangs off it."""
+"""A game is a rulebook, one set of dice and a clock. What is compiled from them hangs off it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -12,11 +12,11 @@ from dicefootball.envs.games.dice import Dice, load_dice
 from dicefootball.envs.games.rulebook import Rules
 from dicefootball.envs.model.clock import HALF_LENGTH, Clock, Period, compile_clock, list_periods
 from dicefootball.envs.model.graph import decisions_of
-from dicefootball.envs.model.levels import MAX_SOLVED, levels_in_words, weights_of
 from dicefootball.envs.model.scoreboards import Scoreboards
 from dicefootball.envs.model.tables import Tables, check_shoot_out, compile_tables
-from dicefootball.support.arrays import Floats
-from dicefootball.support.errors import InputError
+from dicefootball.support.arrays import Floats, Vectors
+
+NewWeights = tuple[tuple[str, tuple[float, ...]], ...]  # (die, weights), in a form that hashes
 
 
 @dataclass(frozen=True)
@@ -27,72 +27,55 @@ class Game:
     half_length: int = HALF_LENGTH
     tiebreak: bool = False
     wild: tuple[str, ...] = ()  # the dice whose weights are observed
-    levels: range | None = None  # of which each match draws one, which weights those dice
+    new_weights: NewWeights = ()  # in place of those that `dice` gives
+    level: int | None = None  # the number of those weights, if they have one. It is only a label.
 
-    def __post_init__(self) -> None:
-        if self.tiebreak:
-            check_shoot_out(self.tables.moves, self.chances_at(None))
+    def reweighted(self, weights: Mapping[str, Sequence[float]], level: int | None = None) -> Self:
+        pairs = tuple((die, tuple(faces)) for die, faces in weights.items())
+        return replace(self, new_weights=pairs, level=level)
 
     @cached_property
-    def tables(self) -> Tables:
-        return compile_tables(self.rules, self.dice)
+    def base(self) -> Self:
+        """Without the new weights. Whatever no weight can change is cached under this."""
+        return self.reweighted({}) if self.new_weights else self
+
+    @cached_property
+    def weights(self) -> dict[str, tuple[float, ...]]:
+        return self.dice.all_weights | dict(self.new_weights)
 
     @cached_property
     def chances(self) -> Floats:
-        """[die, face] in every match."""
-        self.check_one_level("This")
-        return self.chances_at(self.first_level)
+        """[die, face]"""
+        weights = np.array(list(self.weights.values()), np.float64)
+        return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
-    def weights_at(self, level: int | None) -> Mapping[str, Sequence[float]]:
-        return {**self.dice.all_weights, **({} if level is None else weights_of(level, self.wild))}
+    @cached_property
+    def cumulative_chances(self) -> list[list[float]]:
+        """[die][face] the chance of that face or an earlier one."""
+        totals = self.chances.cumsum(axis=1)
+        return (totals / totals[:, -1:]).tolist()  # type: ignore[no-any-return]
 
-    def chances_at(self, level: int | None) -> Floats:
-        return np.array([np.divide(die, sum(die)) for die in self.weights_at(level).values()])
+    @cached_property
+    def observed_chances(self) -> Vectors:
+        """The last columns of each observation. There are none unless the game is wild."""
+        rows = [list(self.weights).index(die) for die in self.wild]
+        return chance_columns(self.chances[rows]).ravel()
 
-    @property
-    def first_level(self) -> int | None:
-        return self.levels[0] if self.levels else None
-
-    @property
-    def n_levels(self) -> int:
-        """A game with the same dice in every match counts as one."""
-        return len(self.levels) if self.levels else 1
-
-    def on(self, levels: range | None) -> "Game":
-        """It shares all that is compiled, but for the chances."""
-        other = replace(self, levels=levels)
-        for name in ("tables", "kinds", "periods", "clock", "scoreboards"):
-            vars(other)[name] = getattr(self, name)
-        return other
-
-    def level(self, place: int) -> "Game":
-        return (
-            self.on(self.levels[place : place + 1]) if self.levels and self.n_levels > 1 else self
-        )
-
-    def each_level(self) -> list["Game"]:
-        if self.n_levels > MAX_SOLVED:
-            raise InputError(
-                f"This needs a solution for each level, and takes up to {MAX_SOLVED}, not the "
-                f"{self.n_levels:,} of {self}. Give num_levels, or use match --sample N."
-            )
-        return [self.level(place) for place in range(self.n_levels)]
-
-    def check_one_level(self, what: str) -> None:
-        if self.n_levels > 1:
-            raise InputError(f"{what} takes one level, not {self}. Give level=N, or --level N.")
+    @cached_property
+    def tables(self) -> Tables:
+        return _compile(self.base).tables
 
     @cached_property
     def periods(self) -> list[Period]:
-        return list_periods(self.tiebreak, self.rules.extra_time)
+        return _compile(self.base).periods
 
     @cached_property
     def clock(self) -> Clock:
-        return compile_clock(self.periods, self.half_length, self.tiebreak, self.rules.extra_time)
+        return _compile(self.base).clock
 
     @cached_property
     def scoreboards(self) -> Scoreboards:
-        return Scoreboards(self.tables.moves, self.clock)
+        return _compile(self.base).scoreboards
 
     @property
     def table_shape(self) -> tuple[int, int]:
@@ -103,32 +86,43 @@ class Game:
     def n_indices(self) -> int:
         return self.scoreboards.size * self.tables.n_observed
 
-    @cached_property
+    @property
     def kinds(self) -> list[str]:
         """The kinds of decision that these dice can lead to."""
         return decisions_of(self.rules, self.dice)
 
     @property
     def options(self) -> dict[str, Any]:
-        """The options as JSON, with the dice themselves. `load_game` takes them back."""
+        """The options as JSON, with the dice themselves. `load_family` takes them back."""
         dice = self.dice.model_dump(mode="json", exclude_none=True)
         options = {"half_length": self.half_length, "tiebreak": self.tiebreak, "dice": dice}
-        if self.levels:
-            options |= {"start_level": self.levels.start, "num_levels": len(self.levels)}
+        if self.level is not None:
+            options |= {"start_level": self.level, "num_levels": 1}
         return options
 
+    def in_words(self, *more: str) -> str:
+        notes = [f"half_length={self.half_length}"]
+        if self.tiebreak:
+            notes.append("tiebreak")
+        if self.name in GAMES and self.dice != own_dice(self.name):
+            notes.append("house dice")
+        return f"{self.name} ({', '.join([*notes, *more])})"
+
     def __str__(self) -> str:
-        notes = [f"half_length={self.half_length}"] + ["tiebreak"] * self.tiebreak
-        notes += ["house dice"] if self.name in GAMES and self.dice != own_dice(self.name) else []
-        notes += [levels_in_words(self.levels)] if self.levels else []
-        return f"{self.name} ({', '.join(notes)})"
+        return self.in_words() if self.level is None else self.in_words(f"level {self.level}")
 
     # Copies of an env share the compiled tables, and pickles rebuild them.
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return built_in_game, (self.name, self.dice, self.half_length, self.tiebreak, self.levels)
+        clock = self.half_length, self.tiebreak
+        return built_in_game, (self.name, self.dice, *clock, self.new_weights, self.level)
+
+
+def chance_columns(chances: Floats) -> Vectors:
+    """Chances as an observation has them. A fair face is 0."""
+    return (6 * chances - 1).astype(np.float32)
 
 
 @cache
@@ -138,8 +132,29 @@ def own_dice(name: str) -> Dice:
 
 @lru_cache(maxsize=16)
 def built_in_game(
-    name: str, dice: Dice, half_length: int, tiebreak: bool, levels: range | None
+    name: str,
+    dice: Dice,
+    half_length: int,
+    tiebreak: bool,
+    new_weights: NewWeights = (),
+    level: int | None = None,
 ) -> Game:
-    return Game(
-        name, rules_of(dice.rulebook), dice, half_length, tiebreak, GAMES[name].wild, levels
-    )
+    rules, wild = rules_of(dice.rulebook), GAMES[name].wild
+    return Game(name, rules, dice, half_length, tiebreak, wild, new_weights, level)
+
+
+class _Compiled(NamedTuple):
+    tables: Tables
+    periods: list[Period]
+    clock: Clock
+    scoreboards: Scoreboards
+
+
+@lru_cache(maxsize=16)
+def _compile(game: Game) -> _Compiled:
+    tables = compile_tables(game.rules, game.dice)
+    if game.tiebreak:
+        check_shoot_out(tables.moves, game.chances)
+    periods = list_periods(game.tiebreak, game.rules.extra_time)
+    clock = compile_clock(periods, game.half_length, game.tiebreak, game.rules.extra_time)
+    return _Compiled(tables, periods, clock, Scoreboards(tables.moves, clock))

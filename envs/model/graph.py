@@ -1,6 +1,6 @@
 """Walks a rulebook into a graph, and refuses one that we could not play or grade."""
 
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -104,6 +104,7 @@ class Graph:
             )
 
 
+@lru_cache(maxsize=16)
 def decisions_of(rules: Rules, dice: Dice) -> list[str]:
     """The kinds that these dice can lead to. It walks only the states, so is quick."""
     starts = [*product((rules.kick_off, rules.shoot_out_kick), (0, 1))]

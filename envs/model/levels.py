@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from dicefootball.support.arrays import Vectors
+from dicefootball.support.arrays import Flags, Floats, Vectors
 from dicefootball.support.errors import InputError, whole_number
 
 TRAINING, TEST = range(10_000_000), range(10_000_000, 10_000_032)
-LEVELS = range(10_000_256)  # those after the test levels are for tuning
-MAX_SOLVED = 256  # levels, for whatever needs a solution of each
+TUNING = range(10_000_032, 10_000_256)
+SPLITS = {"train": TRAINING, "tuning": TUNING, "test": TEST}
+LEVELS = range(TUNING.stop)
 SEARCHED = 32_768  # levels at a time, which fit in the cache
 LEVEL_OPTIONS = ("level", "num_levels", "start_level")
 # [code, face] A die's code has two bits for each face, whose weight is two to that power.
@@ -36,17 +37,31 @@ def weights_of(level: int, dice: Sequence[str]) -> dict[str, list[float]]:
     return dict(zip(dice, WEIGHTS[codes].tolist(), strict=True))
 
 
+def weights_behind(chances: Vectors) -> Floats | None:
+    """Weights that a level could have, [die, face], with these chances. None if there are none."""
+    fits = _fitting_codes(chances)
+    return WEIGHTS[fits.argmax(axis=1)] if fits.any(axis=1).all() else None
+
+
 def find_level(chances: Vectors, among: range) -> int | None:
     """The first whose dice have these chances, [die, face]."""
-    odds = WEIGHTS / WEIGHTS.sum(axis=1, keepdims=True)
-    fits = (abs(odds - chances[:, None]) < 1e-5).all(axis=2)  # [die, code]
-    for start in among[::SEARCHED] if fits.any(axis=1).all() else ():
+    fits = _fitting_codes(chances)
+    if not fits.any(axis=1).all():
+        return None
+    for start in among[::SEARCHED]:
         levels = np.arange(start, min(start + SEARCHED, among.stop), dtype=np.uint32)
         for die, fit in enumerate(fits):
-            levels = levels[fit[die_code(levels, die)]] if len(levels) else levels
+            if len(levels):
+                levels = levels[fit[die_code(levels, die)]]
         if len(levels):
             return int(levels[0])
     return None
+
+
+def _fitting_codes(chances: Vectors) -> Flags:
+    """[die, code] whether that code gives the die these chances."""
+    odds = WEIGHTS / WEIGHTS.sum(axis=1, keepdims=True)
+    return np.asarray((abs(odds - chances[:, None]) < 1e-5).all(axis=2))
 
 
 def checked_level(level: object, name: str = "level") -> int:
@@ -55,20 +70,29 @@ def checked_level(level: object, name: str = "level") -> int:
 
 def chosen_levels(options: Mapping[str, Any]) -> range | None:
     level, count, start = map(options.get, LEVEL_OPTIONS)
-    if count is None and start is None:
-        return None if level is None else range(first := checked_level(level), first + 1)
     if level is not None:
-        raise InputError("Give level, or num_levels and start_level, but not both.")
+        if count is not None or start is not None:
+            raise InputError("Give level, or num_levels and start_level, but not both.")
+        return range(checked_level(level), checked_level(level) + 1)
+    if count is None and start is None:
+        return None
     first = 0 if start is None else checked_level(start, "start_level")
     count = 0 if count is None else whole_number("num_levels", count, 0, len(LEVELS) - first)
-    if not (levels := range(first, first + count) or TRAINING[first:]):
+    levels = range(first, first + count) if count else TRAINING[first:]
+    if not levels:
         raise InputError(f"Level {first:,} is past the training levels. Give num_levels too.")
     if levels[0] in TRAINING and levels[-1] not in TRAINING:
         raise InputError(f"These levels run on into the test levels, which start at {TEST[0]:,}.")
     return levels
 
 
+def split_of(level: int) -> str:
+    return next(name for name, levels in SPLITS.items() if level in levels)
+
+
 def levels_in_words(levels: range) -> str:
-    if levels in (TRAINING, TEST):
-        return "all training levels" if levels == TRAINING else f"the {len(TEST)} test levels"
+    if levels == TRAINING:
+        return "all training levels"
+    if levels == TEST:
+        return f"the {len(TEST)} test levels"
     return f"level {levels[0]}" if len(levels) == 1 else f"levels {levels[0]} to {levels[-1]}"

@@ -7,7 +7,8 @@ from pydantic import model_validator
 from dicefootball.envs.games import GAMES
 from dicefootball.envs.games.dice import Dice, load_dice
 from dicefootball.envs.model.clock import HALF_LENGTH, MAX_HALF_LENGTH
-from dicefootball.envs.model.game import Game, built_in_game, own_dice
+from dicefootball.envs.model.family import Family
+from dicefootball.envs.model.game import built_in_game, own_dice
 from dicefootball.envs.model.levels import LEVEL_OPTIONS, TEST, chosen_levels
 from dicefootball.support.errors import InputError, flag, one_of, whole_number
 from dicefootball.support.stored import Stored
@@ -15,28 +16,33 @@ from dicefootball.support.stored import Stored
 OPTIONS = ("half_length", "tiebreak", "dice")
 
 
-def load_game(
+def load_family(
     name: str, options: dict[str, Any], others: tuple[str, ...] = (), usual: range = TEST
-) -> Game:
+) -> Family:
     """`others` are further options that the caller handles.
 
     A wild game has the `usual` levels, unless its options choose levels or dice.
     """
-    dice = own_dice(one_of("game", name, GAMES))
-    wild, given = GAMES[name].wild, options.get("dice")
+    own = own_dice(one_of("game", name, GAMES))
+    is_wild = bool(GAMES[name].wild)
+    known = (*OPTIONS, *others, *LEVEL_OPTIONS) if is_wild else (*OPTIONS, *others)
     for option in options:
-        if option in LEVEL_OPTIONS and not wild:
+        if option in LEVEL_OPTIONS and not is_wild:
             raise InputError(f"{name} has the same dice in every match, and takes no {option}.")
-        one_of("option", option, (*OPTIONS, *others, *LEVEL_OPTIONS * bool(wild)))
+        one_of("option", option, known)
     half_length = options.get("half_length", HALF_LENGTH)
     half_length = whole_number("half_length", half_length, 1, MAX_HALF_LENGTH)
     tiebreak = flag("tiebreak", options.get("tiebreak", False))
-    levels = chosen_levels(options) or (usual if wild and given is None else None)
-    if given is not None:
-        own, dice = dice, load_dice(given, name)
-        if wild:
+
+    levels, dice = chosen_levels(options), own
+    if options.get("dice") is not None:
+        dice = load_dice(options["dice"], name)
+        if is_wild:
             _check_wild(name, own, dice, levels)
-    return built_in_game(name, dice, half_length, tiebreak, levels)
+    elif is_wild and levels is None:
+        levels = usual
+    game = built_in_game(name, dice, half_length, tiebreak)
+    return Family.on(game, levels) if levels else Family(game)
 
 
 def _check_wild(name: str, own: Dice, dice: Dice, levels: range | None) -> None:
@@ -65,5 +71,5 @@ class StoredGame(Stored):
         self.load()
         return self
 
-    def load(self) -> Game:
-        return load_game(self.game, self.options)
+    def load(self) -> Family:
+        return load_family(self.game, self.options)

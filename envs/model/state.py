@@ -18,7 +18,6 @@ class State:
     clock: Any  # the rolls left in the period
     lead: Any
     node: Any
-    level: Any = None  # in a wild game
 
     @classmethod
     def at(cls, game: Game, scoreboard: Any, node: Any) -> "State":
@@ -28,7 +27,7 @@ class State:
     @property
     def scoreboard(self) -> Any:
         """The number of its period, clock and lead: a row of a policy's table."""
-        return self.game.scoreboards.level[self.period, self.clock] + self.lead
+        return self.game.scoreboards.tied[self.period, self.clock] + self.lead
 
     @property
     def index(self) -> Any:
@@ -45,7 +44,7 @@ class State:
             return self
         game = self.game
         period, node = game.clock.mirror[self.period], game.tables.moves.mirror[self.node]
-        return State(game, period, self.clock, -self.lead, node, self.level)
+        return State(game, period, self.clock, -self.lead, node)
 
 
 def their_scoreboards(game: Game) -> Ints:

@@ -75,7 +75,7 @@ def scene_of_roll(event: Event, names: Names) -> Scene:
 
 def scenes_of(batch: "Batch") -> Iterator[Scene]:
     """The batch engine keeps the lead and the last die, but neither the score nor each roll."""
-    for state in map(batch.states, batch.everyone):
+    for state in map(batch.state, range(batch.size)):
         _, die, face, _ = batch.game.tables.nodes[state.node]
         scene = _scene(state, PLAYERS, f"lead {state.lead:+d}")
         yield scene._replace(dice=[] if die == "none" else [Die.of(batch.game, die, int(face))])
@@ -99,8 +99,6 @@ def _scene(state: State, names: Names, score: str) -> Scene:
         status += f" {names[seat]}: {first} or {second}?"
     rolls_left = f"{time}, {state.clock} roll{'' if state.clock == 1 else 's'} left"
     holds = [rules.holds(play, seat, game.dice) for seat in (0, 1)]
-    level = None if state.level is None else int(state.level)
-    weights = game.weights_at(level)
     return Scene(
         names=names,
         score=score,
@@ -111,6 +109,6 @@ def _scene(state: State, names: Names, score: str) -> Scene:
         ball=_towards_goal(rules.pitch.positions[play.ball], play.attacker),
         attacker=play.attacker,
         status=status,
-        level=level,
-        weights={die: weights[die] for die in game.wild},
+        level=game.level,
+        weights={die: list(game.weights[die]) for die in game.wild},
     )

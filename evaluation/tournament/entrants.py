@@ -1,28 +1,28 @@
 """Labels the agents of a tournament, loads them, and knows whose fault a failure is."""
 
-import copy
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from dicefootball.agents.asking import table_if_any
-from dicefootball.agents.contract import has_memory, recall
+from dicefootball.agents.agent import Agent, Wrapper
 from dicefootball.agents.fingerprints import exact_fingerprint, origin
-from dicefootball.agents.mixes import Mix
-from dicefootball.agents.sources import labelled, load_agent, members_of
+from dicefootball.agents.foreign.objects import apart
+from dicefootball.agents.loading import load_agent
+from dicefootball.agents.solved import can_solve
+from dicefootball.agents.sources import labelled, members_of
+from dicefootball.agents.tables import from_tables
+from dicefootball.envs.mix import Mix
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
-from dicefootball.envs.policy import ask, two_actions
-from dicefootball.envs.tabular import from_tables
-from dicefootball.evaluation.tournament.remote import Remote
+from dicefootball.evaluation.tournament.remote import Process, Remote
 from dicefootball.evaluation.tournament.worker import reason
-from dicefootball.solver.exact import solvable
-from dicefootball.support.arrays import Floats, Vectors
+from dicefootball.support.arrays import Floats
 from dicefootball.support.errors import InputError
 
+T = TypeVar("T")
 MAX_ENTRANTS, MAX_LABEL = 200, 300
 
 
@@ -43,40 +43,41 @@ def field(agents: Iterable[Any] | Mapping[str, Any]) -> dict[str, Any]:
             raise InputError(f"A label is text of 1 to {MAX_LABEL} characters, not {label!r:.60}.")
         if labels.count(label) > 1:
             raise InputError(f"Duplicate label {label!r}. Name each agent with LABEL=AGENT.")
-    entered, seen = dict[str, Any](), set[int]()
-
-    def own(agent: Any) -> Any:
-        """An object entered twice needs two memories."""
-        again = has_memory(agent) and id(agent) in seen
-        seen.add(id(agent))
-        return copy.deepcopy(agent) if again else agent
-
-    for label, agent in entries:
-        entered[label] = agent.map(own) if isinstance(agent, Mix) else own(agent)
-    return entered
+    return dict(zip(labels, apart(agent for _, agent in entries), strict=True))
 
 
 class Entrant:
     """A labelled agent: one member, or a mix of them."""
 
-    def __init__(self, label: str, game: Game, scratch: Path) -> None:
-        self.label, self._game, self._scratch = label, game, scratch
+    def __init__(self, label: str, family: Family, scratch: Path) -> None:
+        self.label, self._family, self._scratch = label, family, scratch
         self._members: list[Member] = []
 
-    def load(self, source: Any, timeout: float, trust: bool) -> None:
+    def load(self, given: Any, timeout: float, trust: bool) -> None:
         try:
-            sources = members_of(source)
+            sources = members_of(given)
         except InputError as error:
             raise EntrantError(self.label, str(error)) from None
-        for number, member in enumerate(sources.members):
-            self._members.append(Member(self.label, self._game, Path(f"{self._scratch}-{number}")))
-            self._members[-1].load(member, timeout, trust)
-        self.members = Mix(self._members, sources.shares)
-        self.is_exact = all(member.is_table for member in self._members)
-        prints = [member.fingerprint for member in self._members]
-        self.fingerprint = (
-            prints[0] if len(prints) == 1 else all(prints) and [prints, sources.shares]
-        )
+        for number, source in enumerate(sources.members):
+            member = Member(self.label, self._family, Path(f"{self._scratch}-{number}"))
+            self._members.append(member)  # first, so that it is closed whatever happens
+            member.load(source, timeout, trust)
+        self._weights = sources.weights
+
+    @property
+    def is_exact(self) -> bool:
+        return all(member.is_tabulated for member in self._members)
+
+    @property
+    def fingerprint(self) -> Any:
+        """None if a change cannot be ruled out."""
+        fingerprints = [member.fingerprint for member in self._members]
+        if None in fingerprints:
+            return None
+        return fingerprints[0] if len(fingerprints) == 1 else [fingerprints, self._weights]
+
+    def agents(self) -> Mix[Agent]:
+        return Mix([member.agent() for member in self._members], self._weights)
 
     def close(self) -> None:
         for member in self._members:
@@ -84,74 +85,67 @@ class Entrant:
 
 
 class Member:
-    """A loaded agent. Whatever goes wrong in it is raised as an EntrantError."""
+    """One agent. If it can be tabulated its tables go to disk, so that a large field fits."""
 
-    def __init__(self, label: str, game: Game, spill: Path) -> None:
-        self.label, self.is_table = label, False
-        self._game, self._spill = game, spill
-        self._remote: Remote | None = None
-        self._agent: Any = None
+    def __init__(self, label: str, family: Family, spill: Path) -> None:
+        self._label, self._family, self._spill = label, family, spill
+        self._process: Process | None = None
+        self._live: Agent | None = None
 
     def load(self, source: Any, timeout: float, trust: bool) -> None:
-        with self._blame():
-            known = origin(self._game, source)
-            if known or not isinstance(source, str | os.PathLike):
-                self._agent = load_agent(self._game, source)
-            else:
-                self._remote = Remote(timeout)
-                self._agent = self._remote.load(self._game, os.fspath(source), trust)
-            remembers = has_memory(self._agent)
-            self.is_table = not remembers and solvable(self._game) and self._tabulate()
-        tables = map(self._table, self._game.each_level()) if self.is_table else None
-        self.fingerprint = exact_fingerprint(known, tables)
-        if self.is_table:
+        known = self.blaming(origin, self._family.first, source)
+        is_code = isinstance(source, str | os.PathLike) and not known
+        agent: Agent
+        if is_code:
+            self._process = Process(timeout)
+            agent = self.blaming(Remote, self._process, self._family, os.fspath(source), trust)
+        else:
+            agent = self.blaming(load_agent, self._family, source)
+
+        if can_solve(self._family) and self.blaming(self._tabulate, agent):
             self.close()
-            self._agent = None
+        else:
+            self._live = Blamed(agent, self)
+        tables = map(self._table, self._family) if self.is_tabulated else None
+        self.fingerprint = exact_fingerprint(known, tables)
 
-    def agent(self) -> Any:
-        if self.is_table:
-            return from_tables(self._game, self._table)
-        return self if has_memory(self._agent) else self._policy
+    @property
+    def is_tabulated(self) -> bool:
+        return self._live is None
 
-    def reset(self) -> None:
-        with self._blame():
-            self._agent.reset()
+    def agent(self) -> Agent:
+        return self._live or from_tables(self._family, self._table)
 
-    def act(self, observation: Vectors) -> int:
-        return int(self.chance_of_action_1(observation))
-
-    def chance_of_action_1(self, observation: Vectors) -> float:
+    def blaming(self, function: Callable[..., T], *arguments: Any) -> T:
+        """Whatever goes wrong in the call is raised as this entrant's fault."""
         try:
-            return recall(self._agent, observation)
-        except (Exception, SystemExit):
-            with self._blame():  # entered only now, since this is called at every decision
-                raise
-
-    def close(self) -> None:
-        if self._remote:
-            self._remote.close()
-
-    def _tabulate(self) -> bool:
-        for level in self._game.each_level():
-            if (table := table_if_any(level, self._agent)) is None:
-                return False
-            np.save(self._path(level), table)  # on disk, so that a large field needs no more memory
-        return True
-
-    def _table(self, level: Game) -> Floats:
-        return np.asarray(np.load(self._path(level)))
-
-    def _path(self, level: Game) -> str:
-        return f"{self._spill}-{level.first_level}.npy"
-
-    def _policy(self, observations: Vectors) -> Floats:
-        with self._blame():
-            return two_actions(ask(self._agent, observations))
-
-    @contextmanager
-    def _blame(self) -> Iterator[None]:
-        try:
-            yield
+            return function(*arguments)
         except (Exception, SystemExit) as error:
             self.close()
-            raise EntrantError(self.label, reason(error)) from error
+            raise EntrantError(self._label, reason(error)) from error
+
+    def close(self) -> None:
+        if self._process:
+            self._process.close()
+
+    def _tabulate(self, agent: Agent) -> bool:
+        for game in self._family:
+            if (table := agent.table_if_any(game)) is None:
+                return False
+            np.save(self._path(game), table)
+        return True
+
+    def _table(self, game: Game) -> Floats:
+        return np.asarray(np.load(self._path(game)))
+
+    def _path(self, game: Game) -> str:
+        return f"{self._spill}-{game.level}.npy"
+
+
+class Blamed(Wrapper):
+    def __init__(self, inner: Agent, member: Member) -> None:
+        super().__init__(inner)
+        self._member = member
+
+    def guard(self, method: Callable[..., T], *arguments: Any) -> T:
+        return self._member.blaming(method, *arguments)

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from dicefootball.envs.model.clock import HALVES
 from dicefootball.envs.model.game import Game
 from dicefootball.evaluation import words
-from dicefootball.evaluation.grading import Grade
+from dicefootball.evaluation.grades import Grade
 from dicefootball.evaluation.strategy import LEADS, policy_map
 from dicefootball.evaluation.tournament.standings import Standings
 from dicefootball.solver import exact
@@ -83,7 +83,7 @@ def policy_maps(game: Game, visits: Floats, table: Floats, grade: Grade) -> str:
     extent = (-0.5, game.half_length + 0.5, LEADS[-1] - 0.5, LEADS[0] + 0.5)
     colours = mpl.colormaps["PuOr"].with_extremes(bad="#bbbbbb")
     for column, ((kind, position, held), nodes) in zip(grid.T, situations, strict=False):
-        for axes, policy in zip(column, (table, exact.equilibrium(game).mixes), strict=True):
+        for axes, policy in zip(column, (table, exact.equilibrium(game).table), strict=True):
             chances = policy_map(game, policy, visits, nodes, HALVES[1])
             axes.imshow(
                 chances,
@@ -96,7 +96,7 @@ def policy_maps(game: Game, visits: Floats, table: Floats, grade: Grade) -> str:
             )
         no, yes = game.rules.decisions[kind]
         column[0].set_title(
-            f"{words.place(game, (kind, position, ''))}\n{held}".strip(), fontsize=9
+            f"{words.place(game, words.Situation(kind, position, ''))}\n{held}".strip(), fontsize=9
         )
         column[1].set_xlabel(f"rolls left\norange: {no}, purple: {yes}")
     for axes, name in zip(grid[:, 0], ("this agent", "optimal"), strict=True):

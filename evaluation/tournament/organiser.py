@@ -12,15 +12,15 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from dicefootball.envs.model.game import Game
+from dicefootball.agents.solved import check_solvable
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.options import StoredGame
 from dicefootball.evaluation.grading import grade
 from dicefootball.evaluation.matches import MatchResult, head_to_head
-from dicefootball.evaluation.sampling import MAX_MATCHES
+from dicefootball.evaluation.sampling import Sides, checked_sample
 from dicefootball.evaluation.tournament import report
-from dicefootball.evaluation.tournament.entrants import Entrant, EntrantError, Member, field
+from dicefootball.evaluation.tournament.entrants import Entrant, EntrantError, field
 from dicefootball.evaluation.tournament.standings import RANKINGS, Pairs, Standings, matrices, rate
-from dicefootball.solver.exact import check_solvable
 from dicefootball.support.errors import InputError, one_of, whole_number
 from dicefootball.support.progress import quietly, track
 from dicefootball.support.stored import Stored
@@ -42,7 +42,7 @@ class Pair(Stored):
 class Terms:
     """How a tournament is played."""
 
-    game: Game
+    family: Family
     sample: int | None
     matches: int
     seed: int
@@ -52,10 +52,10 @@ class Terms:
 
     def __post_init__(self) -> None:
         if self.sample is None:
-            check_solvable(self.game)
+            check_solvable(self.family)
         else:
-            whole_number("sample", self.sample, 2, MAX_MATCHES)
-        whole_number("matches", self.matches, 2, MAX_MATCHES)
+            checked_sample(self.sample)
+        checked_sample(self.matches, "matches")
         whole_number("seed", self.seed, 0)
         one_of("ranking", self.rank_by, RANKINGS)
         if not (isinstance(self.timeout, Real) and self.timeout > 0):
@@ -65,11 +65,14 @@ class Terms:
 def tournament(
     terms: Terms, agents: Iterable[Any] | Mapping[str, Any], out: Path | None
 ) -> Standings:
-    sources, game, failed = field(agents), terms.game, dict[str, str]()
+    sources, family, failed = field(agents), terms.family, dict[str, str]()
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        folder = stack.enter_context(_claim(out or scratch / "out", game))
-        entrants = {x: Entrant(x, game, scratch / str(n)) for n, x in enumerate(sources)}
+        folder = stack.enter_context(_claim(out or scratch / "out", family))
+        entrants = {
+            label: Entrant(label, family, scratch / str(number))
+            for number, label in enumerate(sources)
+        }
         _load(terms, entrants, sources, failed, stack)
         pairs, computed = _play_pairs(terms, entrants, failed, folder / "pairs")
 
@@ -78,12 +81,11 @@ def tournament(
             reasons = " ".join(f"{label!r} failed: {why}" for label, why in failed.items())
             raise InputError(f"Fewer than two agents are left to rank. {reasons}")
         grades = {
-            label: grade(game, entrant.members.map(Member.agent), greedy=False)
-            if entrant.is_exact
-            else None
+            label: grade(family, entrant.agents(), with_greedy=False) if entrant.is_exact else None
             for label, entrant in track(list(ranked.items()), "Grading")
         }
-        ratings, (value, stderr) = rate(grades, pairs, terms.rank_by), matrices(list(ranked), pairs)
+        ratings = rate(grades, pairs, terms.rank_by)
+        value, stderr = matrices(list(ranked), pairs)
         standings = Standings(
             agents=list(ranked),
             value=value.tolist(),
@@ -97,20 +99,19 @@ def tournament(
         )
         if out is None:
             return standings
-        return replace(
-            standings, report=report.write(out, game, terms.seed, standings, ranked, grades)
-        )
+        page = report.write(out, family, terms.seed, standings, ranked, grades)
+        return replace(standings, report=page)
 
 
 @contextmanager
-def _claim(folder: Path, game: Game) -> Iterator[Path]:
+def _claim(folder: Path, family: Family) -> Iterator[Path]:
     with Marker.claim(folder) as marker:
         if marker is None:
-            Marker(game=game.name, options=game.options).write(folder / Marker.FILE)
-        elif (marker.game, marker.load()) != (game.name, game):
+            Marker(game=family.first.name, options=family.options).write(folder / Marker.FILE)
+        elif (marker.game, marker.load()) != (family.first.name, family):
             raise InputError(
                 f"{folder} holds a tournament of {marker.load()}, whose game, options or dice are "
-                f"not those of {game}. Choose a new folder."
+                f"not those of {family}. Choose a new folder."
             )
         yield folder
 
@@ -159,13 +160,8 @@ def _play_pairs(
         path = store / f"{key}.json"
         if (result := _recall(path)) is None:
             try:
-                result = head_to_head(
-                    terms.game,
-                    first.members.map(Member.agent),
-                    second.members.map(Member.agent),
-                    sample,
-                    seed,
-                )
+                sides = Sides(first.agents(), second.agents())
+                result = head_to_head(terms.family, sides, sample, seed)
             except EntrantError as error:
                 failed[error.label] = error.why
                 continue

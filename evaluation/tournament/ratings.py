@@ -57,10 +57,10 @@ def _widest_equilibrium(beats: Floats) -> Floats:
 
 
 def _even_out(mix: Floats, beats: Floats) -> Floats:
-    """Moves along the directions that keep every agent in the mix level, to the most entropy."""
+    """Moves to the most entropy, in the directions in which all of the mix break even."""
     support = mix > -beats @ mix
-    level = np.vstack([beats[support], np.ones(len(mix))])[:, support]
-    start, directions = mix[support], linalg.null_space(level, 1e-10)
+    fixed = np.vstack([beats[support], np.ones(len(mix))])[:, support]
+    start, directions = mix[support], linalg.null_space(fixed, 1e-10)
     if not directions.size:
         return mix
 

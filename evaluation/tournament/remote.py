@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import struct
 import subprocess
 import sys
 import threading
@@ -12,17 +11,18 @@ from contextlib import suppress
 
 import numpy as np
 
-from dicefootball.agents.contract import Agent
-from dicefootball.envs.model.game import Game
-from dicefootball.envs.policy import two_actions
+from dicefootball.agents.agent import FIRST_ROW, Agent
+from dicefootball.envs.model.family import Family
 from dicefootball.evaluation.tournament import worker
-from dicefootball.support.arrays import Floats, Vectors
+from dicefootball.support.arrays import Floats, Ints, Vectors
 from dicefootball.support.errors import InputError
 
 STARTING = 120  # seconds for Python itself to start, which is not the entrant's time
 
 
-class Remote:
+class Process:
+    """A worker, which is ended if it takes longer than `timeout` seconds over a request."""
+
     def __init__(self, timeout: float) -> None:
         self._timeout, self._deadline, self._hung = timeout, float("inf"), False
         self._process = subprocess.Popen(
@@ -35,26 +35,6 @@ class Remote:
         self._closed = threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()
 
-    def load(self, game: Game, agent: str, trust: bool) -> Agent:
-        self._exchange(None, b"", STARTING)
-        request = {"game": game.name, "options": game.options, "agent": agent, "trust": trust}
-        (remembers,) = self._exchange(
-            worker.LOAD, json.dumps({**request, "path": sys.path}).encode()
-        )
-        return self if remembers else self.policy
-
-    def policy(self, observations: Vectors) -> Floats:
-        return two_actions(np.frombuffer(self._exchange(worker.ASK, observations.tobytes())))
-
-    def reset(self) -> None:
-        self._exchange(worker.RESET, b"")
-
-    def act(self, observation: Vectors) -> int:
-        return int(self.chance_of_action_1(observation))
-
-    def chance_of_action_1(self, observation: Vectors) -> float:
-        return float(*struct.unpack("d", self._exchange(worker.ACT, observation.tobytes())))
-
     def close(self) -> None:
         if not self._closed.is_set():
             self._closed.set()
@@ -62,7 +42,8 @@ class Remote:
             with suppress(OSError), self._process:  # closes the pipes, and waits
                 pass
 
-    def _exchange(self, kind: bytes | None, data: bytes, timeout: float = 0) -> bytes:
+    def exchange(self, kind: bytes | None, data: bytes = b"", timeout: float = 0) -> bytes:
+        """With no kind of request, it only waits for the worker to speak."""
         timeout = timeout or self._timeout
         assert self._process.stdin
         assert self._process.stdout
@@ -95,3 +76,28 @@ class Remote:
             if hasattr(os, "killpg"):
                 os.killpg(self._process.pid, signal.SIGKILL)
             self._process.kill()
+
+
+class Remote(Agent):
+    reading = "an agent in a process of its own"
+
+    def __init__(self, process: Process, family: Family, word: str, trust: bool) -> None:
+        self._process = process
+        process.exchange(None, timeout=STARTING)
+        request = {
+            "game": family.first.name,
+            "options": family.options,
+            "agent": word,
+            "trust": trust,
+            "path": sys.path,
+        }
+        reply = process.exchange(worker.LOAD, json.dumps(request).encode())
+        self.remembers, self.most_matches = json.loads(reply)
+
+    def begin(self, matches: int) -> None:
+        if self.remembers:
+            self._process.exchange(worker.BEGIN, str(matches).encode())
+
+    def answer(self, observations: Vectors, rows: Ints = FIRST_ROW) -> Floats:
+        question = worker.question(observations, rows)
+        return np.frombuffer(self._process.exchange(worker.ANSWER, question))

@@ -7,10 +7,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from dicefootball.agents.asking import tabulate
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.options import StoredGame
-from dicefootball.evaluation.grading import Grade
+from dicefootball.evaluation.grades import Grade
 from dicefootball.evaluation.tournament import tables
 from dicefootball.evaluation.tournament.entrants import Entrant
 from dicefootball.evaluation.tournament.standings import Standings
@@ -31,7 +31,7 @@ class Results(StoredGame):
 
 def write(
     out: Path,
-    game: Game,
+    family: Family,
     seed: int,
     standings: Standings,
     entrants: dict[str, Entrant],
@@ -39,12 +39,13 @@ def write(
 ) -> Path:
     import jinja2
 
+    game = family.first
     results = {k: v for k, v in asdict(standings).items() if k not in ("computed", "report")}
     release = version("dicefootball")
     header: dict[str, Any] = {
         "dicefootball": release,
         "game": game.name,
-        "options": game.options,
+        "options": family.options,
         "seed": int(seed),
     }
     Results(**header, **results).write(out / "results.json")
@@ -64,7 +65,7 @@ def write(
     jinja = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     jinja.filters |= {"printable": printable, "figure": tables.figure}
     page = jinja.from_string(Path(__file__).with_name("report.html").read_text("utf-8")).render(
-        game=game,
+        game=family,
         standings=standings,
         tables=tables,
         graded=graded,
@@ -80,17 +81,14 @@ def _draw(
 ) -> dict[str, str]:
     from dicefootball.evaluation.tournament import figures  # Matplotlib is slow to import
 
-    game = game.level(0)
     with figures.style():
         drawings = {"head-to-head": figures.head_to_head(standings)}
         if graded:
-            drawings["regret"], visits = figures.regret(game, graded), exact.random_visits(game)
+            drawings["regret"] = figures.regret(game, graded)
+            visits = exact.random_visits(game)
         for place, label in track(list(enumerate(standings.ranking, 1)), "Drawing"):
             if label in graded and not graded[label].upper_bound:  # a mix has no one map
-                drawings[f"policy-{place}"] = figures.policy_maps(
-                    game,
-                    visits,
-                    tabulate(game, entrants[label].members.members[0].agent()),
-                    graded[label],
-                )
+                (agent,) = entrants[label].agents().members
+                maps = figures.policy_maps(game, visits, agent.table(game), graded[label])
+                drawings[f"policy-{place}"] = maps
     return drawings

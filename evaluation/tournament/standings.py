@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dicefootball.evaluation.grading import Grade
+from dicefootball.evaluation.grades import Grade
 from dicefootball.evaluation.matches import MatchResult
 from dicefootball.support.arrays import Floats
 
@@ -78,8 +78,8 @@ def rate(grades: dict[str, Grade | None], pairs: Pairs, rank_by: str) -> list[Ra
 
     def alike(i: int, j: int) -> bool:
         low, high = _interval(draws[:, i] - draws[:, j])
-        level = low == high == 0 and np.isfinite(exploitability[i] + exploitability[j])
-        if by_skill[i] or level:
+        is_equal = low == high == 0 and np.isfinite(exploitability[i] + exploitability[j])
+        if by_skill[i] or is_equal:
             return exploitability[i] == exploitability[j]
         return low <= 0 <= high
 

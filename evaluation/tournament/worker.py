@@ -9,21 +9,20 @@ import struct
 import sys
 import threading
 import time
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 
-from dicefootball.agents.contract import has_memory, recall
-from dicefootball.agents.reading import Hints
-from dicefootball.agents.sources import load_agent
+from dicefootball.agents.foreign.hints import Hints
+from dicefootball.agents.loading import load_agent
 from dicefootball.envs.columns import columns_of
-from dicefootball.envs.model.options import load_game
-from dicefootball.envs.policy import ask
+from dicefootball.envs.model.options import load_family
+from dicefootball.support.arrays import Ints, Vectors
 from dicefootball.support.errors import InputError
 
-HEADER = struct.Struct("cI")
+HEADER, COUNT = struct.Struct("cI"), struct.Struct("q")
 # The kinds of request, and of reply.
-LOAD, ASK, RESET, ACT = b"l", b"q", b"r", b"a"
+LOAD, BEGIN, ANSWER = b"l", b"b", b"a"
 DONE, FAILED = b"d", b"f"
 
 
@@ -45,23 +44,32 @@ def reason(error: BaseException) -> str:
     return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
 
 
+def question(observations: Vectors, rows: Ints) -> bytes:
+    """The number of rows, the rows, and then the observations."""
+    return COUNT.pack(len(rows)) + rows.tobytes() + observations.tobytes()
+
+
+def _parse_question(data: bytes, columns: int) -> tuple[Vectors, Ints]:
+    (count,) = COUNT.unpack_from(data)
+    rows = np.frombuffer(data, np.int64, count, COUNT.size)
+    observations = np.frombuffer(data, np.float32, offset=COUNT.size + rows.nbytes)
+    return observations.reshape(-1, columns).copy(), rows.copy()
+
+
 def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     request = json.loads(receive(requests)[1])
     sys.path[:] = request["path"]
-    game = load_game(request["game"], request["options"])
-    agent: Any = load_agent(game, request["agent"], Hints(request["trust"]))
-    width = len(columns_of(game).index)
-    send(replies, DONE, bytes([has_memory(agent)]))
+    family = load_family(request["game"], request["options"])
+    agent = load_agent(family, request["agent"], Hints(request["trust"]))
+    columns = len(columns_of(family.first).index)
+    send(replies, DONE, json.dumps([agent.remembers, agent.most_matches]).encode())
     while True:
         kind, data = receive(requests)
-        observations = np.frombuffer(data, np.float32).copy()
-        if kind == ACT:
-            send(replies, DONE, struct.pack("d", recall(agent, observations)))
-        elif kind == ASK:
-            send(replies, DONE, ask(agent, observations.reshape(-1, width)).tobytes())
-        else:
-            agent.reset()
+        if kind == BEGIN:
+            agent.begin(int(data))
             send(replies, DONE)
+        else:
+            send(replies, DONE, agent.answer(*_parse_question(data, columns)).tobytes())
 
 
 def _leave_with(parent: int) -> None:

@@ -77,7 +77,7 @@ def test_a_mistake_gets_one_line_and_status_2(cli, capsys, line, message):
     assert message in printed.err
 
 
-LIBRARIES = "gymnasium pettingzoo pyspiel jax torch stable_baselines3 numba matplotlib distributed"
+LIBRARIES = "jax torch stable_baselines3 numba matplotlib distributed"
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ LIBRARIES = "gymnasium pettingzoo pyspiel jax torch stable_baselines3 numba matp
     [
         ("games", ""),
         ("grade pocket pretrained --half-length 2", "numba"),
-        ("train torino_wild --half-length=1 --steps=1 --out=r", "gymnasium numba torch matplotlib"),
+        ("train torino_wild --half-length=1 --steps=1 --out=r", "numba torch matplotlib"),
     ],
 )
 def test_a_command_imports_only_what_it_uses(line, used, tmp_path):

@@ -60,7 +60,7 @@ def test_an_installed_package_trains_and_holds_a_tournament(source, tmp_path):
     cup = "tournament", "pocket", "run", "optimal", "--half-length=3", "--out=cup", "--json"
     printed = call(*command, *cup, **how)
     assert json.loads(printed)["ranking"] == ["optimal", "run"]
-    assert list(site.rglob("kernels.play*.nbi")), "compiled code is kept for the next run"
+    assert list(site.rglob("kernels.advance*.nbi")), "compiled code is kept for the next run"
 
 
 def test_code_still_compiles_where_nothing_can_be_cached(tmp_path):

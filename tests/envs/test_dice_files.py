@@ -4,8 +4,8 @@ import pytest
 
 import dicefootball
 from dicefootball import InputError
-from dicefootball.envs.model.options import load_game
 from dicefootball.support.toml import read_toml
+from support import load_game
 
 SAVED = {
     "bom": lambda text: text.encode("utf-8-sig"),

@@ -7,8 +7,7 @@ from reference import AGAINST_RANDOM
 
 import dicefootball
 from dicefootball.envs.engines.jumps import compile_jumps
-from dicefootball.envs.model.options import load_game
-from support import IDS, assert_frequencies, house_dice, network, quick_if
+from support import IDS, assert_frequencies, house_dice, load_game, network, quick_if
 
 
 def random(observations):
@@ -168,7 +167,7 @@ def test_jumps_have_the_probabilities_of_their_rolls(name):
     moves, n_observed, (spans, slots) = (
         game.tables.moves,
         game.tables.n_observed,
-        compile_jumps(game, None),
+        compile_jumps(game),
     )
 
     def roll_out(node, left, rolls=0, goals=0, chance=1.0):

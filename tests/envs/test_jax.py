@@ -14,14 +14,14 @@ from tiny import tiny
 
 import dicefootball
 from dicefootball import InputError
-from dicefootball.agents.asking import tabulate
 from dicefootball.envs.adapters.in_jax import JaxFootball
+from dicefootball.envs.model.family import Family, at_level
 from dicefootball.envs.model.levels import TRAINING
-from dicefootball.envs.model.options import load_game
+from dicefootball.envs.model.options import load_family
 from dicefootball.envs.model.state import State
 from dicefootball.envs.observations import observer_of
 from dicefootball.solver import exact
-from support import assert_frequencies, house_dice, quick_if
+from support import assert_frequencies, house_dice, quick_if, table_of
 
 ENVS = 40_000
 LOADED_SHOT = house_dice("torino_aimed", shot=[5, 1, 0, 1, 1, 3])
@@ -46,20 +46,20 @@ def assert_observed_as_elsewhere(game, state, rows=300):
     observer, (period, clock, lead, node, _) = observer_of(game), map(np.asarray, state.match)
     seen, asked = np.asarray(state.observations), np.asarray(state.asked)
     for i in range(rows):
-        level = None if state.level is None else int(np.asarray(state.level)[i])
-        here = State(game, period[i], clock[i], lead[i], node[i], level)
+        own = game if state.level is None else at_level(game, np.asarray(state.level)[i])
+        here = State(own, period[i], clock[i], lead[i], node[i])
         assert np.array_equal(seen[i], [observer.one(here.seen_by(seat)) for seat in (0, 1)])
         assert [here.seen_by(seat).decision != "none" for seat in (0, 1)] == [*asked[i]]
 
 
-def matches(game, players, count, **how):
+def matches(family, players, count, **how):
     """Seat 0's return and the level, [match, env], of each env's first so many matches."""
-    env, rng = JaxFootball(game, autoreset=count > 1, **how), np.random.default_rng(1)
+    env, rng = JaxFootball(family, autoreset=count > 1, **how), np.random.default_rng(1)
     step, state = jax.jit(jax.vmap(env.step)), jax.jit(jax.vmap(env.init))(keys(0))
     returns, levels = np.zeros((2, count + 1, ENVS))
     played, everyone = np.zeros(ENVS, int), np.arange(ENVS)
     while played.min() < count:
-        assert_observed_as_elsewhere(game, state, rows=30)
+        assert_observed_as_elsewhere(family.first, state, rows=30)
         levels[played, everyone] = -1 if state.level is None else state.level
         seen = np.asarray(state.observations)
         chances = np.transpose([play(seen[:, seat])[:, 1] for seat, play in enumerate(players)])
@@ -90,16 +90,16 @@ def matches(game, players, count, **how):
     ),
 )
 def test_results_are_the_solvers_and_observations_the_other_engines(name, options, reward, count):
-    game = tiny(**options) if name == "tiny" else load_game(name, options)
-    returns, levels = matches(game, players := policies(game), count, reward=reward)
-    for level in game.each_level():
-        here = returns[levels == (-1 if level.levels is None else level.first_level)]
-        assert len(here) == pytest.approx(returns.size / game.n_levels, rel=0.02)
-        mine, theirs = (tabulate(level, player) for player in players)
-        mean = exact.returns(level, mine, theirs, reward == "goals", 1).value
+    family = Family(tiny(**options)) if name == "tiny" else load_family(name, options)
+    returns, levels = matches(family, players := policies(family.first), count, reward=reward)
+    for game in family:
+        here = returns[levels == (-1 if game.level is None else game.level)]
+        assert len(here) == pytest.approx(returns.size / len(family), rel=0.02)
+        mine, theirs = (table_of(game, player) for player in players)
+        mean = exact.returns(game, mine, theirs, reward == "goals", 1).value
         assert abs(here.mean() - mean) < 4 * stats.sem(here)
         if reward == "win" or not game.tiebreak:  # a shoot-out's goals pay nothing
-            assert_frequencies(here, exact.result(level, mine, theirs))
+            assert_frequencies(here, exact.result(game, mine, theirs))
 
 
 def test_whole_matches_in_one_scan_have_the_known_results():
@@ -122,7 +122,7 @@ def test_whole_matches_in_one_scan_have_the_known_results():
 def test_levels_are_drawn_evenly_from_all_the_training_levels():
     state = jax.jit(jax.vmap(dicefootball.jax_env("torino_wild").init))(keys(3, 400_000))
     assert stats.kstest(state.level, stats.uniform(0, len(TRAINING)).cdf).pvalue > 1e-3
-    assert_observed_as_elsewhere(load_game("torino_wild", {}, usual=TRAINING), state)
+    assert_observed_as_elsewhere(load_family("torino_wild", {}).first, state)
 
 
 SHARDED = """

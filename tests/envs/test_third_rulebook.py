@@ -10,23 +10,22 @@ from open_spiel.python import policy as spiel_policy
 from open_spiel.python.algorithms import expected_game_score, exploitability
 from tiny import tiny
 
-from dicefootball.agents.asking import as_opponent, tabulate
 from dicefootball.agents.baselines import RANDOM, SECOND
-from dicefootball.agents.mixes import Mix
+from dicefootball.agents.loading import load_policies
 from dicefootball.envs.adapters.openspiel import SpielGame
 from dicefootball.envs.engines import jumps
 from dicefootball.envs.engines.batch import Batch
 from dicefootball.envs.engines.match import Match, RandomChance
-from dicefootball.envs.engines.opponent import Opponent
 from dicefootball.envs.games import rules_of
 from dicefootball.envs.games.rulebook import Outcome, Roll, attacker_chooses
+from dicefootball.envs.mix import Mix
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.graph import RulebookError
-from dicefootball.envs.model.options import load_game
 from dicefootball.envs.model.state import State
 from dicefootball.envs.observations import observer_of
+from dicefootball.evaluation.solution import Solution
 from dicefootball.solver import exact
-from dicefootball.solver.solution import Solution
-from support import ROOT, assert_frequencies
+from support import ROOT, assert_frequencies, load_game, table_of
 
 # In a half of one roll only the side that kicks off can score, so each side has one attack.
 # The kick die scores 2, 6 or 4 times in 8 after left-left, left-right and right-left.
@@ -42,7 +41,7 @@ GAMES = tiny(), tiny(9), tiny(3, tiebreak=True)
 
 
 def solved(game):
-    return exact.result(game, tabulate(game, SECOND), tabulate(game, RANDOM))
+    return exact.result(game, table_of(game, SECOND), table_of(game, RANDOM))
 
 
 def coin(observations):
@@ -78,14 +77,12 @@ def test_the_single_engine(game):
 @pytest.mark.parametrize("way", ["both seats", "compiled", "table", "asked", "mix"])
 def test_the_batch_engine(game, horizon, way, monkeypatch):
     shorter = partial(jumps.compile_jumps, horizon=horizon)
-    monkeypatch.setattr("dicefootball.envs.engines.lookups.compile_jumps", shorter)
-    opponent = {
-        "compiled": as_opponent(game, Mix([RANDOM])),
-        "table": as_opponent(game, Mix([coin])),
-        "asked": Opponent([coin]),
-        "mix": Opponent([coin, RANDOM], [0.5, 0.5]),
-    }.get(way)
-    batch, rng = Batch(game, 60_000, opponent), np.random.default_rng(1)
+    monkeypatch.setattr("dicefootball.envs.engines.dice.compile_jumps", shorter)
+    if way == "asked":
+        monkeypatch.setattr("dicefootball.envs.engines.opponent.MAX_TABLE", 0)
+    given = {"compiled": RANDOM, "mix": Mix([coin, RANDOM], [0.5, 0.5])}.get(way, coin)
+    opponent = None if way == "both seats" else load_policies(Family(game), given)
+    batch, rng = Batch(Family(game), 60_000, opponent), np.random.default_rng(1)
     batch.reset(0)
     batch.step(np.zeros((batch.size, 2) if opponent is None else batch.size, int))
     batch.restart(batch.everyone)  # the actions that are left over must not count
@@ -115,7 +112,7 @@ def test_every_vector_of_over_64_columns_leads_back_to_its_own_state():
     states = State.at(game, *np.divmod(np.arange(game.n_indices), game.tables.n_observed))
     vectors = observer_of(game).vectors(states)
     assert vectors.shape[1] > 64
-    assert np.array_equal(observer_of(game).locate(vectors).index, np.arange(game.n_indices))
+    assert np.array_equal(observer_of(game).locate(game, vectors).index, np.arange(game.n_indices))
 
 
 def instead(ball, turn):

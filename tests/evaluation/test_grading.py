@@ -2,12 +2,10 @@ import numpy as np
 import pytest
 
 import dicefootball
-from dicefootball.agents.asking import tabulate
-from dicefootball.envs.model.options import load_game
-from dicefootball.envs.tabular import TablePolicy
+from dicefootball.agents.tables import TablePolicy
 from dicefootball.solver import exact
 from dicefootball.solver.regret import punisher
-from support import IDS, ONE_LEVEL, network
+from support import IDS, ONE_LEVEL, load_game, network, table_of
 
 
 @pytest.mark.parametrize(
@@ -27,7 +25,7 @@ def test_regrets_add_up_to_what_is_lost(name, tiebreak):
     opponent = "optimal"
     if game.tables.moves.asks.all(axis=1).any():
         opponent = TablePolicy(
-            game, punisher(game, exact.equilibrium(game), tabulate(game, policy))
+            game, punisher(game, exact.equilibrium(game), table_of(game, policy))
         )
     regret = dicefootball.grade(name, policy, **options).regret
     assert min(regret.values()) >= 0

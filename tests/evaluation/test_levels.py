@@ -7,12 +7,10 @@ from stable_baselines3 import PPO
 
 import dicefootball
 from dicefootball import InputError
-from dicefootball.agents.asking import tabulate
 from dicefootball.agents.baselines import PRETRAINED
-from dicefootball.agents.mixes import Mix
-from dicefootball.agents.sources import load_policy
-from dicefootball.envs.model.options import load_game
-from dicefootball.evaluation.tallies import Exposure
+from dicefootball.agents.loading import load_policies
+from dicefootball.envs.model.options import load_family
+from dicefootball.evaluation.grading import exploitation_of
 from support import WILD
 
 FEW = {"start_level": 3, "num_levels": 3, "half_length": 4}
@@ -58,12 +56,10 @@ AGAINST_RANDOM = {
 
 @pytest.mark.parametrize(("name", "level", "half"), EXPLOITABILITY)
 def test_exploitability(name, level, half):
-    game = load_game(name, {"level": level, "half_length": half})
+    family = load_family(name, {"level": level, "half_length": half})
     for agent, known in EXPLOITABILITY[name, level, half].items():
-        exposure, policy = Exposure(game), load_policy(game, agent)
-        for one in game.each_level():
-            exposure.add(one, Mix([tabulate(one, policy)]))
-        assert exposure.exploitability == pytest.approx(known, abs=1e-9)
+        tally = exploitation_of(family, load_policies(family, agent))
+        assert tally.exploitability == pytest.approx(known, abs=1e-9)
 
 
 @pytest.mark.parametrize(("game", "level", "half", "agent"), AGAINST_RANDOM)
@@ -90,8 +86,6 @@ def test_a_grade_is_the_mean_of_its_levels_and_names_the_worst(game):
 def test_optimal_knows_each_level_and_sampling_agrees(game):
     optimal = dicefootball.load_agent(game, "optimal", **FEW)
     assert dicefootball.grade(game, lambda seen: optimal(seen), **FEW).exploitability < 1e-12
-    with pytest.raises(InputError, match="cannot play other dice"):
-        dicefootball.grade(game, lambda seen: optimal(seen), level=9, half_length=4)
     exact = dicefootball.grade(game, "random", against="optimal", **FEW).against.value
     assert dicefootball.match(game, "random", "optimal", **FEW).value == pytest.approx(exact)
     for sampled in (

@@ -13,9 +13,8 @@ from open_spiel.python import policy as spiel_policy
 from open_spiel.python.algorithms import exploitability, ismcts, mcts
 
 import dicefootball
-from dicefootball.agents.asking import tabulate
-from dicefootball.envs.tabular import TablePolicy
-from support import IDS, ONE_LEVEL, house_dice, network, quick_if
+from dicefootball.agents.tables import TablePolicy
+from support import IDS, ONE_LEVEL, house_dice, network, quick_if, table_of
 
 # Every face leads to a decision that still matters in a half of two rolls.
 BUSY = house_dice(
@@ -106,7 +105,7 @@ class Ours(spiel_policy.Policy):
 def test_exploitability_agrees(game, options):
     spiel = dicefootball.openspiel_game(game, **options)
     # As a table, since a float32 network's last digit depends on the size of the batch.
-    policy = TablePolicy(spiel.game, tabulate(spiel.game, network(game, 0)))
+    policy = TablePolicy(spiel.game, table_of(spiel.game, network(game, 0)))
     ours = dicefootball.grade(game, policy, **options).exploitability
     assert ours > 1e-3
     assert exploitability.exploitability(spiel, Ours(spiel, policy)) == pytest.approx(

@@ -8,7 +8,7 @@ from scipy.optimize import linprog
 
 import dicefootball
 from dicefootball.envs.games.pocket import dice
-from dicefootball.solver.backward import matrix_game
+from dicefootball.solver.matrix_games import matrix_game
 from support import house_dice, network
 
 seeded = settings(derandomize=True, deadline=None, max_examples=25, database=None)

@@ -8,10 +8,9 @@ import pytest
 import dicefootball
 from dicefootball.envs.engines.match import ManualMatch
 from dicefootball.envs.model.clock import ASK, ROLL, WHISTLE
-from dicefootball.envs.model.options import load_game
 from dicefootball.envs.model.state import State
 from dicefootball.envs.observations import observer_of
-from support import IDS, ONE_LEVEL
+from support import IDS, ONE_LEVEL, load_game
 
 
 def reachable(game):
@@ -50,7 +49,7 @@ def test_every_vector_leads_back_to_its_own_state(name):
     game = load_game(name, {"half_length": 12, "tiebreak": True, **ONE_LEVEL[name]})
     states = State.at(game, *np.divmod(np.arange(game.n_indices), game.tables.n_observed))
     observer = observer_of(game)
-    assert np.array_equal(observer.locate(observer.vectors(states)).index, states.index)
+    assert np.array_equal(observer.locate(game, observer.vectors(states)).index, states.index)
 
 
 @pytest.mark.parametrize("game", ["torino_aimed", "pocket_strict"])

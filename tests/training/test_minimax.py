@@ -12,9 +12,9 @@ from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 import dicefootball
 from dicefootball import InputError
-from dicefootball.agents.matrix_games import assured, best_mean
 from dicefootball.envs.engines.batch import Batch
-from dicefootball.envs.model.options import load_game
+from dicefootball.envs.model.options import load_family
+from dicefootball.solver.matrix_games import assured, best_mean
 from dicefootball.training.config import load_config
 from dicefootball.training.learners.minimax import MinimaxLearner
 from dicefootball.training.learners.perceptron import Perceptron
@@ -65,7 +65,7 @@ def test_it_learns_to_mix(tmp_path):
 
 
 def test_goals_before_the_first_decision_are_no_part_of_a_target():
-    config, game = load_config("pocket_wild", {}), load_game("pocket_wild", {})
+    config, game = load_config("pocket_wild", {}), load_family("pocket_wild", {})
     learner = MinimaxLearner(batch := Batch(game, 500, reward="goals"), config)
     learner.start(0)
     for _ in range(30):  # some matches have restarted by then

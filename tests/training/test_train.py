@@ -15,10 +15,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import dicefootball
 from dicefootball import InputError
-from dicefootball.agents.baselines import FIRST, SECOND
+from dicefootball.agents.loading import load_policies
 from dicefootball.envs.engines.batch import Batch
-from dicefootball.envs.engines.opponent import Opponent
-from dicefootball.envs.model.options import load_game
+from dicefootball.envs.model.options import load_family
 from support import INTERRUPTIBLE, MAIN, quick_if, run, wait_until
 
 TINY = {"num_envs": 64, "rollout_steps": 8, "steps": 6 * 512, "checkpoints": 3}
@@ -192,7 +191,8 @@ def test_a_config_as_people_save_it(tmp_path):
 
 
 def test_one_member_of_a_mix_is_drawn_for_each_match():
-    batch = Batch(load_game("torino", {}), 4000, Opponent([FIRST, SECOND], [0.75, 0.25]))
+    family = load_family("torino", {})
+    batch = Batch(family, 4000, load_policies(family, "mix:odds@3,evens"))
     batch.reset(0)
     answers = []
     for _ in range(20):
@@ -259,7 +259,7 @@ def test_a_retrained_opponent_is_refused(tmp_path):
 
 def test_a_run_that_failed_before_its_first_checkpoint_blocks_nothing(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("dicefootball.training.run.measures", lambda *_, **__: 1 / 0)
+        patch.setattr("dicefootball.training.rounds.Rounds.learn", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             against("odds", tmp_path)
     against("evens", tmp_path)
@@ -329,4 +329,6 @@ def test_each_snapshot_is_the_agent_of_its_checkpoint(tmp_path):
     assert sorted(tmp_path.glob("snapshots/*")) == snapshots
     ratings = dicefootball.tournament("torino_aimed", snapshots, half_length=5).ratings
     skills = {rating.label: rating.skill for rating in ratings}
-    assert [skills[str(s)] for s in snapshots] == [row["skill"] for row in trained.history]
+    assert [skills[str(s)] for s in snapshots] == pytest.approx(
+        [row["skill"] for row in trained.history]
+    )

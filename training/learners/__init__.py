@@ -1,1 +1,1 @@
-"""The learning algorithms. They learn from play alone, and never see the solver."""
+"""The learning algorithms. They learn from play alone, and never see a solution."""

@@ -10,8 +10,8 @@ from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.torch_layers import FlattenExtractor
 
+from dicefootball.agents.loading import load_policies
 from dicefootball.agents.network import Network
-from dicefootball.agents.sources import load_opponent
 from dicefootball.agents.tensors import Tensors, are_finite
 from dicefootball.envs.adapters.sb3 import SB3Football
 from dicefootball.envs.engines.batch import Batch
@@ -61,7 +61,7 @@ def model_arguments(engine: Batch, config: PPOConfig | DQNConfig) -> dict[str, A
         "features_extractor_kwargs": {"scale": column_scales(engine, config)},
     }
     return {
-        "env": WithoutInfos(engine, partial(load_opponent, engine.game)),
+        "env": WithoutInfos(engine, partial(load_policies, engine.family)),
         "batch_size": config.batch_size,
         "gamma": config.gamma,
         "policy_kwargs": network,

@@ -11,7 +11,7 @@ class Learner(Protocol):
         """Starts new matches and reseeds. Done at every checkpoint, so a resume goes the same."""
 
     def learn(self, done: float) -> None:
-        """Plays one round and learns from it. `done` is the share of the run that is over."""
+        """Plays one round and learns from it. `done` is the fraction of the run that is over."""
 
     def current(self) -> Trained:
         """The policy as it stands, which is the opponent in self-play."""

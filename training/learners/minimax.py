@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from dicefootball.agents.matrix_games import assured, best_mean
 from dicefootball.agents.network import Minimax
 from dicefootball.agents.tensors import Tensors
 from dicefootball.envs.engines.batch import ASKED, Batch
+from dicefootball.solver.matrix_games import assured, best_mean
 from dicefootball.support.arrays import Flags, Ints, Vectors
 from dicefootball.support.errors import InputError
 from dicefootball.support.jit import compiled

@@ -6,7 +6,6 @@ importing the latter takes a second.
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -14,16 +13,19 @@ from torch.optim.adam import adam
 
 from dicefootball.agents.network import Layers
 
-# Each activation, and its step back through the chain rule given what it put out. Both in place.
-ACTIVATIONS: dict[str, Any] = {
-    "relu": (
-        Tensor.relu_,
-        lambda slopes, out: torch.ops.aten.threshold_backward(slopes, out, 0, grad_input=slopes),
-    ),
-    "tanh": (
-        Tensor.tanh_,
-        lambda slopes, out: torch.ops.aten.tanh_backward(slopes, out, grad_input=slopes),
-    ),
+
+def _back_through_relu(slopes: Tensor, outputs: Tensor) -> Tensor:
+    return slopes.mul_(outputs.sign_())
+
+
+def _back_through_tanh(slopes: Tensor, outputs: Tensor) -> Tensor:
+    return slopes.addcmul_(slopes, outputs.square_(), value=-1)
+
+
+# Each activation, and its step back through the chain rule. All of them work in place.
+ACTIVATIONS = {
+    "relu": (Tensor.relu_, _back_through_relu),
+    "tanh": (Tensor.tanh_, _back_through_tanh),
 }
 
 
@@ -51,7 +53,7 @@ class Perceptron:
         return torch.addmm(last_bias[:, None], last_weight, inputs[-1].T), inputs
 
     def add_gradient(self, slopes: Tensor, inputs: list[Tensor]) -> None:
-        """Given a loss's slopes in the outputs."""
+        """Given a loss's slopes in the outputs. It uses up the `inputs`."""
         slopes = slopes.T
         for i in reversed(range(len(inputs))):
             of_weight, of_bias = self._gradients[i]

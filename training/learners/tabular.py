@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from dicefootball.agents.tables import TablePolicy
 from dicefootball.agents.tensors import Tensors
 from dicefootball.envs.engines.batch import Batch
-from dicefootball.envs.tabular import TablePolicy
 from dicefootball.support.arrays import Flags, Ints, Vectors
 from dicefootball.support.errors import InputError
 from dicefootball.support.jit import compiled

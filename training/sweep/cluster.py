@@ -55,7 +55,7 @@ def _dispatch(client: Client, jobs: list[Job]) -> Iterator[tuple[Job, Any]]:
 
     A worker is handed one job at a time. Dask would queue more on it, and blame all for its death.
     """
-    parcels = {key: pack(job) for key, job in {_rivals(job): job for job in jobs}.items()}
+    parcels = {key: pack(job) for key, job in {_opponent_of(job): job for job in jobs}.items()}
     waiting, retried, running = deque(jobs), set[str](), dict[str, tuple[Job, Any]]()
     staffed = time.monotonic()
     while waiting or running:
@@ -72,7 +72,9 @@ def _dispatch(client: Client, jobs: list[Job]) -> Iterator[tuple[Job, Any]]:
                 yield running.pop(worker)  # once it is dropped, the cluster forgets its result
         for worker in list(workers - running.keys())[: len(waiting)]:
             job = waiting.popleft()
-            future = client.submit(work, job, parcels[_rivals(job)], workers=[worker], pure=False)
+            future = client.submit(
+                work, job, parcels[_opponent_of(job)], workers=[worker], pure=False
+            )
             running[worker] = job, future
         if workers:
             staffed = time.monotonic()
@@ -84,8 +86,8 @@ def _dispatch(client: Client, jobs: list[Job]) -> Iterator[tuple[Job, Any]]:
         time.sleep(0.25)
 
 
-def _rivals(job: Job) -> tuple[str, ...]:
-    return job.game.name, *job.config.opponent
+def _opponent_of(job: Job) -> tuple[str, ...]:
+    return job.family.first.name, *job.config.opponent
 
 
 def _cores() -> int:

@@ -15,7 +15,7 @@ from dicefootball.support.errors import InputError
 from dicefootball.support.progress import quietly
 from dicefootball.training.config import SELF
 from dicefootball.training.folder import RunFile
-from dicefootball.training.opponents import load_rivals
+from dicefootball.training.opponents import load_opponent
 from dicefootball.training.run import train
 from dicefootball.training.sweep.plan import Job
 
@@ -47,9 +47,9 @@ def unfinished(jobs: list[Job], out: Path) -> list[Job]:
         if (facts := RunFile.found_in(folder := out / job.name)) is None:
             missing.append(job)
             continue
-        if (key := (job.game, *job.config.opponent)) not in known:
+        if (key := (job.family, *job.config.opponent)) not in known:
             known[key] = _fingerprints(job)
-        facts.check_same(folder, job.game, job.config, known[key])
+        facts.check_same(folder, job.family, job.config, known[key])
         if not facts.result:
             raise InputError(f"{folder} holds an unfinished run. Resume it, or move it away.")
     return missing
@@ -59,7 +59,7 @@ def pack(job: Job) -> dict[str, Parcel]:
     parcels = {}
     for name in job.config.opponent.keys() - {SELF}:
         try:
-            source = source_of(job.game, name)
+            source = source_of(job.family.first, name)
         except InputError:  # it may exist only for the workers, who report it if it does not
             continue
         path = Path(source.place).resolve()
@@ -75,7 +75,7 @@ def work(job: Job, parcels: dict[str, Parcel]) -> Files:
     with _ONE_RUN, tempfile.TemporaryDirectory() as scratch, quietly():
         folder = Path(scratch, "run")
         sources = {x: parcels[x].unpack(Path(scratch, str(n))) for n, x in enumerate(parcels)}
-        train(job.game, job.config, folder, sources, resume=False, trust=False)
+        train(job.family, job.config, folder, sources, resume=False, trust=False)
         return _read(folder, [path for path in folder.rglob("[!.]*") if path.is_file()])
 
 
@@ -93,7 +93,7 @@ def land(files: Files, folder: Path) -> None:
 
 def _fingerprints(job: Job) -> list[Fingerprint] | None:
     try:
-        return load_rivals(job.game, job.config, {}, trust=False)[1]
+        return load_opponent(job.family, job.config, {}, trust=False)[1]
     except InputError:  # an opponent that is gone does not spoil the runs that it finished
         return None
 

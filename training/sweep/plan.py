@@ -7,9 +7,9 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field
 
 from dicefootball.envs.games import GAMES
-from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.levels import TRAINING
-from dicefootball.envs.model.options import load_game
+from dicefootball.envs.model.options import load_family
 from dicefootball.support.errors import InputError
 from dicefootball.support.schema import Schema, known_version, plain_keys, word
 from dicefootball.support.toml import read_toml
@@ -41,12 +41,12 @@ class Coverage(Schema):
 
 class Job(NamedTuple):
     setting: str
-    game: Game
+    family: Family
     config: Config
 
     @property
     def name(self) -> str:
-        return f"{self.game.name}/{self.setting}/seed-{self.config.seed}"
+        return f"{self.family.first.name}/{self.setting}/seed-{self.config.seed}"
 
 
 def read_plan(path: Path, overrides: dict[str, Any]) -> list[Job]:
@@ -69,10 +69,8 @@ def read_plan(path: Path, overrides: dict[str, Any]) -> list[Job]:
         if len(jobs) + len(coverage.games) * len(coverage.seeds) > MAX_RUNS:
             raise InputError(f"{path} asks for more than the limit of {MAX_RUNS:,} runs.")
         for game in dict.fromkeys(coverage.games):
-            loaded, config = (
-                load_game(game, options | overrides, usual=TRAINING),
-                load_config(game, settings, source),
-            )
+            family = load_family(game, options | overrides, usual=TRAINING)
+            config = load_config(game, settings, source)
             for seed in dict.fromkeys(coverage.seeds):
-                jobs.append(Job(name, loaded, config.model_copy(update={"seed": seed})))
+                jobs.append(Job(name, family, config.model_copy(update={"seed": seed})))
     return jobs

@@ -35,7 +35,7 @@ def plot_settings(path: Path, lines: list[Line]) -> None:
 
 def plot_levels(path: Path, lines: list[Line]) -> None:
     """Skill against the number of training levels, if a sweep varies that."""
-    lines = [line for line in lines if line.num_levels and line.iqm is not None]
+    lines = [line for line in lines if line.num_levels and (line.iqm, line.own_iqm) != (None, None)]
     counts = sorted({line.num_levels or 0 for line in lines})
     if len(counts) < 2:
         return

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dicefootball.support.stored import Stored
-from dicefootball.training.measures import Row, by_kind
+from dicefootball.training.measures import Row, columns_by_kind
 from dicefootball.training.sweep.plan import Job
 
 
 class Estimate(NamedTuple):
-    iqm: float
+    iqm: float | None
     low: float | None  # one score has no interval
     high: float | None
 
@@ -24,7 +24,7 @@ class Line:
     setting: str
     runs: int
     measure: str  # "skill", or "exploitability" where no decision matters
-    iqm: float | None  # these five are None past the solver's limit
+    iqm: float | None  # these five are None if any run has no such grade
     low: float | None  # of the IQM's 95% interval
     high: float | None
     median: float | None
@@ -81,25 +81,57 @@ def interquartile_mean(scores: list[float]) -> Estimate:
     return Estimate(float(iqm(scores)), *map(float, resampled.confidence_interval))
 
 
-def line_of(job: Job, runs: list[dict[str, Any]]) -> Line:
+def line_of(job: Job, runs: list[Row]) -> Line:
     """From the last rows of the runs that differ from this job only in their seeds."""
-    game, setting, levels = job.game.name, job.setting, job.game.levels
-    measure = "exploitability" if runs[0].get("skill", 0) is None else "skill"
+    game, levels = job.family.first, job.family.levels
+    own_skills = [run.get("own_skill") for run in runs]
     seconds = float(np.median([run["seconds"] for run in runs]))
-    if measure not in runs[0]:
-        return Line(game, setting, len(runs), measure, None, None, None, None, None, seconds)
-    scores = [run[measure] for run in runs]
-    median, worst = float(np.median(scores)), (min if measure == "skill" else max)(scores)
+    # A table plays only its own level, so its rows count no test `levels`, and have no such grade.
+    if levels and "levels" not in runs[0]:
+        own_skills, runs = [run.get("skill") for run in runs], [{} for _ in runs]
 
-    def typical(key: str) -> float | None:
-        """Of the runs in which it is defined. It is left out if some never measured it."""
-        known = [run[key] for run in runs if run.get(key) is not None]
-        return float(np.median(known)) if known and all(key in run for run in runs) else None
+    no_decision_matters = runs[0].get("skill") is None and runs[0].get("exploitability") is not None
+    measure = "exploitability" if no_decision_matters else "skill"
+    scores = _all_or_none([run.get(measure) for run in runs])
+    overall, own = _estimate(scores), _estimate(_all_or_none(own_skills))
+    learned = {
+        kind: _median(runs, column)
+        for kind, column in columns_by_kind(game, "learned").items()
+        if column in runs[0]
+    }
+    return Line(
+        game=game.name,
+        setting=job.setting,
+        runs=len(runs),
+        measure=measure,
+        iqm=overall.iqm,
+        low=overall.low,
+        high=overall.high,
+        median=float(np.median(scores)) if scores else None,
+        worst=(min if measure == "skill" else max)(scores, default=None),
+        seconds=seconds,
+        value=_median(runs, "value"),
+        ceiling=_median(runs, "ceiling"),
+        share=_median(runs, "share"),
+        learned=learned,
+        algorithm=job.config.algorithm,
+        num_levels=len(levels) if levels else None,
+        own_iqm=own.iqm,
+        own_low=own.low,
+        own_high=own.high,
+    )
 
-    learned = {kind: typical(f"learned_{kind}") for kind in by_kind(runs[0], "learned")}
-    skill = *interquartile_mean(scores), median, worst
-    against = typical("value"), typical("ceiling"), typical("share"), learned
-    own = [run["own_skill"] for run in runs if run.get("own_skill") is not None]
-    wild = job.config.algorithm, len(levels) if levels else None
-    own_skill = interquartile_mean(own) if own else (None, None, None)
-    return Line(game, setting, len(runs), measure, *skill, seconds, *against, *wild, *own_skill)
+
+def _all_or_none(scores: list[Any]) -> list[float]:
+    """A figure for only some of the runs would pass for that of them all."""
+    return [] if None in scores else scores
+
+
+def _estimate(scores: list[float]) -> Estimate:
+    return interquartile_mean(scores) if scores else Estimate(None, None, None)
+
+
+def _median(runs: list[Row], column: str) -> float | None:
+    """Of the runs in which it is defined. It is left out if some never measured it."""
+    known = [run[column] for run in runs if run.get(column) is not None]
+    return float(np.median(known)) if known and all(column in run for run in runs) else None

@@ -25,7 +25,7 @@ def sweep(jobs: list[Job], out: Path, scheduler: str | None, workers: int | None
         results: dict[tuple[str, str], tuple[Job, list[dict[str, Any]]]] = {}
         for job in jobs:
             if job.name not in failed:
-                _, rows = results.setdefault((job.game.name, job.setting), (job, []))
+                _, rows = results.setdefault((job.family.first.name, job.setting), (job, []))
                 rows.append(RunFile.read(out / job.name / RunFile.FILE).result or {})
         outcome = Sweep([line_of(*result) for result in results.values()], failed)
         SummaryFile(**outcome.document()).write(out / SummaryFile.FILE)

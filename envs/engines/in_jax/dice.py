@@ -3,13 +3,16 @@
 A roll gives an outcome, packed as a jump's. At a decision, it goes nowhere.
 """
 
+from typing import Any
+
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
 from dicefootball.envs.engines.in_jax.basics import Stream, at
 from dicefootball.envs.engines.jumps import compile_jumps
-from dicefootball.envs.engines.wild import wild_dice
+from dicefootball.envs.engines.rolls import compile_rolls
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.levels import die_code
 
@@ -18,7 +21,8 @@ HORIZON = 12  # longer than the batch engine's, since under vmap all wait for th
 
 class SameDice:
     def __init__(self, game: Game) -> None:
-        self._spans, self._slots = compile_jumps(game, None, HORIZON)
+        self._spans, self._slots = compile_jumps(game, (), HORIZON)
+        self._chances = game.observed_chances
 
     def deal(self, stream: Stream) -> tuple[None, None]:
         return None, None
@@ -30,31 +34,39 @@ class SameDice:
         return at(self._slots, slot, stream.second >= at(self._slots, slot, 2))
 
     def show(self, codes: None, vectors: Array) -> Array:
-        return vectors
+        return _with_chances(vectors, self._chances)
 
 
 class LevelDice:
     def __init__(self, game: Game, levels: range) -> None:
-        self._wild = wild_dice(game, levels, 1)
+        self._levels, self._rolls = levels, compile_rolls(game, 1)
 
     def deal(self, stream: Stream) -> tuple[Array, Array]:
         """A level, and each die's code."""
-        wild = self._wild
+        rolls, count = self._rolls, len(self._levels)
         # The remainder of all 64 bits, a few at a time: that of 32 would favour the low levels.
-        place = stream.first % wild.n_levels
+        place = stream.first % count
         for shift in (0, 8, 16, 24):
-            place = (place << 8 | stream.second >> shift & 255) % wild.n_levels
-        level = wild.first_level + place
-        shown = die_code(level, np.arange(len(wild.shown), dtype=np.uint32))
-        codes = jnp.asarray(wild.codes[0], jnp.uint32).at[wild.shown].set(shown)
+            place = (place << 8 | stream.second >> shift & 255) % count
+        level = self._levels.start + place
+        wild_codes = die_code(level, np.arange(len(rolls.wild), dtype=np.uint32))
+        codes = jnp.asarray(rolls.codes[0], jnp.uint32).at[rolls.wild].set(wild_codes)
         return level.astype(jnp.int32), codes
 
     def roll(self, codes: Array, clock: Array, node: Array, stream: Stream) -> Array:
-        wild = self._wild
-        passed = stream.first >= at(wild.thresholds[:, :5], at(codes, at(wild.die, node)))
-        return at(wild.outcomes, clock > 0, node, passed.sum())
+        rolls = self._rolls
+        code = at(codes, at(rolls.die, node))
+        passed = stream.first >= at(rolls.thresholds[:, :5], code)
+        return at(rolls.outcomes, clock > 0, node, passed.sum())
 
     def show(self, codes: Array, vectors: Array) -> Array:
-        """Fills in the last columns."""
-        chances = at(self._wild.columns, codes[self._wild.shown]).ravel()
-        return vectors.at[:, -len(chances) :].set(chances)
+        return _with_chances(vectors, at(self._rolls.columns, codes[self._rolls.wild]).ravel())
+
+
+def dice_of(family: Family) -> SameDice | LevelDice:
+    return LevelDice(family.first, family.levels) if family.levels else SameDice(family.first)
+
+
+def _with_chances(vectors: Array, chances: Any) -> Array:
+    """Fills in the last columns."""
+    return vectors.at[:, vectors.shape[1] - len(chances) :].set(chances)

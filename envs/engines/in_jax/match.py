@@ -7,9 +7,9 @@ import jax.numpy as jnp
 from jax import Array
 
 from dicefootball.envs.engines.in_jax.basics import Stream, at, either
-from dicefootball.envs.engines.in_jax.dice import LevelDice, SameDice
+from dicefootball.envs.engines.in_jax.dice import dice_of
 from dicefootball.envs.model.clock import ASK, WHISTLE, WIDE_LEAD
-from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.family import Family
 
 
 class Match(NamedTuple):
@@ -20,7 +20,7 @@ class Match(NamedTuple):
     in_play: Array  # False once a shoot-out has begun
 
 
-class Play(NamedTuple):
+class Progress(NamedTuple):
     """What the loop carries."""
 
     match: Match
@@ -31,9 +31,10 @@ class Play(NamedTuple):
 
 
 class Referee:
-    def __init__(self, game: Game, reward: str) -> None:
-        self.dice: Any = LevelDice(game, game.levels) if game.levels else SameDice(game)
-        self._moves, self._clock, self._by_goals = game.tables.moves, game.clock, reward == "goals"
+    def __init__(self, family: Family, reward: str) -> None:
+        self.dice: Any = dice_of(family)
+        self._moves, self._clock = family.first.tables.moves, family.first.clock
+        self._by_goals = reward == "goals"
 
     def kick_off(self, stream: Stream) -> Match:
         """Deals and tosses, but rolls nothing."""
@@ -55,29 +56,29 @@ class Referee:
             return match.lead * match.in_play
         return jnp.sign(match.lead) * self.is_over(match)
 
-    def play(
+    def advance(
         self, match: Match, codes: Any, stream: Stream, then: tuple[Match, Any] | None = None
-    ) -> Play:
+    ) -> Progress:
         """To a decision or to the end, after which `then`, a match and its codes, takes over.
 
         Both are played in one loop, since under vmap each loop is as long as its slowest match.
         """
 
-        def jump(play: Play) -> Play:
-            match, stream, _, restarted, earned = play
+        def jump(progress: Progress) -> Progress:
+            match, stream, _, restarted, earned = progress
             dice = either(restarted, then[1], codes) if then else codes
             match = self._land(match, self.dice.roll(dice, match.clock, match.node, stream))
             due = at(self._moves.due, match.clock > 0, match.node)
             match = either(due == WHISTLE, self._after_whistle(match, stream.second & 1), match)
             if then is None:
-                return Play(match, stream.following(), due < ASK, restarted, earned)
+                return Progress(match, stream.following(), due < ASK, restarted, earned)
             ends = self.is_over(match) & ~restarted
             earned, match = either(ends, (self.earned(match), then[0]), (earned, match))
-            return Play(match, stream.following(), (due < ASK) | ends, restarted | ends, earned)
+            return Progress(match, stream.following(), (due < ASK) | ends, restarted | ends, earned)
 
         # These are made from the match, so that under shard_map they vary as it does.
-        start = Play(match, stream, match.node >= 0, match.node < 0, 0 * match.node)
-        return jax.lax.while_loop(lambda play: play.going, jump, start)
+        start = Progress(match, stream, match.node >= 0, match.node < 0, 0 * match.node)
+        return jax.lax.while_loop(lambda progress: progress.going, jump, start)
 
     def _land(self, match: Match, outcome: Array) -> Match:
         outcome = outcome.astype(jnp.int32)

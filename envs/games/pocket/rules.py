@@ -39,20 +39,20 @@ def penalty(state: State, side: int) -> State:
     return State(side, state.cards, "area", "penalty")
 
 
-def play(state: State, ball: str, phase: str = "open play") -> State:
+def move(state: State, ball: str, phase: str = "open play") -> State:
     return state._replace(ball=ball, phase=phase)
 
 
 def shoot(state: State) -> State:
-    return play(state, "forward", "shoot")
+    return move(state, "forward", "shoot")
 
 
 def highlights(state: State) -> State:
-    return play(state, "wing", "highlights")
+    return move(state, "wing", "highlights")
 
 
 def goalie(state: State) -> State:
-    return play(state, "area", "goalie")
+    return move(state, "area", "goalie")
 
 
 def turnover(state: State) -> State:
@@ -68,10 +68,10 @@ def goal(state: State) -> Outcome[State]:
 
 
 def turn(state: State, dice: PocketDice) -> Roll[State] | Decision[State]:
-    tackle = play(state, state.ball, "tackle")
+    tackle = move(state, state.ball, "tackle")
     match state.phase:
         case "challenge":
-            return defender_chooses("tackle", play(state, state.ball), tackle)
+            return defender_chooses("tackle", move(state, state.ball), tackle)
         case "inside the area":
             return defender_chooses("area", goalie(state), tackle)
         case "free kick":
@@ -96,9 +96,9 @@ def positional_roll(state: State, face: str) -> Outcome[State]:
     may_tackle = state.cards[1 - state.attacker] < 2
     match face.removesuffix(STAR).split():
         case ["to", position]:
-            return Outcome(play(state, position), f"a pass to {position}")
+            return Outcome(move(state, position), f"a pass to {position}")
         case ["set", "play", "to", position]:
-            return Outcome(play(state, position, "set play"), f"a set play to {position}")
+            return Outcome(move(state, position, "set play"), f"a set play to {position}")
         case ["shoot"]:
             return Outcome(shoot(state), "room to shoot")
         case ["cross"]:
@@ -106,27 +106,27 @@ def positional_roll(state: State, face: str) -> Outcome[State]:
         case ["offside"]:
             return Outcome(turnover(state), "offside")
         case ["inside", "the", "area"] if may_tackle:
-            return Outcome(play(state, "area", "inside the area"), "inside the area")
+            return Outcome(move(state, "area", "inside the area"), "inside the area")
         case ["inside", "the", "area"]:
             return Outcome(goalie(state), "inside the area, with only the keeper to beat")
         case ["tackle"] if may_tackle:
-            return Outcome(play(state, state.ball, "challenge"), "a chance to tackle")
+            return Outcome(move(state, state.ball, "challenge"), "a chance to tackle")
         case _:
-            return Outcome(play(state, state.ball), "no tackle from a side on two cards")
+            return Outcome(move(state, state.ball), "no tackle from a side on two cards")
 
 
 def tackle_roll(state: State, face: str) -> Outcome[State]:
     if face in ("pressure", "good tackle"):
         return Outcome(turnover(state), f"{face}, the ball is won")
     if face == "play on":
-        return Outcome(play(state, "forward" if state.ball == "area" else state.ball), face)
+        return Outcome(move(state, "forward" if state.ball == "area" else state.ball), face)
     if face == "yellow card":
         first, second = state.cards
         state = state._replace(cards=(first + 1, second) if state.attacker else (first, second + 1))
     if state.ball == "area":
         return Outcome(penalty(state, state.attacker), f"{face}, a penalty")
     if state.ball == "forward":
-        return Outcome(play(state, "forward", "free kick"), f"{face}, a free kick in range")
+        return Outcome(move(state, "forward", "free kick"), f"{face}, a free kick in range")
     return Outcome(highlights(state), f"{face}, a free kick")
 
 
@@ -139,12 +139,12 @@ def shoot_roll(state: State, face: str) -> Outcome[State]:
 
 def highlights_roll(state: State, face: str) -> Outcome[State]:
     results = {
-        "short ball": play(state, "forward"),
+        "short ball": move(state, "forward"),
         "taken by keeper": goal_kick(state),
         "half volley": shoot(state),
         "bicycle kick": shoot(state),
         "header": goalie(state),
-        "give and go": play(state, "wing"),
+        "give and go": move(state, "wing"),
     }
     return Outcome(results[face], face)
 

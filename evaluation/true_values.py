@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from dicefootball.envs.model.game import Game
+from dicefootball.evaluation.solution import Rows
 from dicefootball.solver import exact
-from dicefootball.solver.solution import Rows
 from dicefootball.support.arrays import Floats
 
 
@@ -31,4 +31,4 @@ class Evaluation(Rows):
     @cached_property
     def visits(self) -> Floats:
         """[states] expected in a match, with no discount."""
-        return np.asarray(exact.visits(self._game, self._best.mixes, self._opponent)[self._states])
+        return np.asarray(exact.visits(self._game, self._best.table, self._opponent)[self._states])

@@ -1,9 +1,8 @@
 """Stable-Baselines3 models as policies, shown observations as they saw them in training."""
 
 import pickle
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,16 +10,23 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium import spaces
 
-from dicefootball.agents.contract import Agent, OnFields
-from dicefootball.agents.modules import Snapshotted, evaluating
+from dicefootball.agents.agent import FIRST_ROW, Agent
+from dicefootball.agents.foreign.hints import Hints, with_encoding
+from dicefootball.agents.foreign.live import Live, evaluating
 from dicefootball.envs.adapters.spaces import space_of
-from dicefootball.envs.columns import columns_of
+from dicefootball.envs.columns import columns_of, without_chances
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.policy import checked, rows, two_actions
-from dicefootball.support.arrays import Floats, Vectors
+from dicefootball.support.arrays import Floats, Ints, Vectors
 from dicefootball.support.errors import InputError, require
 from dicefootball.support.storage import PathLike
 
+TYPES = (
+    "stable_baselines3.common.base_class:BaseAlgorithm",
+    "stable_baselines3.common.policies:BasePolicy",
+)
+TAKES_NORMALIZATION = True
 STATISTICS = "vecnormalize.pkl"
 
 
@@ -53,64 +59,72 @@ class Normalizer(NamedTuple):
 RAW = Normalizer(None, 0, 0, "")
 
 
-@dataclass(frozen=True)
-class SB3Policy(Snapshotted):
+@dataclass(eq=False)
+class SB3Policy(Live):
     policy: Any
+    made_for: Game = field()
+    encoding: str
     normalizer: Normalizer
 
-    @property
-    def reading(self) -> str:
+    def __post_init__(self) -> None:
         plays = "probabilities" if hasattr(self.policy, "get_distribution") else "greedy action"
-        return f"a Stable-Baselines3 model's {plays}, on {self.normalizer}"
+        reading = f"a Stable-Baselines3 model's {plays}, on {self.normalizer}"
+        self.reading = with_encoding(reading, self.encoding)
 
-    def __call__(self, observations: Any) -> Floats:
-        policy, seen = self.policy, self.normalizer(observations)
+    def __call__(self, observations: Vectors) -> Floats:
+        policy, seen = self.policy, self._as_in_training(observations)
         with evaluating(policy):
             if hasattr(policy, "get_distribution"):
                 tensors, _ = policy.obs_to_tensor(seen)
                 return rows(policy.get_distribution(tensors).distribution.probs)
             return two_actions(policy.predict(seen, deterministic=True)[0])
 
+    def _as_in_training(self, observations: Vectors) -> Any:
+        return self.normalizer(columns_of(self.made_for).encode(self.encoding, observations))
 
-@dataclass
-class Recurrent(Snapshotted):
-    """sb3-contrib's RecurrentPPO, as an agent with memory."""
 
-    policy: Any
-    normalizer: Normalizer
-    encode: Callable[[Vectors], Any]
-    memory: Any = None
+@dataclass(eq=False)
+class Recurrent(SB3Policy):
+    """sb3-contrib's RecurrentPPO."""
 
-    @property
-    def reading(self) -> str:
-        return f"a recurrent Stable-Baselines3 model's probabilities, on {self.normalizer}"
+    remembers, most_matches = True, 1024
 
-    def reset(self) -> None:
-        self.memory = None
+    def __post_init__(self) -> None:
+        self.reading = f"a recurrent Stable-Baselines3 model's probabilities, on {self.normalizer}"
+        self.begin(1)
 
-    def act(self, observation: Vectors) -> int:
-        return int(np.random.default_rng().random() < self.chance_of_action_1(observation))
-
-    def chance_of_action_1(self, observation: Vectors) -> float:
+    def begin(self, matches: int) -> None:
+        """Its memory is [hidden or cell, layer, match, unit]."""
         import torch
 
-        policy, seen = self.policy, self.normalizer(self.encode(observation[None]))
-        blank = torch.zeros(policy.lstm_hidden_state_shape, device=policy.device)
+        layers, _, units = self.policy.lstm_hidden_state_shape
+        self.memory = torch.zeros(2, layers, matches, units, device=self.policy.device)
+
+    def answer(self, observations: Vectors, rows: Ints = FIRST_ROW) -> Floats:
+        import torch
+
+        policy = self.policy
         with evaluating(policy):
-            tensors, goes_on = policy.obs_to_tensor(seen)[0], blank.new_zeros(1)
-            answer, self.memory = policy.get_distribution(
-                tensors, self.memory or (blank, blank), goes_on
-            )
-        return float(checked(answer.distribution.probs, 1)[0])
+            tensors, _ = policy.obs_to_tensor(self._as_in_training(observations))
+            before, none_starts = tuple(self.memory[:, :, rows]), self.memory.new_zeros(len(rows))
+            answer, after = policy.get_distribution(tensors, before, none_starts)
+            self.memory[:, :, rows] = torch.stack(after)
+        return checked(answer.distribution.probs, len(rows))
 
 
-def from_model(game: Game, model: Any, statistics: PathLike | None, trust: bool) -> Agent:
-    if statistics is None and (wrapper := model.get_vec_normalize_env()) is not None:
-        return _policy(game, model.policy, Normalizer.of(wrapper, "its env's VecNormalize"))
-    return from_policy(game, model.policy, statistics, trust, vars(model))
+def read(family: Family, given: Any, hints: Hints) -> Agent:
+    """From a model, or from its policy alone."""
+    game = family.first
+    if not hasattr(given, "get_vec_normalize_env"):
+        return _from_policy(game, given, hints.normalization, hints.trust, {})
+    wrapper = given.get_vec_normalize_env()
+    if hints.normalization is None and wrapper is not None:
+        return _agent(game, given.policy, Normalizer.of(wrapper, "its env's VecNormalize"))
+    return _from_policy(game, given.policy, hints.normalization, hints.trust, vars(given))
 
 
-def from_zip(game: Game, path: Path, statistics: PathLike | None, trust: bool) -> Agent:
+def from_zip(family: Family, path: Path, hints: Hints) -> Agent:
+    game, statistics, trust = family.first, hints.normalization, hints.trust
     _check_trusted(path, trust)
     require("train")
     from stable_baselines3.common.save_util import load_from_zip_file
@@ -128,38 +142,31 @@ def from_zip(game: Game, path: Path, statistics: PathLike | None, trust: bool) -
         raise InputError(f"Cannot load {path}: {type(error).__name__}: {error}") from error
     if statistics is None and _was_normalised(game, policy, saved):
         statistics = _find_statistics(path)
-    return from_policy(game, policy, statistics, trust, saved)
+    return _from_policy(game, policy, statistics, trust, saved)
 
 
-def from_policy(
-    game: Game,
-    policy: Any,
-    statistics: PathLike | None,
-    trust: bool,
-    model: Mapping[str, Any] | None = None,
+def _from_policy(
+    game: Game, policy: Any, statistics: PathLike | None, trust: bool, model: Mapping[str, Any]
 ) -> Agent:
     """`model` holds the attributes of the algorithm that trained it, where those are known."""
     if statistics is not None:
-        return _policy(game, policy, _load_statistics(Path(statistics), policy, trust))
-    if _was_normalised(game, policy, model or {}):
+        return _agent(game, policy, _load_statistics(Path(statistics), policy, trust))
+    if _was_normalised(game, policy, model):
         raise InputError(
             "The model was trained on normalised observations, and their statistics are missing. "
             f"Put VecNormalize's file beside the .zip as {STATISTICS}, or name it with grade "
             "--normalization FILE or load_agent(..., normalization=FILE). Under Gymnasium's "
             "NormalizeObservation, give a function that normalises and then calls the model."
         )
-    return _policy(game, policy, RAW)
+    return _agent(game, policy, RAW)
 
 
-def _policy(game: Game, policy: Any, normalizer: Normalizer) -> Agent:
+def _agent(game: Game, policy: Any, normalizer: Normalizer) -> Agent:
     if not all(weight.isfinite().all() for weight in policy.parameters()):
         raise InputError("The model's weights are not all finite: its training diverged.")
-    encoding, blind = _encoding(game, policy)
-    if hasattr(policy, "lstm_actor"):
-        return Recurrent(
-            policy, normalizer, partial(columns_of(game, blind=blind).encode, encoding)
-        )
-    return OnFields.of(game, encoding, SB3Policy(policy, normalizer), blind)
+    made_for, encoding = _trained_on(game, policy)
+    kind = Recurrent if hasattr(policy, "lstm_actor") else SB3Policy
+    return kind(policy, made_for, encoding, normalizer)
 
 
 def _shapes(space: Any) -> Any:
@@ -168,11 +175,11 @@ def _shapes(space: Any) -> Any:
     return space.n if isinstance(space, spaces.Discrete) else space.shape
 
 
-def _encoding(game: Game, policy: Any) -> tuple[str, bool]:
-    """Also whether it was made for fixed dice, and so is blind to a wild game's chances."""
-    for blind, encoding in product((False, True), ("vector", "dict", "masked")):
-        if _shapes(policy.observation_space) == _shapes(space_of(game, encoding, blind)):
-            return encoding, blind
+def _trained_on(game: Game, policy: Any) -> tuple[Game, str]:
+    """The game, with or without its chances, and the encoding."""
+    for made_for, encoding in product((game, without_chances(game)), ("vector", "dict", "masked")):
+        if _shapes(policy.observation_space) == _shapes(space_of(made_for, encoding)):
+            return made_for, encoding
     raise InputError(
         f"The model was trained on observations other than {game.name}'s vector, dict or masked "
         "encoding."
@@ -180,7 +187,8 @@ def _encoding(game: Game, policy: Any) -> tuple[str, bool]:
 
 
 def _was_normalised(game: Game, policy: Any, model: Mapping[str, Any]) -> bool:
-    (encoding, _), seen = _encoding(game, policy), model.get("_last_obs")
+    _, encoding = _trained_on(game, policy)
+    seen = model.get("_last_obs")
     if seen is None:
         # An off-policy learner fills `_last_original_obs` with or without VecNormalize.
         wrapped = model.get("_last_original_obs") is not None and "buffer_size" not in model
@@ -189,11 +197,11 @@ def _was_normalised(game: Game, policy: Any, model: Mapping[str, Any]) -> bool:
     # Every raw column, chances aside, is a whole number of its unit.
     if encoding == "dict":
         counts = np.concatenate(
-            [np.ravel(field) for name, field in seen.items() if name != "chances"]
+            [np.ravel(part) for name, part in seen.items() if name != "chances"]
         )
     else:
         vectors = seen["observation"] if encoding == "masked" else seen
-        unit = columns_of(game, blind=True).unit
+        unit = columns_of(without_chances(game)).unit
         counts = vectors[..., : len(unit)] * unit
     return not np.allclose(counts, np.rint(counts), rtol=0, atol=1e-3)
 

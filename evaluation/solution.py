@@ -4,11 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
+from dicefootball.agents.tables import TablePolicy
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
 from dicefootball.envs.observations import observer_of
 from dicefootball.envs.policy import two_actions
-from dicefootball.envs.tabular import TablePolicy
 from dicefootball.solver import exact
 from dicefootball.solver.exact import Strategy
 from dicefootball.solver.regret import worth
@@ -23,7 +23,7 @@ class Rows:
         self._states = np.nonzero(exact.reachable(game))
         self.value: float = self._best.value
         self.states: int = len(self._states[0])
-        self.policy = TablePolicy(game, self._best.mixes)
+        self.policy = TablePolicy(game, self._best.table)
 
     @cached_property
     def observations(self) -> Vectors:
@@ -38,12 +38,12 @@ class Rows:
     @cached_property
     def probabilities(self) -> Floats:
         """[states, 2] what `policy` plays."""
-        return two_actions(self._best.mixes[self._states])
+        return two_actions(self._best.table[self._states])
 
     @cached_property
     def values(self) -> Floats:
         """[states]"""
-        return worth(self._best.payoffs[self._states], self._best.mixes[self._states])
+        return worth(self._best.payoffs[self._states], self._best.table[self._states])
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self._game}: {self.states:,} states>"
@@ -53,18 +53,15 @@ class Solution(Rows):
     """Values are P(win) - P(loss) from there on, with both seats playing the equilibrium."""
 
     def __init__(self, game: Game) -> None:
-        game.check_one_level("solve")
         super().__init__(game, exact.equilibrium(game))
 
     @cached_property
     def action_values(self) -> Floats:
         """[states, 2]. At a simultaneous move, against the other seat's equilibrium mix."""
         scoreboards, nodes = self._states
-        payoffs, both = (
-            self._best.payoffs[scoreboards, nodes],
-            self._game.tables.moves.asks[nodes, 1],
-        )
+        payoffs = self._best.payoffs[scoreboards, nodes]
+        both = self._game.tables.moves.asks[nodes, 1]
         theirs = State.at(self._game, scoreboards[both], nodes[both]).seen_by(1)
         reply = np.zeros((self.states, 1))
-        reply[both, 0] = self._best.mixes[theirs.scoreboard, theirs.node]
+        reply[both, 0] = self._best.table[theirs.scoreboard, theirs.node]
         return np.asarray(payoffs[..., 0] + reply * (payoffs[..., -1] - payoffs[..., 0]))

@@ -1,0 +1,43 @@
+"""What the user has said about an agent."""
+
+from dataclasses import dataclass
+from warnings import warn
+
+from dicefootball.envs.policy import are_probabilities
+from dicefootball.support.arrays import Floats
+from dicefootball.support.errors import one_of
+from dicefootball.support.storage import PathLike
+
+
+@dataclass(frozen=True)
+class Hints:
+    trust: bool = False
+    observation: str = "vector"
+    outputs: str | None = None
+    normalization: PathLike | None = None
+
+    def __post_init__(self) -> None:
+        one_of("observation for a policy", self.observation, ("vector", "dict", "masked"))
+        if self.outputs is not None:
+            one_of("kind of outputs", self.outputs, ("logits", "probabilities"))
+
+    @property
+    def logits(self) -> bool:
+        return self.outputs == "logits"
+
+    @property
+    def describe_calls(self) -> bool:
+        """Whether they say that it takes or gives something other than a policy does."""
+        return self.logits or self.observation != "vector"
+
+
+NO_HINTS = Hints()
+
+
+def with_encoding(reading: str, encoding: str) -> str:
+    return reading if encoding == "vector" else f"{reading}, given the {encoding} encoding"
+
+
+def doubt_logits(outputs: Floats) -> None:
+    if len(outputs) > 1 and are_probabilities(outputs).all():
+        warn("These outputs are read as logits, but each row adds up to 1.", stacklevel=1)

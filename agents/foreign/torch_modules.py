@@ -1,0 +1,133 @@
+"""A torch module that returns logits or probabilities."""
+
+import copy
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from dicefootball.agents import asking
+from dicefootball.agents.agent import Agent
+from dicefootball.agents.foreign.hints import Hints, doubt_logits, with_encoding
+from dicefootball.agents.foreign.live import Live, evaluating
+from dicefootball.envs.columns import columns_of, without_chances
+from dicefootball.envs.model.family import Family
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.policy import are_probabilities, rows, softmax
+from dicefootball.support.arrays import Floats, Vectors
+from dicefootball.support.errors import InputError
+
+TYPES = "torch.nn:Module", "torch.export:ExportedProgram"
+
+
+def read(family: Family, given: Any, hints: Hints) -> Agent:
+    import torch
+
+    module = given.module() if isinstance(given, torch.export.ExportedProgram) else given
+    game, sample = family.first, asking.sample(family)
+    # A module that cannot take a wild game's columns may have been made for fixed dice.
+    for made_for in dict.fromkeys([game, without_chances(game)]):
+        policy = TorchPolicy(module, made_for, hints.observation, logits=False)
+        try:
+            outputs = rows(policy.fitted(family)(sample), len(sample))
+            break
+        except NotImplementedError as error:
+            parts = ", ".join(name for name, _ in module.named_children())
+            raise InputError(
+                f"The torch module {type(module).__name__} has no forward. Pass the part of it "
+                f"that maps observations to actions, such as agent.actor. Its parts are: {parts}."
+            ) from error
+        except (RuntimeError, AssertionError) as error:
+            if not made_for.wild:
+                raise InputError(
+                    f"The torch module cannot take the {sample.shape[1]} columns of {game.name}: "
+                    f"{error}"
+                ) from error
+    if hints.logits:
+        doubt_logits(outputs)
+    return replace(policy, logits=hints.logits if hints.outputs else _are_logits(outputs))
+
+
+def _are_logits(outputs: Floats) -> bool:
+    outputs = outputs[~np.isnan(outputs).any(axis=1)]  # NaN gets an error of its own, later
+    like_probabilities = are_probabilities(outputs)
+    if like_probabilities.all():
+        return False
+    if like_probabilities.mean() > 0.01:
+        doubt = f"Some rows add up to 1, but not {outputs[like_probabilities.argmin()].tolist()}"
+    elif outputs.min() >= 0 and outputs.max() <= 1 and np.ptp(outputs, axis=1).max() > 0.5:
+        doubt = "They lie from 0 to 1, as a sigmoid's would, but do not add up to 1"
+    else:
+        return True
+    raise InputError(
+        f"The torch module's outputs could be logits or probabilities. {doubt}. Say which, with "
+        "grade --outputs, or in Python with load_agent(game, module, outputs=...)."
+    )
+
+
+@dataclass(eq=False)
+class TorchPolicy(Live):
+    module: Any
+    made_for: Game = field()
+    encoding: str
+    logits: bool
+
+    def __post_init__(self) -> None:
+        outputs = "logits" if self.logits else "probabilities"
+        self.reading = with_encoding(f"a torch module that returns {outputs}", self.encoding)
+
+    def __call__(self, observations: Vectors) -> Floats:
+        import torch
+
+        like = next(self.module.parameters(), torch.empty(0))
+
+        def tensor(array: Any) -> torch.Tensor:
+            values = torch.as_tensor(array, device=like.device)
+            return values.to(like.dtype) if values.is_floating_point() else values
+
+        seen = columns_of(self.made_for).encode(self.encoding, observations)
+        with evaluating(self.module):
+            if isinstance(seen, dict):
+                output = self.module({name: tensor(part) for name, part in seen.items()})
+            else:
+                output = _for_any_batch(self.module)(tensor(seen))
+        if isinstance(output, torch.distributions.Categorical):
+            output = output.logits if self.logits else output.probs
+        if not isinstance(output, torch.Tensor):
+            raise InputError(
+                f"The torch module returned a {type(output).__name__}, not [n, 2] logits or "
+                "probabilities. Pass its actor, or wrap it in a function."
+            )
+        outputs = rows(output)
+        if self.logits:
+            return softmax(outputs)
+        rounding = 4 * torch.finfo(output.dtype).eps if output.is_floating_point() else 0
+        total = outputs.sum(axis=1, keepdims=True)  # in half precision, only roughly 1
+        return outputs / np.where(abs(total - 1) <= rounding, total, 1)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        import torch
+
+        if isinstance(self.module, torch.jit.ScriptModule):  # these cannot be pickled
+            return replace(self, module=copy.deepcopy(self.module, memo))
+        return copy.copy(self)
+
+
+def _for_any_batch(module: Any) -> Callable[[Any], Any]:
+    """torch.export fixes the size of a batch, unless it is told otherwise."""
+    import torch
+
+    is_graph = isinstance(module, torch.fx.GraphModule)
+    facts = module.graph.find_nodes(op="placeholder")[0].meta if is_graph else {}
+    shape: Any = facts["val"].shape if "val" in facts else [None]
+    if not isinstance(shape[0], int):
+        return module  # type: ignore[no-any-return]
+
+    def in_batches(vectors: torch.Tensor) -> torch.Tensor:
+        padding = vectors[:1].expand(-len(vectors) % shape[:-1].numel(), -1)
+        batches = torch.cat([vectors, padding]).reshape(-1, *shape[:-1], vectors.shape[1])
+        outputs: torch.Tensor = torch.vmap(module)(batches)
+        return outputs.flatten(0, -2)[: len(vectors)]
+
+    return in_batches

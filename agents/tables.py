@@ -1,0 +1,135 @@
+"""Agents that are tables: for one game, or for each level of a wild one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, Self
+
+import numpy as np
+
+from dicefootball.agents import asking
+from dicefootball.agents.agent import Agent, Own
+from dicefootball.agents.asking import WHOLE, Survey
+from dicefootball.envs.columns import chances_in, columns_of
+from dicefootball.envs.model.family import MAX_SOLVED, Family
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.levels import weights_behind
+from dicefootball.envs.model.state import State
+from dicefootball.envs.observations import observer_of
+from dicefootball.envs.policy import two_actions
+from dicefootball.support.arrays import Floats, Vectors, groups
+from dicefootball.support.errors import InputError
+
+TableOf = Callable[[Game], Floats]
+
+
+class Tabular(Own):
+    reading = "a table of probabilities"
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+@dataclass(frozen=True, eq=False)
+class TablePolicy(Tabular):
+    made_for: Game = field()  # with no default, unlike any other agent's
+    chances: Floats  # [scoreboard, node that asks seat 0] of action 1
+
+    @property
+    def game(self) -> Game:
+        return self.made_for
+
+    def __call__(self, observations: Vectors) -> Floats:
+        game = self.made_for
+        states = observer_of(game).locate(game, np.asarray(observations))
+        if states is None:
+            raise InputError(
+                f"This policy is a table for {game}, and cannot play under other options."
+            )
+        asked = states.node < game.tables.n_asked
+        chance = np.full(len(asked), 0.5)
+        chance[asked] = self.chances[states.scoreboard[asked], states.node[asked]]
+        return two_actions(chance)
+
+    def answer_one(self, observation: Vectors, state: State) -> float:
+        if state.game.scoreboards is self.made_for.scoreboards:
+            return float(self.chances[state.scoreboard, state.node])
+        return super().answer_one(observation, state)
+
+    def table(self, game: Game, survey: Survey = WHOLE) -> Floats:
+        return self.chances if game == self.made_for else super().table(game, survey)
+
+    def fitted(self, family: Family) -> Agent:
+        agent = super().fitted(family)
+        if family != Family(self.made_for):
+            agent.answer(asking.sample(family))  # which refuses states that it has no entry for
+        return agent
+
+
+class LevelTables(Tabular):
+    """It tells a level by the chances that it observes, and makes its table when first needed."""
+
+    made_for: Game
+
+    def __init__(self, family: Family, table_of: TableOf, any_level: bool) -> None:
+        """Unless it is for `any_level`, it plays only the family's."""
+        self._family, self._table_of, self._any_level = family, table_of, any_level
+        self.made_for = family.first
+        self._games = {_key(game): game for game in family}
+        self._policy = lru_cache(MAX_SOLVED)(self._make_policy)
+
+    def __call__(self, observations: Vectors) -> Floats:
+        seen = np.asarray(observations, np.float32)
+        keys = [row.tobytes() for row in seen[:, columns_of(self.made_for).chances]]
+        numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+        answers = np.empty((len(seen), 2))
+        for _, rows in groups(np.array([numbers[key] for key in keys])):
+            answers[rows] = self._policy(keys[rows[0]])(seen[rows])
+        return answers
+
+    def answer_one(self, observation: Vectors, state: State) -> float:
+        return self._policy(_key(state.game)).answer_one(observation, state)
+
+    def table(self, game: Game, survey: Survey = WHOLE) -> Floats:
+        """It is not kept, so that a grade needs no more memory for more levels."""
+        own = self._game(_key(game))
+        if own.base == game.base:
+            return self._table_of(own)
+        return TablePolicy(own, self._table_of(own)).table(game, survey)
+
+    def fitted(self, family: Family) -> Agent:
+        super().fitted(family)
+        family.check_few()
+        for game in family:
+            self._game(_key(game))  # which refuses dice that it has no table for
+        if family.first.base != self.made_for.base:
+            self._policy(_key(family.first)).fitted(family.head(1))
+        return self
+
+    def _make_policy(self, key: bytes) -> TablePolicy:
+        game = self._game(key)
+        return TablePolicy(game, self._table_of(game))
+
+    def _game(self, key: bytes) -> Game:
+        if key in self._games:
+            return self._games[key]
+        columns, wild = np.frombuffer(key, np.float32), self.made_for.wild
+        if self._any_level and len(columns) == 6 * len(wild):
+            weights = weights_behind(chances_in(columns))
+            if weights is not None:
+                return self.made_for.reweighted(dict(zip(wild, weights.tolist(), strict=True)))
+        known = f"every level of {self.made_for.base}" if self._any_level else self._family
+        raise InputError(f"This policy has tables for {known}, and cannot play other dice.")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LevelTables, (self._family, self._table_of, self._any_level)
+
+
+def from_tables(family: Family, table_of: TableOf, any_level: bool = False) -> Agent:
+    if family.first.wild:
+        return LevelTables(family, table_of, any_level)
+    return TablePolicy(family.first, table_of(family.first))
+
+
+def _key(game: Game) -> bytes:
+    return game.observed_chances.tobytes()

@@ -1,0 +1,74 @@
+"""The dice of a batch. The engine is handed one of these two, and never asks which."""
+
+from functools import partial
+
+from dicefootball.envs.columns import columns_of
+from dicefootball.envs.engines.jumps import Jumps, Replies, compile_jumps
+from dicefootball.envs.engines.match_row import Matches
+from dicefootball.envs.engines.rolls import (
+    Rolls,
+    compile_rolls,
+    draw_levels,
+    show_chances,
+    weigh_dice,
+)
+from dicefootball.envs.model.family import Family, at_level
+from dicefootball.envs.model.game import Game
+from dicefootball.support.arrays import Ints, Vectors
+from dicefootball.support.threads import in_parts
+
+
+class SameDice:
+    """Every match has the same, so one random number can play several rolls."""
+
+    takes_replies = True  # a stationary opponent's decisions become part of the jumps
+
+    def __init__(self, game: Game) -> None:
+        self._game, self._chances = game, columns_of(game).chances
+
+    def roller(self, replies: Replies) -> Jumps:
+        """What the kernel rolls with."""
+        return compile_jumps(self._game, replies)
+
+    def deal(self, matches: Matches, rows: Ints, levels: Ints | None) -> None:
+        """There is nothing to deal."""
+
+    def show(self, threads: int, rows: Ints, out: Vectors) -> None:
+        """Writes the chances, if any are observed, into these rows' observations."""
+        out[:, self._chances] = self._game.observed_chances
+
+    def game_of(self, level: int) -> Game:
+        return self._game
+
+
+class LevelDice:
+    """Each match has those of its level, and rolls one at a time."""
+
+    takes_replies = False
+
+    def __init__(self, game: Game, levels: range, num_envs: int) -> None:
+        self._game, self._levels, self._rolls = game, levels, compile_rolls(game, num_envs)
+
+    def roller(self, replies: Replies) -> Rolls:
+        return self._rolls
+
+    def deal(self, matches: Matches, rows: Ints, levels: Ints | None) -> None:
+        """Each match draws a level, unless it is given one."""
+        draw_levels(matches, rows, self._levels.start, len(self._levels))
+        if levels is not None:
+            matches["level"][rows] = levels
+        weigh_dice(matches, rows, self._rolls.wild, self._rolls.codes)
+
+    def show(self, threads: int, rows: Ints, out: Vectors) -> None:
+        rolls = self._rolls
+        in_parts(threads, partial(show_chances, rolls.codes, rolls.columns, rolls.wild), rows, out)
+
+    def game_of(self, level: int) -> Game:
+        return at_level(self._game, level)
+
+
+def dice_of(family: Family, num_envs: int) -> SameDice | LevelDice:
+    """One level has LevelDice too: jumps would give a seed other matches than it has always had."""
+    if family.levels:
+        return LevelDice(family.first, family.levels, num_envs)
+    return SameDice(family.first)

@@ -1,0 +1,86 @@
+"""Tables that play one roll at a time, for matches that each have their own dice."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+from dicefootball.envs.engines.match_row import Matches, Words, draw, u64
+from dicefootball.envs.model.clock import ROLL
+from dicefootball.envs.model.game import Game, chance_columns
+from dicefootball.envs.model.levels import WEIGHTS, die_code, scrambled
+from dicefootball.support.arrays import Ints, Small, Vectors
+from dicefootball.support.jit import compiled
+
+Codes = NDArray[np.uint16]  # [match, die] each a row of `thresholds` and of `columns`
+
+register_jitable(scrambled)
+_die_code = compiled(die_code)
+
+
+class Rolls(NamedTuple):
+    codes: Codes
+    thresholds: NDArray[np.uint32]  # [code, face] 32 random bits from here on pass this face
+    columns: Vectors  # [code, face] as an observation has them
+    wild: Small  # the dice that a level weights
+    die: Small  # [node]
+    outcomes: NDArray[np.uint32]  # [1 if time is left and else 0, node, face] packed as a jump's
+
+    def roll(self, matches: Matches, going: Words, draws: Words) -> None:
+        """Turns each draw's high 32 bits into a roll's outcome. At a decision, it goes nowhere."""
+        codes, thresholds, die, outcomes = self.codes, self.thresholds, self.die, self.outcomes
+        for i in range(u64(len(going))):
+            match = matches[going[i]]
+            code = codes[going[i], u64(die[match.node])]
+            bits, face = np.uint32(draws[i] >> u64(32)), u64(0)
+            for passed in range(5):
+                face += u64(bits >= thresholds[code, passed])
+            draws[i] = outcomes[u64(match.clock > 0), match.node, face]
+
+
+def compile_rolls(game: Game, num_envs: int) -> Rolls:
+    moves, own = game.tables.moves, game.dice.all_weights
+    # The codes that levels give come first, and then one for each die as its file has it.
+    weights = np.vstack([WEIGHTS, list(own.values())])
+    own_codes = len(WEIGHTS) + np.arange(len(own), dtype=np.uint16)
+    chances = weights / weights.sum(axis=1, keepdims=True)
+    rolled = moves.rolled << 16 | 1 << 8 | 128 + moves.goal
+    stays = np.arange(len(moves.die))[:, None] << 16 | 128
+    return Rolls(
+        codes=np.tile(own_codes, (num_envs, 1)),
+        thresholds=np.rint(chances.cumsum(axis=1) * 2**32).clip(max=2**32 - 1).astype(np.uint32),
+        columns=chance_columns(chances),
+        wild=np.array([list(own).index(die) for die in game.wild], np.int32),
+        die=moves.die,
+        outcomes=np.where(moves.due[..., None] == ROLL, rolled, stays).astype(np.uint32),
+    )
+
+
+@compiled
+def draw_levels(matches: Matches, rows: Ints, first: int, count: int) -> None:
+    for row in rows:
+        match = matches[row]
+        match.stream, bits = draw(match.stream)
+        match.level = first + np.int32(bits % u64(count))
+
+
+@compiled
+def weigh_dice(matches: Matches, rows: Ints, wild: Small, codes: Codes) -> None:
+    """Gives each match the codes of its level."""
+    for row in rows:
+        level = int(matches[row].level)
+        for number, die in enumerate(wild):
+            codes[row, die] = _die_code(level, number)
+
+
+@compiled
+def show_chances(codes: Codes, columns: Vectors, wild: Small, rows: Ints, out: Vectors) -> None:
+    """Writes the last columns of vector observations."""
+    first = u64(out.shape[1] - 6 * len(wild))
+    for i in range(u64(len(rows))):
+        for number in range(u64(len(wild))):
+            code = codes[u64(rows[i]), u64(wild[number])]
+            start = first + u64(6) * number
+            for face in range(6):
+                out[i, start + u64(face)] = columns[code, face]

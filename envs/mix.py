@@ -1,0 +1,72 @@
+"""A mix of agents, of which each match draws one."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from dicefootball.support.arrays import Ints
+from dicefootball.support.errors import InputError
+
+MAX_MEMBERS = 1000
+T = TypeVar("T", covariant=True)
+U = TypeVar("U")
+
+
+@dataclass(frozen=True, eq=False)
+class Mix(Generic[T]):
+    """Also how the code holds a lone agent, or its table: as a mix of one."""
+
+    members: Sequence[T]
+    weights: Sequence[float] = (1.0,)  # they add up to 1
+    word: str | None = None  # that named it, if one did
+
+    @property
+    def shares(self) -> Sequence[float]:
+        """The weights, under the name that users know."""
+        return self.weights
+
+    def __iter__(self) -> Iterator[tuple[T, float]]:
+        return zip(self.members, self.weights, strict=True)
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    def map(self, function: Callable[[T], U]) -> "Mix[U]":
+        return Mix([function(member) for member in self.members], self.weights, self.word)
+
+    def mean(self, function: Callable[[T], float]) -> float:
+        return sum(weight * function(member) for member, weight in self)
+
+    def draw_places(self, rng: np.random.Generator, matches: int) -> Ints:
+        """Each match's place among the members. A lone agent uses up no random number."""
+        if len(self) == 1:
+            return np.zeros(matches, np.int64)
+        return rng.choice(len(self), matches, p=self.weights)
+
+    def draw(self, rng: np.random.Generator) -> T:
+        (place,) = self.draw_places(rng, 1)
+        return self.members[int(place)]
+
+
+def weighted(entries: Iterable[tuple[Any, float]]) -> Mix[Any]:
+    """A member that is itself a mix is spread out, and one with no weight is dropped."""
+    members, weights = list[Any](), list[float]()
+    for entry in entries:
+        if not (isinstance(entry, tuple | list) and len(entry) == 2):
+            raise InputError(f"A mix is a list of (agent, weight) pairs, not of {entry!r:.60}.")
+        agent, weight = entry
+        if not (isinstance(weight, Real) and 0 <= float(weight) < math.inf):
+            raise InputError(f"A weight is a finite number of 0 or more, not {weight!r:.60}.")
+        if weight:
+            inner = agent if isinstance(agent, Mix) else Mix([agent])
+            members += inner.members
+            weights += [part * float(weight) for part in inner.weights]
+    if not 0 < sum(weights) < math.inf or len(members) > MAX_MEMBERS:
+        raise InputError(
+            f"A mix has 1 to {MAX_MEMBERS:,} members, whose weights have a finite sum above 0."
+        )
+    return Mix(members, np.divide(weights, np.sum(weights)).tolist())

@@ -1,0 +1,22 @@
+"""What an env needs of its opponent. Every loaded agent is one of these."""
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from dicefootball.envs.mix import Mix
+from dicefootball.envs.model.game import Game
+from dicefootball.support.arrays import Floats, Ints, Vectors
+
+
+class Player(Protocol):
+    """`agents/agent.py` describes each part."""
+
+    @property
+    def stationary(self) -> bool: ...
+
+    def answer(self, observations: Vectors, rows: Ints = ...) -> Floats: ...
+
+    def table_if_any(self, game: Game) -> Floats | None: ...
+
+
+FindOpponent = Callable[[Any], Mix[Player]]  # from whatever a user may give as `opponent`

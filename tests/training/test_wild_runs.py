@@ -1,0 +1,103 @@
+"""A wild run's grades say which levels they are from, and never cost it its weights."""
+
+import csv
+import json
+
+import numpy as np
+import pytest
+import tomli_w
+from stable_baselines3 import PPO
+
+import dicefootball
+from dicefootball import InputError
+
+TINY = {"num_envs": 64, "rollout_steps": 4, "steps": 512, "checkpoints": 1}
+PPO_RUN = {**TINY, "algorithm": "ppo", "batch_size": 256}
+FEW = {"num_levels": 4, "half_length": 2}
+THRESHOLD = "import numpy as np\ndef p(o): return np.eye(2)[1 * (o[:, -1] > {})]"
+
+
+def test_an_opponent_that_changes_on_a_later_level_is_noticed(tmp_path):
+    last = [
+        dicefootball.solve("torino_wild", level=level, half_length=1).observations[0, -1]
+        for level in range(4)
+    ]
+    changed = sorted(last)[-1] - 0.01
+    assert last[0] < changed < max(last) < 3  # so the first level cannot tell
+
+    def train(threshold):
+        (tmp_path / "a.py").write_text(THRESHOLD.format(threshold))
+        how = {"config": PPO_RUN, "opponent": f"{tmp_path}/a.py:p", "resume": True}
+        return dicefootball.train("torino_wild", tmp_path / "run", **how, **FEW)
+
+    assert train(3).history == train(3.5).history
+    with pytest.raises(InputError, match=r"a\.py:p has changed"):
+        train(changed)
+
+
+def fussy():
+    """An opponent that plays only the first four levels."""
+    known = {
+        dicefootball.solve("torino_wild", level=x, half_length=1).observations[0, -12:].tobytes()
+        for x in range(4)
+    }
+
+    def policy(seen):
+        if any(row[-12:].tobytes() not in known for row in seen):
+            raise KeyError("an unknown level")
+        return np.full((len(seen), 2), 0.5)
+
+    return policy
+
+
+def test_a_grade_that_fails_leaves_only_its_own_columns_empty(tmp_path):
+    with pytest.warns(UserWarning, match="has no value, ceiling.*an unknown level"):
+        run = dicefootball.train("torino_wild", tmp_path, config=PPO_RUN, opponent=fussy(), **FEW)
+    (row,) = csv.DictReader((tmp_path / "progress.csv").read_text().splitlines())
+    assert (row["value"], row["share"], row["learned_aim"], row["split"]) == ("", "", "", "test")
+    assert run.skill == dicefootball.skill("torino_wild", run, half_length=2)
+
+
+def test_so_it_does_in_the_callback():
+    env = dicefootball.sb3_vec_env("torino_wild", 8, opponent=fussy(), **FEW)
+    callback = dicefootball.GradeCallback("torino_wild", **FEW)
+    with pytest.warns(UserWarning, match="an unknown level"):
+        PPO("MlpPolicy", env, n_steps=8, n_epochs=1, seed=0).learn(64, callback)
+    (row,) = callback.history
+    assert (row["value"], row["skill"] is None) == (None, False)
+
+
+def test_a_run_that_is_stopped_while_grading_is_saved_and_is_graded_on_resuming(
+    tmp_path, monkeypatch
+):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("dicefootball.training.run.measures", stop)
+        with pytest.raises(KeyboardInterrupt):
+            dicefootball.train("torino_wild", tmp_path, config=TINY, **FEW)
+    saved = dicefootball.skill("torino_wild", tmp_path, half_length=2)
+    (row,) = dicefootball.train("torino_wild", tmp_path, resume=True).history
+    assert (row["skill"], row["levels"]) == (saved, 32)
+
+
+@pytest.mark.filterwarnings("ignore:A grade on")
+def test_a_sweep_puts_each_skill_with_its_own_levels(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    one, table = {"level": 7, "half_length": 2}, {**TINY, "algorithm": "q-learning"}
+    dicefootball.train("torino_wild", "out/torino_wild/table/seed-0", config=table, **one)
+    against = {**PPO_RUN, "opponent": "out/torino_wild/table/seed-0"}
+    dicefootball.train("torino_wild", "out/torino_wild/net/seed-0", config=against, **one)
+    marker = {"format": "dicefootball sweep", "version": 1, "summary": [], "failed": {}}
+    (tmp_path / "out/summary.json").write_text(json.dumps(marker))
+    plan = {"games": ["torino_wild"], "options": one, "settings": {"table": table, "net": against}}
+    (tmp_path / "sweep.toml").write_text(tomli_w.dumps(plan))
+
+    of_table, of_net = dicefootball.sweep("sweep.toml", "out").summary
+    for line in (of_table, of_net):
+        folder = f"out/torino_wild/{line.setting}/seed-0"
+        assert line.own_iqm == dicefootball.skill("torino_wild", folder, **one)
+        assert (line.value, line.share) == (None, None)
+    assert (of_table.iqm, of_table.median) == (None, None)
+    assert of_net.iqm == dicefootball.skill("torino_wild", folder, half_length=2)
