@@ -20,6 +20,7 @@ CORES = {
     "start_up": 1,
     "footprint": 1,
     "solving": 1,
+    "grading": 1,
     "wild": 1,
     "luck": 1,
     "ranking": 2,
