@@ -82,6 +82,8 @@ class LevelTables(Tabular):
         seen = np.asarray(observations, np.float32)
         keys = [row.tobytes() for row in seen[:, columns_of(self.made_for).chances]]
         numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+        if len(numbers) == 1:
+            return self._policy(keys[0])(seen)
         answers = np.empty((len(seen), 2))
         for _, rows in groups(np.array([numbers[key] for key in keys])):
             answers[rows] = self._policy(keys[rows[0]])(seen[rows])
