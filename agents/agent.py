@@ -31,8 +31,8 @@ class Agent:
     made_for: Game | None = None  # the game whose columns it reads, or None if it takes any
     remembers = False  # so its play does not follow from the observation alone
     most_matches: float = math.inf  # that it can play side by side
-    stationary = False  # it ignores the lead, the clock and the period
-    trusted = False  # it can answer for any state, and always answers alike
+    stationary = False  # it ignores the lead, the clock, the period and any observed chances
+    repeatable = False  # it can answer for any state, and is known to answer alike every time
 
     @property
     def source_files(self) -> list[Path]:
@@ -56,7 +56,7 @@ class Agent:
 
     def table(self, game: Game, survey: Survey = WHOLE) -> Floats:
         """The chance of action 1 in each state, as the solver takes it."""
-        return asking.tabulate(game, self.answer, survey, self.trusted)
+        return asking.tabulate(game, self.answer, survey, self.repeatable)
 
     def table_if_any(self, game: Game) -> Floats | None:
         """None if the game is too big to tabulate, or the agent must be asked every time."""
@@ -95,7 +95,7 @@ class Own(Agent):
     """One of ours, which never changes."""
 
     reading = "one of dicefootball's own policies"
-    trusted = True
+    repeatable = True
 
     def snapshot(self) -> Self:
         return self
@@ -107,7 +107,7 @@ class Wrapper(Agent):
     def __init__(self, inner: Agent) -> None:
         self.inner, self.reading = inner, inner.reading
         self.remembers, self.most_matches = inner.remembers, inner.most_matches
-        self.stationary, self.trusted = inner.stationary, inner.trusted
+        self.stationary, self.repeatable = inner.stationary, inner.repeatable
 
     def guard(self, method: Callable[..., T], *arguments: Any) -> T:
         return method(*arguments)

@@ -35,30 +35,30 @@ class Survey(NamedTuple):
     """Which states a table needs, and how many of them are asked about twice."""
 
     skips_decided: bool = False  # there, no choice can change who wins
-    spot_check: int | None = None  # a seed, if only a few states that it picks are asked again
+    spot_check_seed: int | None = None  # if given, only a few states are asked about again
 
 
 WHOLE = Survey()
 
 
-def tabulate(game: Game, answer: Answer, survey: Survey, trusted: bool) -> Floats:
+def tabulate(game: Game, answer: Answer, survey: Survey, repeatable: bool) -> Floats:
     """The chance of action 1 in each state, and a half in those that are not asked about.
 
-    Unless the policy is trusted, it is asked only about states that can arise, and asked twice.
+    A policy that is not known to be repeatable is asked twice, about only states that can arise.
     """
     from dicefootball.solver import exact  # a policy can play without Numba
 
     exact.check_solvable(game)
     if survey.skips_decided:
         states = np.flatnonzero(exact.reachable(game) & ~game.scoreboards.decided[:, None])
-    elif trusted:
+    elif repeatable:
         states = np.arange(math.prod(game.table_shape))
     else:
         states = np.flatnonzero(exact.reachable(game))
 
-    if trusted:
+    if repeatable:
         return _answers(game, answer, np.array_split(states, 1 + len(states) // BATCH))
-    return _answers_that_repeat(game, answer, states, survey.spot_check)
+    return _answers_that_repeat(game, answer, states, survey.spot_check_seed)
 
 
 def _answers_that_repeat(game: Game, answer: Answer, states: Ints, seed: int | None) -> Floats:
@@ -108,15 +108,15 @@ def sample(family: Family) -> Vectors:
 
 @lru_cache(maxsize=4)
 def _sample(family: Family) -> list[Vectors]:
-    chance, game = RandomChance(0), family.first
+    rng, game = RandomChance(0), family.first
     observer, seen = observer_of(game), list[Vectors]()
     for _ in range(SAMPLE_MATCHES):
         if family.levels:
-            game = at_level(game, chance.choice(family.levels))
-        match = Match(game, chance)
+            game = at_level(game, rng.choice(family.levels))
+        match = Match(game, rng)
         while not match.over:
             seen += [observer.one(match.seen_by(seat)) for seat in match.asked]
-            match.decide(chance.random() < 0.5, chance.random() < 0.5)
+            match.decide(rng.random() < 0.5, rng.random() < 0.5)
         if len(seen) >= SAMPLE:
             break
     return seen

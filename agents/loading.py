@@ -63,7 +63,7 @@ def _load(family: Family, source: Source, hints: Hints) -> Agent:
         code = Code(source.place)
         named = code.run(attrgetter(source.name), code.module)
         agent = code.run(foreign.read, family, named, hints)
-        return agent if agent.trusted else Coded(code, agent)
+        return agent if agent.repeatable else Coded(code, agent)
     if source.kind == "folder":
         return foreign.read(family, load_saved(Path(source.place), family), hints)
     return foreign.read(family, _built_in(family, source.place), hints)

@@ -88,7 +88,7 @@ def softmax(logits: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Stationary:
-    """A policy that promises to ignore the lead, the clock and the period.
+    """A policy that promises to ignore the lead, the clock, the period and a wild game's chances.
 
     The batch engine can then treat its decisions as just more dice.
     """

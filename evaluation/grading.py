@@ -15,7 +15,13 @@ from dicefootball.envs.mix import Mix
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
 from dicefootball.evaluation.grades import Grade, against_from, grade_from
-from dicefootball.evaluation.tallies import Tables, Tally, average, exploitation, grade_game
+from dicefootball.evaluation.tallies import (
+    PolicyTables,
+    Tally,
+    exploitation,
+    grade_game,
+    weighted_sum,
+)
 from dicefootball.support.arrays import Floats
 from dicefootball.support.progress import track
 from dicefootball.support.threads import in_order
@@ -23,8 +29,8 @@ from dicefootball.support.threads import in_order
 
 class Tabulated(NamedTuple):
     game: Game
-    agent: Tables
-    opponent: Tables | None
+    agent: PolicyTables
+    opponent: PolicyTables | None
 
 
 def grade(
@@ -36,10 +42,11 @@ def grade(
     with_greedy: bool = True,
     threads: int = 1,
 ) -> Grade:
-    def tally(tabulated: Tabulated) -> list[Tally]:
-        game, given, theirs = tabulated
-        versions = [given, given.map(_likeliest)] if with_greedy else [given]
-        return [grade_game(game, tables, theirs) for tables in versions]
+    def tally(tabulated: Tabulated) -> tuple[Tally, Tally]:
+        """Of the policy as given, and of its greedy version."""
+        game, mine, theirs = tabulated
+        greedy = grade_game(game, mine.map(_likeliest), theirs) if with_greedy else Tally()
+        return grade_game(game, mine, theirs), greedy
 
     def summed_up(by_game: Sequence[Tally]) -> Grade:
         total = _mean(by_game)
@@ -47,9 +54,10 @@ def grade(
         whole = grade_from(family, total, by_game)
         return replace(whole, against=against, upper_bound=len(agent) > 1)
 
-    tallies = in_order(threads, tally, tabulate(family, agent, opponent))
-    given, *greedy = map(summed_up, zip(*tallies, strict=True))
-    return replace(given, greedy=greedy[0] if greedy else None, reading=reading_of(agent))
+    pairs = list(in_order(threads, tally, tables_by_game(family, agent, opponent)))
+    as_given = summed_up([given for given, _ in pairs])
+    greedy = summed_up([greedy for _, greedy in pairs]) if with_greedy else None
+    return replace(as_given, greedy=greedy, reading=reading_of(agent))
 
 
 def exploitation_of(family: Family, agent: Mix[Agent], threads: int = 1) -> Tally:
@@ -58,16 +66,16 @@ def exploitation_of(family: Family, agent: Mix[Agent], threads: int = 1) -> Tall
     def tally(tabulated: Tabulated) -> Tally:
         return exploitation(tabulated.game, tabulated.agent)
 
-    return _mean(list(in_order(threads, tally, tabulate(family, agent))))
+    return _mean(list(in_order(threads, tally, tables_by_game(family, agent))))
 
 
-def tabulate(
+def tables_by_game(
     family: Family, agent: Mix[Agent], opponent: Mix[Agent] | None = None
 ) -> Iterator[Tabulated]:
     """One game at a time. After the first, a policy is only spot-checked for sampling."""
     check_solvable(family)
     for place, game in enumerate(track(family, "Solving")):
-        survey = Survey(skips_decided=True, spot_check=place if place else None)
+        survey = Survey(skips_decided=True, spot_check_seed=place if place else None)
         table_of = methodcaller("table", game, survey)
         yield Tabulated(game, agent.map(table_of), opponent.map(table_of) if opponent else None)
 
@@ -78,7 +86,7 @@ def reading_of(agent: Mix[Agent]) -> str:
 
 
 def _mean(tallies: Sequence[Tally]) -> Tally:
-    return average(zip(tallies, repeat(1 / len(tallies))))
+    return weighted_sum(zip(tallies, repeat(1 / len(tallies))))
 
 
 def _likeliest(chances: Floats) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from dicefootball.agents.solved import can_solve
 from dicefootball.envs.model.family import Family
 from dicefootball.evaluation.blocks import Block, Means
-from dicefootball.evaluation.grading import tabulate
+from dicefootball.evaluation.grading import tables_by_game
 from dicefootball.evaluation.sampling import Sides, checked_sample, sample_matches
 from dicefootball.solver import exact
 from dicefootball.solver.luck import advantages
@@ -45,7 +45,7 @@ def head_to_head(family: Family, sides: Sides, sample: int | None, seed: int) ->
 
 def _exact(family: Family, sides: Sides) -> MatchResult:
     total = np.zeros(3)
-    for game, mine, theirs in tabulate(family, *sides):
+    for game, mine, theirs in tables_by_game(family, *sides):
         for (table, weight), (their_table, their_weight) in product(mine, theirs or ()):
             total += np.multiply(exact.result(game, table, their_table), weight * their_weight)
     win, draw, loss = (total / len(family)).tolist()

@@ -16,7 +16,7 @@ from dicefootball.evaluation.grades import Grade, against_from, grade_from
 from dicefootball.evaluation.grading import reading_of
 from dicefootball.evaluation.mistakes import Regrets
 from dicefootball.evaluation.sampling import Sides, checked_sample, sample_matches
-from dicefootball.evaluation.tallies import Tally, average, bounds
+from dicefootball.evaluation.tallies import Tally, bounds, weighted_sum
 from dicefootball.solver import exact
 from dicefootball.solver.exact import Strategy
 from dicefootball.solver.regret import worth
@@ -30,12 +30,15 @@ def sampled_grade(
     check_solvable(family)
     matches = checked_sample(matches)
     cases = _Cases(family, sides)
-    regrets = average(cases.charge(sample_matches(family, sides, matches, seed), 1 / matches))
+    regrets = weighted_sum(cases.charge(sample_matches(family, sides, matches, seed), 1 / matches))
     *by_kind, regret_error, value_error, ceiling_error, random_error = cases.means.stderr.tolist()
 
     # Solving every case must not take far longer than the matches did.
     if cases.count <= max(matches, MAX_SOLVED):
-        total, errors = average([(regrets, 1.0), *cases.all_bounds()]), {"stderr": regret_error}
+        total, errors = (
+            weighted_sum([(regrets, 1.0), *cases.all_bounds()]),
+            {"stderr": regret_error},
+        )
     else:
         *_, ceiling, random_value = cases.means.mean.tolist()
         total = replace(regrets, ceiling=ceiling, random_value=random_value)

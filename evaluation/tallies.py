@@ -13,7 +13,7 @@ from dicefootball.solver.exact import Strategy
 from dicefootball.solver.regret import punisher
 from dicefootball.support.arrays import Floats
 
-Tables = Mix[Floats]  # each member's chance of action 1, in every state of one game
+PolicyTables = Mix[Floats]  # each member's chance of action 1, in every state of one game
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,8 @@ class Tally:
         return 1 - self.exploitability / self.random_exploitability
 
 
-def average(parts: Iterable[tuple[Tally, float]]) -> Tally:
-    """A weighted sum: over the games of a family, or over the members of a mix."""
+def weighted_sum(parts: Iterable[tuple[Tally, float]]) -> Tally:
+    """The average over a family's games, or over a mix's members, if the weights add up to 1."""
     total = Tally()
     for part, weight in parts:
         total = Tally(
@@ -47,13 +47,14 @@ def average(parts: Iterable[tuple[Tally, float]]) -> Tally:
     return total
 
 
-def grade_game(game: Game, agent: Tables, opponent: Tables | None = None) -> Tally:
+def grade_game(game: Game, agent: PolicyTables, opponent: PolicyTables | None = None) -> Tally:
     """Its regrets are against the opponent, or if there is none, against the strongest."""
     cases = _against_strongest(game, agent) if opponent is None else _against(game, agent, opponent)
-    return average(chain([(exploitation(game, agent), 1.0)], cases))
+    # These tallies each fill in different fields, and leave the rest at zero.
+    return weighted_sum(chain([(exploitation(game, agent), 1.0)], cases))
 
 
-def exploitation(game: Game, agent: Tables) -> Tally:
+def exploitation(game: Game, agent: PolicyTables) -> Tally:
     """Only as much of a grade as its skill needs."""
     exploitability = agent.mean(partial(exact.exploitability, game))
     return Tally(exploitability, exact.random_exploitability(game))
@@ -65,14 +66,16 @@ def bounds(game: Game, opponent: Floats, best: Strategy) -> Tally:
     return Tally(ceiling=best.value, random_value=random.value)
 
 
-def _against_strongest(game: Game, agent: Tables) -> Iterator[tuple[Tally, float]]:
+def _against_strongest(game: Game, agent: PolicyTables) -> Iterator[tuple[Tally, float]]:
     best = exact.equilibrium(game)
     for table, weight in agent:
         visits = exact.visits(game, table, punisher(game, best, table))
         yield Tally(regrets=Regrets.of(game, best, table, visits)), weight
 
 
-def _against(game: Game, agent: Tables, opponent: Tables) -> Iterator[tuple[Tally, float]]:
+def _against(
+    game: Game, agent: PolicyTables, opponent: PolicyTables
+) -> Iterator[tuple[Tally, float]]:
     for their_table, their_weight in opponent:
         best = exact.best_strategy(game, their_table)
         yield bounds(game, their_table, best), their_weight

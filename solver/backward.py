@@ -18,7 +18,7 @@ _lead_index, _matrix_game = compiled(lead_index), compiled(matrix_game)
 CHOOSE, FOLLOW, RECALL = range(3)
 
 
-class Seat(NamedTuple):
+class Objective(NamedTuple):
     """How seat 0 plays, and what it is paid before the end."""
 
     mode: int = CHOOSE
@@ -33,7 +33,7 @@ def back_up_period(
     starts: Floats,
     opponent: Floats | None,
     best: Best | None,
-    seat: Seat,
+    objective: Objective,
 ) -> None:
     """Fills `starts[period]`, the values [lead, node] as it starts, from those of later periods.
 
@@ -56,9 +56,9 @@ def back_up_period(
         for lead in range(-layout.reach[period, ticks], layout.reach[period, ticks] + 1):
             row, scoreboard = tied + lead, layout.tied[period, ticks] + lead
             _roll(moves, layout.chances, due, later, row, now[row])
-            if seat.goal and clock.in_play[period]:
-                _pay(moves, layout.chances, due, seat.goal, now[row])
-            _decide(layout, due, now[row], scoreboard, opponent, best, seat)
+            if objective.goal and clock.in_play[period]:
+                _pay(moves, layout.chances, due, objective.goal, now[row])
+            _decide(layout, due, now[row], scoreboard, opponent, best, objective)
 
     for lead in range(-widest, widest + 1):
         for node, value in enumerate(now[tied + lead]):
@@ -96,7 +96,7 @@ def _decide(
     scoreboard: int,
     opponent: Floats | None,
     best: Best | None,
-    seat: Seat,
+    objective: Objective,
 ) -> None:
     """Every decision is a matrix game. A seat that is not asked has two equal choices."""
     chosen, asks, their_node = layout.moves.chosen, layout.moves.asks, layout.their_node
@@ -112,13 +112,13 @@ def _decide(
             values[node], chance = _matrix_game(a, b, c, d)
             if best is not None and asks[node, 0]:
                 table, payoffs = best
-                if seat.mode == RECALL:
+                if objective.mode == RECALL:
                     a, c = payoffs[scoreboard, node, 0, 0], payoffs[scoreboard, node, 1, 0]
                 else:
                     payoffs[scoreboard, node, 0, -1], payoffs[scoreboard, node, 1, -1] = b, d
                     payoffs[scoreboard, node, 0, 0], payoffs[scoreboard, node, 1, 0] = a, c
-                if seat.mode == CHOOSE:
+                if objective.mode == CHOOSE:
                     table[scoreboard, node] = chance
                 else:
                     values[node] = a + table[scoreboard, node] * (c - a)
-                values[node] *= seat.gamma
+                values[node] *= objective.gamma

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dicefootball.envs.model.game import Game
-from dicefootball.solver.backward import CHOOSE, FOLLOW, RECALL, Best, Seat, back_up_period
+from dicefootball.solver.backward import CHOOSE, FOLLOW, RECALL, Best, Objective, back_up_period
 from dicefootball.solver.forward import play_out_period
 from dicefootball.solver.layout import layout_of
 from dicefootball.support.arrays import Flags, Floats
@@ -20,7 +20,7 @@ from dicefootball.support.progress import track
 MAX_HALF_LENGTH = 600
 MAX_STATES = 50_000_000  # only house dice with many more decisions can pass this
 SETTLED = 1e-15  # sudden death is repeated until a round changes less than this
-TO_WIN = Seat()
+TO_WIN = Objective()
 
 
 class Strategy(NamedTuple):
@@ -58,11 +58,11 @@ def check_solvable(game: Game) -> None:
 @lru_cache(maxsize=1)
 def equilibrium(game: Game) -> Strategy:
     both_can_be_asked = game.tables.moves.asks.all(axis=1).any()
-    return _strategy(game, None, replies=2 if both_can_be_asked else 1)
+    return _strategy(game, None, their_actions=2 if both_can_be_asked else 1)
 
 
 def best_strategy(game: Game, opponent: Floats) -> Strategy:
-    return _strategy(game, opponent, replies=1)
+    return _strategy(game, opponent, their_actions=1)
 
 
 def returns(
@@ -72,13 +72,17 @@ def returns(
     mode, table = (CHOOSE, uniform(game)) if policy is None else (FOLLOW, policy)
     best = table, np.zeros((*game.table_shape, 2, 1))
     goal = float(by_goals)
-    _back_up(game, opponent, best, Seat(mode, goal, float(gamma)))
+    _back_up(game, opponent, best, Objective(mode, goal, float(gamma)))
     # A return does not discount its first step, so that needs a pass of its own.
-    return Strategy(_back_up(game, opponent, best, Seat(RECALL, goal)), *best)
+    return Strategy(_back_up(game, opponent, best, Objective(RECALL, goal)), *best)
 
 
 def exploitability(game: Game, policy: Floats) -> float:
-    return max(0.0, _back_up(game, policy, None))
+    """What the best reply makes, with the policy in seat 1. The seats are alike, so 0 is least."""
+    value = _back_up(game, policy, None)
+    if math.isnan(value):
+        raise InputError("The policy's table holds NaN.")
+    return max(0.0, value)
 
 
 @lru_cache(maxsize=1024)
@@ -121,9 +125,9 @@ def uniform(game: Game) -> Floats:
     return np.full(game.table_shape, 0.5)
 
 
-def _strategy(game: Game, opponent: Floats | None, replies: int) -> Strategy:
+def _strategy(game: Game, opponent: Floats | None, their_actions: int) -> Strategy:
     table = uniform(game)
-    payoffs = np.zeros((*game.table_shape, 2, replies))
+    payoffs = np.zeros((*game.table_shape, 2, their_actions))
     return Strategy(_back_up(game, opponent, (table, payoffs)), table, payoffs)
 
 
@@ -152,12 +156,14 @@ def _schedule(game: Game) -> tuple[range, range]:
     return range(loop), range(loop, len(periods))
 
 
-def _back_up(game: Game, opponent: Floats | None, best: Best | None, seat: Seat = TO_WIN) -> float:
+def _back_up(
+    game: Game, opponent: Floats | None, best: Best | None, objective: Objective = TO_WIN
+) -> float:
     starts = _no_starts(game)
     tied = starts.shape[1] // 2
-    if not seat.goal:
+    if not objective.goal:
         starts[-1, :tied], starts[-1, tied + 1 :] = -1, 1
-    arguments = layout_of(game), starts, opponent, best, seat
+    arguments = layout_of(game), starts, opponent, best, objective
 
     once, repeating = _schedule(game)
     while repeating:

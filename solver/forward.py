@@ -78,7 +78,8 @@ def _decide(
 @compiled
 def _roll(moves: Moves, chances: Floats, due: Due, here: Floats, later: Floats, row: int) -> None:
     die, rolled, goal = moves.die, moves.rolled, moves.goal
-    for node in range(len(moves.mirror), len(due)):
+    first_roll = len(moves.mirror)  # the nodes that can be observed come first
+    for node in range(first_roll, len(due)):
         if here[node] > 0 and due[node] == ROLL:
             mass, here[node] = max(here[node], TINY), 0
             for face in range(6):

@@ -50,21 +50,21 @@ def _worth(payoffs: Floats, scoreboard: int, node: int, chance: float) -> float:
 
 
 def punisher(game: Game, equilibrium: Strategy, policy: Floats) -> Floats:
-    """The optimal opponent, but where both choose at once it answers the policy's mix.
+    """The optimal opponent, but where both choose at once it answers the policy's own odds.
 
-    An equilibrium mix makes every reply equally good, which would hide any mistake there.
+    The equilibrium's odds make every reply equally good, which would hide any mistake there.
     """
     simultaneous = np.flatnonzero(game.tables.moves.asks.all(axis=1))
     if not len(simultaneous):
         return equilibrium.table
     table, layout = equilibrium.table.copy(), layout_of(game)
     mirror = layout.their_scoreboard, layout.their_node
-    _answer_mixes(table, equilibrium.payoffs, policy, simultaneous, *mirror)
+    _punish(table, equilibrium.payoffs, policy, simultaneous, *mirror)
     return table
 
 
 @compiled
-def _answer_mixes(
+def _punish(
     table: Floats,
     payoffs: Floats,
     policy: Floats,

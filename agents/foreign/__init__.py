@@ -5,7 +5,9 @@ To add a kind, add one file to this folder, with:
 - `TYPES`, the classes that it reads, as "module:Class". Their library is not imported for this.
 - `read(family, given, hints)`, which returns an `Agent`. `torch_modules.py` is an example.
 
-An object goes to the file that names the nearest of its base classes.
+An object with `reset` and `act` goes to `objects.py`. Any other goes to the file that names the
+nearest of its base classes, or else to `functions.py`. Every file here is imported for every agent,
+so import a library only inside a function.
 """
 
 import pkgutil
@@ -34,7 +36,9 @@ def read(family: Family, given: Any, hints: Hints) -> Agent:
     if hints.normalization is not None and not getattr(kind, "TAKES_NORMALIZATION", False):
         raise InputError("normalization is only for a Stable-Baselines3 model.")
     # What is already loaded is read again only to be wrapped as the hints say.
-    if isinstance(given, Agent) and (given.trusted or given.remembers or not hints.describe_calls):
+    if isinstance(given, Agent) and (
+        given.repeatable or given.remembers or not hints.describe_calls
+    ):
         return given.fitted(family)
     agent: Agent = kind.read(family, given, hints)
     return agent.fitted(family)

@@ -32,7 +32,7 @@ class Function(Agent):
 
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
-        self.stationary = self.trusted = isinstance(policy, Stationary)
+        self.stationary = self.repeatable = isinstance(policy, Stationary)
 
     def __call__(self, observations: Vectors) -> ArrayLike:
         return self._policy(observations)

@@ -26,6 +26,7 @@ def read(family: Family, given: Any, hints: Hints) -> Agent:
 
     module = given.module() if isinstance(given, torch.export.ExportedProgram) else given
     game, sample = family.first, asking.sample(family)
+    errors = list[Exception]()
     # A module that cannot take a wild game's columns may have been made for fixed dice.
     for made_for in dict.fromkeys([game, without_chances(game)]):
         policy = TorchPolicy(module, made_for, hints.observation, logits=False)
@@ -39,11 +40,12 @@ def read(family: Family, given: Any, hints: Hints) -> Agent:
                 f"that maps observations to actions, such as agent.actor. Its parts are: {parts}."
             ) from error
         except (RuntimeError, AssertionError) as error:
-            if not made_for.wild:
-                raise InputError(
-                    f"The torch module cannot take the {sample.shape[1]} columns of {game.name}: "
-                    f"{error}"
-                ) from error
+            errors.append(error)
+    else:
+        raise InputError(
+            f"The torch module cannot take the {sample.shape[1]} columns of {game.name}: "
+            f"{errors[0]}"
+        ) from errors[0]
     if hints.logits:
         doubt_logits(outputs)
     return replace(policy, logits=hints.logits if hints.outputs else _are_logits(outputs))

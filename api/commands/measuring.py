@@ -66,8 +66,8 @@ def grade(
     """A policy's exploitability, skill, regret and costliest mistakes, and its greedy version's.
 
     With `against`, regret is measured from the best response to that agent. With `sample`, any
-    agent plays so many matches against it, or against `optimal`, and its regret is estimated. The
-    other keywords are those of `skill`.
+    agent plays so many matches against it, or against `optimal`, and its regret is estimated.
+    That uses the `seed`, and only one thread. The other keywords are those of `skill`.
     """
     family, hints = load_family(game, options), Hints(trust, observation, outputs, normalization)
     threads = checked_threads(num_threads)

@@ -74,6 +74,7 @@ class Batch:
         self.set_opponent(opponent)
 
     def set_opponent(self, opponent: Mix[Player] | None) -> None:
+        """The caller is asked at the `callers` nodes, and a jump decides at those `jumped`."""
         seat, replies, callers = None, Replies(), self._mine | self._theirs
         if opponent is not None:
             seat = SecondSeat(self.family, opponent, self.size)
@@ -195,7 +196,7 @@ class Batch:
 
     def _kick_off(self, rows: Ints, levels: Ints | None) -> None:
         moves, clock = self.game.tables.moves, self.game.clock
-        self.dice.deal(self.matches, rows, levels)
+        self.dice.assign_levels(self.matches, rows, levels)
         kernels.kick_off(self.matches, rows, moves.deals, moves.restart, clock.first, clock.length)
         if self._seat and self._rng:
             self._seat.draw(rows, self._rng)
@@ -204,7 +205,9 @@ class Batch:
         """Plays on to each match's next decision for the caller."""
         if self._seat is None:
             self._advance_to(self._rests, rows, GIVEN)
-        elif self._seat.must_be_asked():
+            return
+        self._seat.tabulate_if_due()
+        if self._seat.must_be_asked:
             self._advance_asking(self._seat, rows)
         else:
             self._advance_to(self._my_rests, rows, self._seat.answers)

@@ -30,8 +30,8 @@ class SameDice:
         """What the kernel rolls with."""
         return compile_jumps(self._game, replies)
 
-    def deal(self, matches: Matches, rows: Ints, levels: Ints | None) -> None:
-        """There is nothing to deal."""
+    def assign_levels(self, matches: Matches, rows: Ints, levels: Ints | None) -> None:
+        """There are none."""
 
     def show(self, threads: int, rows: Ints, out: Vectors) -> None:
         """Writes the chances, if any are observed, into these rows' observations."""
@@ -52,7 +52,7 @@ class LevelDice:
     def roller(self, replies: Replies) -> Rolls:
         return self._rolls
 
-    def deal(self, matches: Matches, rows: Ints, levels: Ints | None) -> None:
+    def assign_levels(self, matches: Matches, rows: Ints, levels: Ints | None) -> None:
         """Each match draws a level, unless it is given one."""
         draw_levels(matches, rows, self._levels.start, len(self._levels))
         if levels is not None:

@@ -41,7 +41,7 @@ def kick_off(
 @compiled
 def advance(
     matches: Matches,
-    tables: Lookups,
+    lookups: Lookups,
     roller: Jumps | Rolls,
     answers: Answers,
     stops: Flags,
@@ -53,27 +53,31 @@ def advance(
         going = rows[block : block + BLOCK].astype(np.uint64)
         while len(going):
             _look_up(answers, matches, going)
-            _decide(matches, going, draws, tables.chosen)
-            _roll(roller, matches, going, draws)
-            _land(matches, going, draws, tables)
+            _decide(matches, going, draws, lookups.chosen)
+            _roll(roller, matches, going, draws)  # which turns each draw into an outcome
+            _land(matches, going, draws, lookups)
             going = _still_going(matches, going, stops)
 
 
 @compiled
 def _decide(matches: Matches, going: Words, draws: Words, chosen: Small) -> None:
-    """Draws for each match. The low 24 bits pick seat 1's action, which at a roll leads nowhere."""
+    """Draws for each match. The low 24 bits pick seat 1's action.
+
+    A seat's action counts only where it is asked. So an old one can stay in place.
+    """
     for i in range(u64(len(going))):
         match = matches[going[i]]
         match.stream, draws[i] = draw(match.stream)
-        reply = np.float32(np.int32(draws[i] & u64(0xFFFFFF))) < match.answer * np.float32(2**24)
-        match.node = chosen[u64(6 * match.node + 2 * match.action + reply)]
+        theirs = np.float32(np.int32(draws[i] & u64(0xFFFFFF))) < match.answer * np.float32(2**24)
+        # It is [node, seat 0's action or NO_ACTION, seat 1's action], flattened.
+        match.node = chosen[u64((3 * match.node + match.action) * 2 + theirs)]
 
 
 @compiled
-def _land(matches: Matches, going: Words, outcomes: Words, tables: Lookups) -> None:
+def _land(matches: Matches, going: Words, outcomes: Words, lookups: Lookups) -> None:
     """Applies each jump's outcome, and starts the next period at the whistle."""
-    restart, due = tables.restart, tables.due
-    after, length, in_play = tables.after, tables.length, tables.in_play
+    restart, due = lookups.restart, lookups.due
+    after, length, in_play = lookups.after, lookups.length, lookups.in_play
     for i in range(u64(len(going))):
         match, outcome = matches[going[i]], np.int64(outcomes[i])
         node, rolls, goals = outcome >> 16, outcome >> 8 & 255, (outcome & 255) - 128

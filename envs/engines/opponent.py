@@ -41,10 +41,12 @@ class SecondSeat:
         if len(self._opponent) > 1:
             self._drawn[rows] = self._opponent.draw_places(rng, len(rows))
 
-    def must_be_asked(self) -> bool:
-        """Tabulates it first, if that is due."""
+    def tabulate_if_due(self) -> None:
         if self._may_tabulate and self._questions >= self._states:
             self._tabulate()
+
+    @property
+    def must_be_asked(self) -> bool:
         return isinstance(self.answers, Given)
 
     def ask(self, observations: Vectors, rows: Ints) -> Floats:

@@ -26,9 +26,11 @@ def scrambled(bits: Any) -> Any:
 
 
 def die_code(level: Any, die: Any) -> Any:
+    """The die's row of WEIGHTS at that level: the top two bits of a hash for each face."""
     code = 0
     for face in range(6):
-        code |= scrambled(64 * level + 6 * die + face + 1) >> 30 << 2 * face
+        power = scrambled(64 * level + 6 * die + face + 1) >> 30
+        code |= power << (2 * face)
     return code
 
 

@@ -3,6 +3,7 @@
 import copy
 import threading
 from fractions import Fraction
+from pkgutil import resolve_name
 
 import gymnasium
 import numpy as np
@@ -12,6 +13,7 @@ from stable_baselines3 import PPO
 
 import dicefootball
 from dicefootball import InputError
+from dicefootball.agents import foreign
 from dicefootball.agents.baselines import PRETRAINED
 from support import IDS, WILD
 
@@ -105,8 +107,6 @@ def test_a_reply_is_to_the_policy_as_it_was(way):
 
 
 def test_a_new_kind_of_agent_is_one_file(tmp_path, monkeypatch):
-    from dicefootball.agents import foreign
-
     (tmp_path / "fractions_as_agents.py").write_text(
         "from dicefootball.agents.agent import Agent\n"
         "TYPES = ('fractions:Fraction',)\n"
@@ -120,3 +120,9 @@ def test_a_new_kind_of_agent_is_one_file(tmp_path, monkeypatch):
     monkeypatch.setattr(foreign, "_kinds", foreign._kinds.__wrapped__)
     grade = dicefootball.grade("torino_aimed", Fraction(1), half_length=5)
     assert (grade.exploitability, grade.reading) == (pytest.approx(0.55068955619), "a fraction")
+
+
+def test_every_kind_names_real_classes():
+    names = [name for kind in foreign._kinds() for name in getattr(kind, "TYPES", ())]
+    assert len(names) > 5
+    assert all(isinstance(resolve_name(name), type) for name in names)

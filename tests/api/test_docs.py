@@ -8,16 +8,23 @@ import pytest
 
 from dicefootball.cli import main
 from dicefootball.training.config import ALGORITHMS
-from support import ROOT
+from support import ROOT, quick_if
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+TRAINING_PAGES = "tutorial.md", "interop.md"
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.S)
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page",
+    quick_if(
+        lambda page: page.name not in TRAINING_PAGES, [p for p in PAGES if blocks(p, "python")]
+    ),
+    ids=lambda p: p.name,
+)
 def test_python_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(blocks(page, "python")), {})
@@ -25,7 +32,10 @@ def test_python_runs(page, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "name",
-    ["README.md", "docs/dice.md", "docs/grading.md", "docs/watching.md", "docs/benchmark.md"],
+    quick_if(
+        lambda name: name != "README.md",
+        ["README.md", "docs/dice.md", "docs/grading.md", "docs/watching.md", "docs/benchmark.md"],
+    ),
 )
 def test_commands_run(name, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)

@@ -94,6 +94,7 @@ def test_the_batch_engine(game, horizon, way, monkeypatch):
     assert_frequencies(results, solved(game))
 
 
+@pytest.mark.exhaustive
 def test_openspiel():
     class Ones(spiel_policy.Policy):
         def action_probabilities(self, state, player_id=None):

@@ -77,6 +77,7 @@ def test_agents_that_cannot_be_told_apart_are_tied():
     assert [(r.rank, r.tied) for r in ratings] == [(1, True), (1, True), (3, False), (4, False)]
 
 
+@pytest.mark.exhaustive
 def test_broken_entrants_are_listed_and_the_rest_ranked(tmp_path):
     (tmp_path / "syntax.py").write_text("def")
     (tmp_path / "slow.py").write_text("import time; time.sleep(600)")
@@ -175,6 +176,7 @@ def test_no_table_is_mapped_when_its_folder_is_removed(monkeypatch):
     assert mapped == [False]
 
 
+@pytest.mark.exhaustive
 def test_a_rerun_after_a_kill(tmp_path):
     arguments = [
         "tournament",

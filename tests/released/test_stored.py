@@ -97,6 +97,7 @@ def test_a_finished_sweep_is_summed_up_again(release):
     assert_files_kept(release, "finished/sweep", "summary.json", "summary.csv")
 
 
+@pytest.mark.exhaustive
 def test_a_killed_sweep_goes_on():
     done = {path: path.read_bytes() for path in Path("killed/sweep").glob("*/*/seed-*/run.json")}
     printed = json.loads(cli("sweep sweeps/sweep.toml --out killed/sweep --workers 1 --json"))

@@ -106,6 +106,7 @@ def test_a_run_on_few_levels_is_graded_on_those_and_on_the_test_levels(
         dicefootball.train("pocket_wild", tmp_path, resume=True, num_levels=4)
 
 
+@pytest.mark.exhaustive
 def test_a_sweeps_settings_have_levels_of_their_own(tmp_path):
     tiny = "\n".join(f"{key} = {value}" for key, value in TINY.items())
     (tmp_path / "sweep.toml").write_text(
