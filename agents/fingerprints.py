@@ -80,7 +80,7 @@ def _answers(family: Family, policy: Agent) -> Iterator[Floats | None]:
         yield from map(policy.table_if_any, games)
         return
     # First comes a sample of the whole family, which is all that version 0.1.0 took.
-    for part in dict.fromkeys([family, *map(Family, games)]):
+    for part in dict.fromkeys([family, *map(Family.of, games)]):
         first, second = (policy.answer(asking.sample(part)) for _ in range(2))
         yield first if np.allclose(first, second, rtol=0, atol=asking.ROUNDING) else None
 

@@ -70,7 +70,7 @@ def load_saved(folder: Path, family: Family) -> Trained:
             f"{game.name}. It can play {made_for.name} with other dice, given as --dice."
         )
     if "table" in tensors:
-        if trained_on != family:
+        if len(family) > 1 or made_for != game:
             raise InputError(f"{folder} is a table for {trained_on}, and cannot play {family}.")
         return TablePolicy(game, tensors["table"].astype(np.float64))
     layers = [(tensors[f"{i}.weight"], tensors[f"{i}.bias"]) for i in range(len(tensors) // 2)]

@@ -1,6 +1,8 @@
 """Finds what a word names: a built-in, a run folder, `file.py:name` or `module:name`."""
 
 import os
+from collections.abc import Mapping
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -83,6 +85,10 @@ def members_of(agent: Any) -> Mix[Any]:
     """Not yet loaded. A lone agent is a mix of one."""
     if is_mix(agent) and not is_path(agent):
         return weighted(entries_of(agent))
+    if isinstance(agent, Mapping) and "members" in agent:
+        # A Mix that has been through JSON, in an env's spec. Version 0.1.0 called these shares.
+        weights = agent.get("weights", agent.get("shares", ()))
+        agent = weighted(zip_longest(agent["members"], weights))
     if isinstance(agent, Mix):
         return weighted((members_of(member), share) for member, share in agent)
     return Mix([agent])

@@ -61,8 +61,14 @@ class TablePolicy(Tabular):
 
     def fitted(self, family: Family) -> Agent:
         agent = super().fitted(family)
-        if family != Family(self.made_for):
-            agent.answer(asking.sample(family))  # which refuses states that it has no entry for
+        if self.made_for.wild and any(_key(game) != _key(self.made_for) for game in family):
+            raise InputError(
+                f"This policy is a table for {self.made_for}, and cannot play {family}."
+            )
+        if family.first.base != self.made_for.base:
+            agent.answer(
+                asking.sample(family.head(1))
+            )  # it refuses states that it has no entry for
         return agent
 
 

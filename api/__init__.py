@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from dicefootball import registration
 from dicefootball.support.errors import InputError, require
+from dicefootball.support.version import VERSION as _VERSION
 
 if TYPE_CHECKING:
     from dicefootball.commands.learning import *
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from dicefootball.environments import *
     from dicefootball.training.callback import GradeCallback as GradeCallback
 
-__version__ = "0.2.0"
+__version__ = _VERSION
 _HOMES = {
     "environments": (
         "env",

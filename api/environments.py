@@ -1,11 +1,10 @@
 """Makes environments from a game's name and options. The registries point here.
 
 Each takes `half_length`, `tiebreak`, `dice`, `reward` and `observation`, and for a wild game
-`level`, or `num_levels` and `start_level`. Those that need Numba, torch, JAX or OpenSpiel import
-them when called.
+`level`, or `num_levels` with `start_level` or `split`. Those that need Numba, torch, JAX or
+OpenSpiel import them when called.
 """
 
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from dicefootball.agents.loading import load_policies
@@ -42,7 +41,7 @@ class SoloEnv(SoloFootball):
     def __init__(self, game: str, **options: Any) -> None:
         family, settings = _split(game, options, "opponent", "render_mode")
         opponent = settings.pop("opponent", "random")
-        super().__init__(family, opponent, partial(load_policies, family), **settings)
+        super().__init__(family, opponent, load_policies, **settings)
 
 
 def vector_env(game: str, num_envs: int = 1, **options: Any) -> "VectorFootball":
@@ -82,12 +81,15 @@ def jax_env(game: str, **options: Any) -> "JaxFootball":
     return JaxFootball(load_family(game, options, own, TRAINING), **settings)
 
 
-def openspiel_game(game: str, **options: Any) -> Any:
-    """A turn-based OpenSpiel game. It takes only `half_length`, `tiebreak`, `dice` and `level`."""
+def openspiel_game(game: str, *, perfect_information: bool = False, **options: Any) -> Any:
+    """A turn-based OpenSpiel game. It takes only `half_length`, `tiebreak`, `dice` and `level`.
+
+    `perfect_information` declares it so, for the algorithms that ask. No choice may then be secret.
+    """
     require("openspiel")
     from dicefootball.envs.adapters.openspiel import SpielGame
 
-    return SpielGame(load_family(game, options).only("OpenSpiel"))
+    return SpielGame(load_family(game, options).only("OpenSpiel"), perfect_information)
 
 
 def _split(game: str, options: dict[str, Any], *own: str) -> tuple[Family, dict[str, Any]]:
@@ -105,6 +107,5 @@ def _engine(
 
     family, settings = _split(game, options, "opponent", "num_threads", *own)
     adapters = {name: settings.pop(name) for name in own if name in settings}
-    find = adapters["find"] = partial(load_policies, family)
-    opponent = find(settings.pop("opponent", "random"))
-    return Batch(family, num_envs, opponent, **settings), adapters
+    opponent = load_policies(family, settings.pop("opponent", "random"))
+    return Batch(family, num_envs, opponent, **settings), {"find": load_policies, **adapters}

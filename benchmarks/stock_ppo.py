@@ -12,7 +12,7 @@ from stable_baselines3 import PPO
 import dicefootball
 from dicefootball.agents.loading import load_policy
 from dicefootball.support.storage import write_rows
-from dicefootball.training.measures import measures
+from dicefootball.training.measures import levels_to_grade, measures
 
 CHECKPOINT = 16_384  # steps
 
@@ -23,6 +23,6 @@ model, family, rows = PPO("MlpPolicy", env, seed=0), env.unwrapped.family, []
 while True:
     model.learn(CHECKPOINT, reset_num_timesteps=False)
     model.save(out / "snapshots" / f"{model.num_timesteps}.zip")
-    grade = measures(family, load_policy(family, model), None, is_last=False)
+    grade = measures(family, load_policy(family, model), None, levels_to_grade(is_last=False))
     rows.append({"steps": model.num_timesteps, **grade})
     write_rows(out / "progress.csv", rows)

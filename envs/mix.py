@@ -54,6 +54,8 @@ class Mix(Generic[T]):
 
 def weighted(entries: Iterable[tuple[Any, float]]) -> Mix[Any]:
     """A member that is itself a mix is spread out, and one with no weight is dropped."""
+    if not isinstance(entries, Iterable):
+        raise InputError(f"A mix is a list of (agent, weight) pairs, not {entries!r:.60}.")
     members, weights = list[Any](), list[float]()
     for entry in entries:
         if not (isinstance(entry, tuple | list) and len(entry) == 2):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, Protocol
 
 from dicefootball.envs.mix import Mix
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
 from dicefootball.support.arrays import Floats, Ints, Vectors
 
@@ -18,5 +19,7 @@ class Player(Protocol):
 
     def table_if_any(self, game: Game) -> Floats | None: ...
 
+    def fitted(self, family: Family) -> "Player": ...
 
-FindOpponent = Callable[[Any], Mix[Player]]  # from whatever a user may give as `opponent`
+
+FindOpponent = Callable[[Family, Any], Mix[Player]]  # from what a user may give as `opponent`

@@ -42,7 +42,7 @@ def host_match(family: Family, against: Any, seed: int | None, trust: bool) -> R
         against = "heuristic" if "heuristic" in built_in_names(game) else "optimal"
     label, source = labelled(against)
     names = PERSON, printable(label)
-    agent = load_mix(Family(game), source, Hints(trust)).draw(rng)
+    agent = load_mix(Family.of(game), source, Hints(trust)).draw(rng)
     agent.begin(1)
     match, mistakes, moved = Match(game, dice, record=True), [], [0.0, 0.0]
     print(f"{game}: you are {PERSON}, and attack to the right. Type q to leave.\n")

@@ -103,7 +103,10 @@ class _Sampler:
         """One for each row of the batch."""
         batch = self._batch
         levels = (self._family.first.level or 0) + draws["game"]
-        batch.reset(None if self._started else self._seed, levels=levels)
+        if self._started:
+            batch.restart(batch.everyone, levels)
+        else:
+            batch.reset(self._seed, levels=levels)
         for mix, places in zip(self._sides, draws["members"].T, strict=True):
             for place in sorted(set(places.tolist())):
                 mix.members[place].begin(batch.size)

@@ -42,7 +42,7 @@ def new_match(family: Family, a: Any, b: Any, seed: int | None, trust: bool) -> 
     names = printable(first), printable(f"{second} (2)" if first == second else second)
     dice, rng = generators(seed)
     game = family.draw(rng)
-    agents = [mix.draw(rng) for mix in load_sides(Family(game), a, b, Hints(trust))]
+    agents = [mix.draw(rng) for mix in load_sides(Family.of(game), a, b, Hints(trust))]
     for agent in agents:
         agent.begin(1)
 

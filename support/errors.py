@@ -1,9 +1,9 @@
 """The error for a user's mistake, and the checks that raise it."""
 
+import operator
 from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib.util import find_spec
-from numbers import Integral
 
 import numpy as np
 
@@ -39,7 +39,10 @@ def one_of(kind: str, name: str, choices: Iterable[str]) -> str:
 
 
 def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:
-    whole = int(value) if isinstance(value, Integral) and not isinstance(value, bool) else None
+    try:  # an array of no dimensions will do, from NumPy or from JAX
+        whole = None if isinstance(value, bool) else operator.index(value)  # type: ignore[arg-type]
+    except TypeError:
+        whole = None
     if whole is None or whole < low or (high is not None and whole > high):
         span = f"of {low:,} or more" if high is None else f"from {low:,} to {high:,}"
         raise InputError(f"{name} must be a whole number {span}, not {value!r}.")

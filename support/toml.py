@@ -36,7 +36,16 @@ def read_toml(path: PathLike) -> dict[str, Any]:
     try:
         return plain_keys(_parse(re.sub("\r+\n?", "\n", str(text))))
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from None
+        raise InputError(f"{path} is not valid TOML: {_cause(str(text), error)}") from None
+
+
+def _cause(text: str, error: Exception) -> str:
+    if fraction := re.search(r"(?<![\d.])[\d.]++ *+/ *+[\d.]+", _QUOTED.sub("", text)):
+        return (
+            f"It has no fractions, such as {fraction[0]:.40}. Write a decimal number. Weights "
+            "count only in proportion to each other, so whole numbers will do for them."
+        )
+    return str(error)
 
 
 def _parse(text: str) -> dict[str, Any]:

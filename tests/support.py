@@ -33,7 +33,7 @@ def load_game(name, options):
 
 
 def table_of(game, agent):
-    return load_policy(Family(game), agent).table(game)
+    return load_policy(Family.of(game), agent).table(game)
 
 
 def quick_if(is_quick, cases):

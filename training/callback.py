@@ -13,7 +13,7 @@ from dicefootball.envs.model.options import load_family
 from dicefootball.solver.exact import check_solvable
 from dicefootball.support.errors import whole_number
 from dicefootball.support.progress import quietly
-from dicefootball.training.measures import Row, measures
+from dicefootball.training.measures import Row, levels_to_grade, measures, warn_if_not_for_training
 
 
 class GradeCallback(BaseCallback):
@@ -30,6 +30,7 @@ class GradeCallback(BaseCallback):
         self._family = load_family(game, options, usual=TRAINING)
         self.every = whole_number("every", every, 1)
         check_solvable(self._family.first)
+        warn_if_not_for_training(self._family)
         self._against = None if against is None else load_policies(self._family, against)
         self.history: list[Row] = []
         self._graded_at = 0
@@ -62,8 +63,9 @@ class GradeCallback(BaseCallback):
 
     def _grade(self, is_last: bool = False) -> None:
         with quietly():
+            levels = levels_to_grade(is_last)
             policy = load_policy(self._family, self.model)
-            row = measures(self._family, policy, self._against or self._opponent(), is_last)
+            row = measures(self._family, policy, self._against or self._opponent(), levels)
         self._graded_at = self.num_timesteps
         self.history.append({"steps": self.num_timesteps, **row})
         for name, value in row.items():

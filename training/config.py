@@ -14,6 +14,8 @@ from dicefootball.agents.mixes import is_mix
 from dicefootball.agents.network import ACTIVATIONS
 from dicefootball.agents.sources import members_of
 from dicefootball.envs.engines.match import REWARDS
+from dicefootball.envs.model.levels import LEVEL_OPTIONS
+from dicefootball.envs.model.options import OPTIONS
 from dicefootball.support.errors import InputError, one_of, whole_number
 from dicefootball.support.schema import Schema, known_version, plain, plain_keys, word
 from dicefootball.support.toml import read_toml
@@ -150,6 +152,12 @@ ALGORITHMS: dict[str, type[Config]] = {
 def load_config(game: str, settings: dict[str, Any], source: object = "settings") -> Config:
     """The game's defaults, with these settings on top."""
     defaults, settings = read_toml(DEFAULTS / f"{game}.toml"), plain_keys(settings)
+    if misplaced := settings.keys() & {*OPTIONS, *LEVEL_OPTIONS}:
+        option = min(misplaced)
+        raise InputError(
+            f"{source}: {option} is an option of the game, not a setting of the learner. Give it "
+            f"as a flag or an argument, or in a sweep file as options = {{ {option} = ... }}."
+        )
     name = plain(str(settings.get("algorithm", defaults["algorithm"]))).replace("_", "-")
     algorithm = one_of(f"algorithm in {source}:", name, ALGORITHMS)
     if algorithm != defaults["algorithm"]:  # the rest of the file is tuned for its own algorithm

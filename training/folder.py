@@ -1,6 +1,7 @@
 """A run folder. The checkpoint is the truth, and every other file can be rewritten from it."""
 
 import platform
+import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,19 +15,20 @@ from dicefootball.agents.fingerprints import Fingerprint
 from dicefootball.agents.saved import RUN, WEIGHTS, RunMarker, save_agent
 from dicefootball.agents.tensors import load_tensors, save_tensors
 from dicefootball.envs.model.family import Family
-from dicefootball.envs.model.levels import LEVEL_OPTIONS
+from dicefootball.envs.model.levels import LEVEL_OPTIONS, TEST, TUNING
 from dicefootball.envs.model.options import StoredGame
 from dicefootball.support import storage
 from dicefootball.support.errors import InputError
 from dicefootball.support.stored import Stored
 from dicefootball.support.text import printable
+from dicefootball.support.version import VERSION
 from dicefootball.training.config import Config, stored_config
 from dicefootball.training.history import tensorboard_log, write_curve
 from dicefootball.training.learners.learner import Learner
 from dicefootball.training.measures import Row
 
-CHECKPOINT = "checkpoint.safetensors"
-LIBRARIES = ("dicefootball", "gymnasium", "numba", "numpy", "stable-baselines3", "torch")
+CHECKPOINT, SNAPSHOTS = "checkpoint.safetensors", "snapshots"
+LIBRARIES = ("gymnasium", "numba", "numpy", "stable-baselines3", "torch")
 
 
 def _timed(row: Row) -> Row:
@@ -116,6 +118,11 @@ class RunFolder:
     facts: RunFile
     log: Callable[[list[Row]], None]
 
+    @property
+    def earlier_levels(self) -> range:
+        """Of the grades before the last. A run that version 0.1.0 began keeps to one curve."""
+        return TEST if self.facts.versions.get("dicefootball") == "0.1.0" else TUNING
+
     def restore(self, learner: Learner) -> list[Row]:
         if not (self.path / CHECKPOINT).exists():
             if self.facts.result:
@@ -132,7 +139,7 @@ class RunFolder:
         """All that playing and resuming need."""
         agent = learner.agent()
         if self.config.snapshots:  # first, so that a kill cannot leave a checkpoint without one
-            snapshot = self.path / "snapshots" / str(history[-1]["steps"])
+            snapshot = self.path / SNAPSHOTS / str(history[-1]["steps"])
             snapshot.mkdir(parents=True, exist_ok=True)
             save_agent(snapshot, self.family, agent)
             self.facts.model_copy(update={"result": history[-1]}).write(snapshot / RUN)
@@ -164,13 +171,15 @@ def open_run(
     with RunFile.claim(path) as facts, tensorboard_log(path / "tensorboard") as log:
         # A run that stopped before its first checkpoint has nothing to lose.
         if facts is None or not (facts.result or _has_learned(path)):
+            if facts is not None:  # its first snapshot may have been written
+                shutil.rmtree(path / SNAPSHOTS, ignore_errors=True)
             facts = RunFile(
                 game=family.first.name,
                 options=family.options,
                 seed=config.seed,
                 settings=settings,
                 fingerprints=fingerprints,
-                versions={"python": platform.python_version()} | {n: version(n) for n in LIBRARIES},
+                versions=_versions(),
             )
         elif resume:
             facts.check_same(path, family, config, fingerprints)
@@ -183,6 +192,11 @@ def open_run(
         facts.write(path / RUN)
         storage.write(path / "config.toml", tomli_w.dumps(settings))
         yield RunFolder(path, family, config, facts, log)
+
+
+def _versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in LIBRARIES}
+    return {"python": platform.python_version(), "dicefootball": VERSION, **libraries}
 
 
 def _has_learned(path: Path) -> bool:

@@ -72,11 +72,10 @@ def write_curve(path: Path, title: str, game: Game, history: list[Row]) -> None:
     overall, regrets = rows[-1].subplots(1, 2)
     headline = "exploitability" if last["skill"] is None else "skill"
     if "levels" in last:
-        shown = {"test levels": headline, "its own levels": f"own_{headline}"}
+        shown = {"held-out levels": headline, "its own levels": f"own_{headline}"}
         plot(overall, headline, shown)
-        overall.set_title(
-            f"on the first {FEW_LEVELS} levels; stars are on up to {len(TEST)}", fontsize=9
-        )
+        earlier = f"lines: {FEW_LEVELS} {history[0].get('split')} levels; " if joined else ""
+        overall.set_title(f"{earlier}stars: the {len(TEST)} test levels", fontsize=9)
     else:
         plot(overall, headline, {headline: headline})
     plot(regrets, "regret in a match", columns_by_kind(game, "regret"))

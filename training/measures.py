@@ -10,7 +10,7 @@ from dicefootball.agents.asking import UnrepeatableError
 from dicefootball.envs.mix import Mix
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
-from dicefootball.envs.model.levels import TEST, TRAINING, split_of
+from dicefootball.envs.model.levels import TEST, TRAINING, TUNING, split_of
 from dicefootball.evaluation.grading import exploitation_of, grade
 from dicefootball.solver.exact import solvable
 from dicefootball.support.errors import InputError
@@ -20,28 +20,44 @@ FEW_LEVELS = 2  # in a grade before the last, so that grading is a small part of
 
 
 def measures(
-    family: Family, policy: Agent, opponent: Mix[Agent | None] | None, is_last: bool
+    family: Family, policy: Agent, opponent: Mix[Agent | None] | None, levels: range
 ) -> Row:
     """The exact grade, and the results against an opponent, in which None is the policy itself.
 
-    A wild game is graded on the first test `levels`, and on its `own_levels` if it has few. The row
-    is empty if the game is too long to solve.
+    A wild game is graded on these held-out `levels`, and on as many of its own if it has few. The
+    row is empty if the game is too long to solve.
     """
     if not solvable(family.first):
         return {}
     if not family.levels:
         return _graded(family, policy, opponent)
 
-    count = len(TEST) if is_last else FEW_LEVELS
-    held_out, own = Family.on(family.first, TEST[:count]), family.head(count)
+    held_out, own = Family.on(family.first, levels), family.head(len(levels))
     if _can_play(policy, held_out):
-        row = _graded(held_out, policy, opponent) | {"split": "test", "levels": count}
+        row = _graded(held_out, policy, opponent) | {
+            "split": split_of(levels[0]),
+            "levels": len(levels),
+        }
     else:  # a table for its own level
         row = _graded(own, policy, opponent) | {"split": split_of(family.levels[0])}
     if family.levels != TRAINING:
         row |= _or_empty(own, ["own_skill", "own_exploitability"], lambda: _own(own, policy))
         row["own_levels"] = len(own)
     return row
+
+
+def levels_to_grade(is_last: bool, earlier: range = TUNING) -> range:
+    """A learner may be tuned by its curve, so only its last grade is on the test levels."""
+    return TEST if is_last else earlier[:FEW_LEVELS]
+
+
+def warn_if_not_for_training(family: Family) -> None:
+    if family.levels and family.levels[0] not in TRAINING:
+        warn(
+            f"{family} has held-out levels. An agent that trains on those cannot be graded fairly "
+            "on them.",
+            stacklevel=1,
+        )
 
 
 def columns_by_kind(game: Game, measure: str) -> dict[str, str]:

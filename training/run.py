@@ -16,7 +16,13 @@ from dicefootball.support.errors import require
 from dicefootball.support.progress import progress
 from dicefootball.training.config import Config
 from dicefootball.training.folder import RunFolder, open_run
-from dicefootball.training.measures import Row, columns_by_kind, measures
+from dicefootball.training.measures import (
+    Row,
+    columns_by_kind,
+    levels_to_grade,
+    measures,
+    warn_if_not_for_training,
+)
 from dicefootball.training.opponents import load_opponent
 from dicefootball.training.rounds import Rounds, rounds_of
 
@@ -45,6 +51,7 @@ def train(
 ) -> Run:
     """`objects` has the agent for any of the config's opponents that its name would not find."""
     require("train")
+    warn_if_not_for_training(family)
     # A bad opponent is refused before anything is written.
     opponent, fingerprints = load_opponent(family, config, objects, trust)
     with (
@@ -72,8 +79,8 @@ def _learn(
 
     def grade_last() -> None:
         """The grade is only written down. It changes nothing that the learner does."""
-        is_last = len(history) == len(stretches)
-        if grade := measures(family, learner.agent(), opponent, is_last):
+        levels = levels_to_grade(len(history) == len(stretches), folder.earlier_levels)
+        if grade := measures(family, learner.agent(), opponent, levels):
             history[-1] |= {"seconds": seconds(), **grade}
             folder.save(learner, history)
         folder.publish(history)

@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from numpy.typing import ArrayLike
+import numpy as np
 
-from dicefootball.agents.agent import Agent, name_of
-from dicefootball.agents.foreign.hints import Hints, doubt_logits, with_encoding
+from dicefootball.agents.agent import FIRST_ROW, Agent, name_of
+from dicefootball.agents.foreign.hints import Hints, described, doubt_logits, with_encoding
+from dicefootball.agents.foreign.shapes import Shapes
 from dicefootball.envs.columns import columns_of
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
-from dicefootball.envs.policy import Policy, Stationary, rows, softmax
-from dicefootball.support.arrays import Vectors
+from dicefootball.envs.policy import Stationary, rows, softmax
+from dicefootball.support.arrays import Floats, Ints, Vectors
 from dicefootball.support.errors import InputError
 
 
@@ -20,33 +21,15 @@ def read(family: Family, given: Any, hints: Hints) -> Agent:
             f"{given!r:.80} is not an agent. Give a name, a run folder, a policy function, a torch "
             "module, a Stable-Baselines3 model, an [n, 2] table, or an object with reset and act."
         )
-    if hints.describe_calls:
-        return HintedFunction(given, family.first, hints)
-    return Function(given)
+    return Function(given, family.first, hints)
 
 
 class Function(Agent):
-    """It keeps the policy contract as it is."""
-
-    reading = "a function that returns probabilities"
-
-    def __init__(self, policy: Policy) -> None:
-        self._policy = policy
-        self.stationary = self.repeatable = isinstance(policy, Stationary)
-
-    def __call__(self, observations: Vectors) -> ArrayLike:
-        return self._policy(observations)
-
-    def public(self) -> Policy:
-        return self._policy
-
-
-class HintedFunction(Agent):
-    """It takes another encoding, or returns logits."""
-
     def __init__(self, function: Any, game: Game, hints: Hints) -> None:
         self._function, self._hints, self.__name__ = function, hints, name_of(function)
+        self._shapes = Shapes()
         self.made_for = None if hints.observation == "vector" else game
+        self.stationary = self.repeatable = isinstance(function, Stationary)
         outputs = "logits" if hints.logits else "probabilities"
         self.reading = with_encoding(f"a function that returns {outputs}", hints.observation)
 
@@ -59,3 +42,23 @@ class HintedFunction(Agent):
         logits = rows(outputs)
         doubt_logits(logits)
         return softmax(logits)
+
+    def answer(self, observations: Vectors, rows: Ints = FIRST_ROW) -> Floats:
+        try:
+            return self._shapes.answer(super().answer, observations)
+        except (TypeError, ValueError) as error:
+            if isinstance(error, InputError) or not self._takes_one(observations[0]):
+                raise
+            raise InputError(
+                f"{described(self._function)} takes one observation at a time, and a policy takes "
+                'a batch. In JAX, pass jax.vmap of it, with outputs="logits" if it returns those.'
+            ) from error
+
+    def public(self) -> Any:
+        return self if self._hints.describe_calls else self._function
+
+    def _takes_one(self, observation: Vectors) -> bool:
+        try:
+            return bool(np.shape(self._function(observation)) == (2,))
+        except Exception:
+            return False

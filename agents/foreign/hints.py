@@ -1,8 +1,10 @@
-"""What the user has said about an agent."""
+"""What the user has said about an agent, and the words for saying how we read it."""
 
 from dataclasses import dataclass
+from importlib.metadata import packages_distributions
 from warnings import warn
 
+from dicefootball.agents.agent import name_of
 from dicefootball.envs.policy import are_probabilities
 from dicefootball.support.arrays import Floats
 from dicefootball.support.errors import one_of
@@ -36,6 +38,14 @@ NO_HINTS = Hints()
 
 def with_encoding(reading: str, encoding: str) -> str:
     return reading if encoding == "vector" else f"{reading}, given the {encoding} encoding"
+
+
+def described(given: object) -> str:
+    """Its name, and any library that it builds on, for a refusal."""
+    homes = (base.__module__.partition(".")[0] for base in type(given).__mro__)
+    installed = packages_distributions().keys() - {"torch", "stable_baselines3"}
+    library = next((home for home in homes if home in installed), None)
+    return f"{name_of(given)}, from {library}," if library else name_of(given)
 
 
 def doubt_logits(outputs: Floats) -> None:

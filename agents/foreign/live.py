@@ -3,8 +3,8 @@
 import copy
 import pickle
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import Any
+from contextlib import contextmanager, nullcontext, suppress
+from typing import Any, Self
 
 import cloudpickle
 
@@ -27,6 +27,14 @@ class Live(Agent):
     def __reduce__(self) -> tuple[Any, ...]:
         return _thaw, (type(self), cloudpickle.dumps(vars(self)))
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        try:
+            return copy.copy(self)  # through bytes, which also freezes what its closures hold
+        except RuntimeError:  # torch copies scripted and parametrized modules, but pickles neither
+            twin = object.__new__(type(self))
+            vars(twin).update(copy.deepcopy(vars(self), memo))
+            return twin
+
 
 def _thaw(kind: type[Live], fields: bytes) -> Live:
     agent = object.__new__(kind)
@@ -36,14 +44,63 @@ def _thaw(kind: type[Live], fields: bytes) -> Live:
 
 @contextmanager
 def evaluating(module: Any) -> Iterator[None]:
+    """In evaluation mode and with no gradients, and afterwards just as it was."""
     import torch
 
-    modes = [(part, part.training) for part in module.modules() if hasattr(part, "training")]
-    with suppress(NotImplementedError):  # an exported module keeps the mode that it was made in
-        module.eval()
-    try:
+    parts = [part for part in module.modules() if hasattr(part, "training")]
+    has_own_train = any(type(part).train is not torch.nn.Module.train for part in parts)
+    with _all_restored(module, parts) if has_own_train else _modes_restored(parts):
+        with suppress(NotImplementedError):  # an exported module keeps the mode that it was made in
+            module.eval()
         with torch.no_grad():
             yield
+
+
+@contextmanager
+def _modes_restored(parts: list[Any]) -> Iterator[None]:
+    modes = [part.training for part in parts]
+    try:
+        yield
     finally:
-        for part, training in modes:
-            part.training = training
+        for part, mode in zip(parts, modes, strict=True):
+            part.training = mode
+
+
+@contextmanager
+def _all_restored(module: Any, parts: list[Any]) -> Iterator[None]:
+    """A module's own `train` may change anything. LoRA's merges its adapter into its weights.
+
+    Calling it again undoes that only to within rounding, so its weights are put back too.
+    """
+    before = [(part, part.training, dict(vars(part))) for part in parts]
+    tensors = [*module.parameters(), *module.buffers()]
+    saved = [(tensor, tensor.detach().clone(), tensor.requires_grad) for tensor in tensors]
+    try:
+        yield
+    finally:
+        for part, mode, _ in before:  # each before its children
+            if part.training != mode:
+                part.train(mode)
+        for part, _, attributes in before:
+            vars(part).update(attributes)
+        for tensor, values, needs_gradient in saved:
+            tensor.data.copy_(values)
+            tensor.requires_grad = needs_gradient
+
+
+@contextmanager
+def plain_torch() -> Iterator[None]:
+    """For the networks that we make: float32 on the CPU, whatever the user's defaults.
+
+    The CPU's generator is put back afterwards. Seed only that one, since no other is.
+    """
+    import torch
+
+    dtype, is_on_cpu = torch.get_default_dtype(), torch.get_default_device().type == "cpu"
+    torch.set_default_dtype(torch.float32)
+    try:
+        # A device's context slows every operation, so it is entered only if it must be.
+        with nullcontext() if is_on_cpu else torch.device("cpu"), torch.random.fork_rng(devices=[]):
+            yield
+    finally:
+        torch.set_default_dtype(dtype)

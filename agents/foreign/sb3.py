@@ -1,62 +1,44 @@
-"""Stable-Baselines3 models as policies, shown observations as they saw them in training."""
+"""Models of Stable-Baselines3, and of the libraries that build on it."""
 
-import pickle
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+from zipfile import ZipFile
 
 import numpy as np
-from gymnasium import spaces
 
 from dicefootball.agents.agent import FIRST_ROW, Agent
+from dicefootball.agents.foreign import sb3_views
 from dicefootball.agents.foreign.hints import Hints, with_encoding
-from dicefootball.agents.foreign.live import Live, evaluating
-from dicefootball.envs.adapters.spaces import space_of
-from dicefootball.envs.columns import columns_of, without_chances
+from dicefootball.agents.foreign.live import Live, evaluating, plain_torch
+from dicefootball.agents.foreign.sb3_views import RAW, STATISTICS, Normalizer, View
+from dicefootball.envs.columns import columns_of
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.policy import checked, rows, two_actions
 from dicefootball.support.arrays import Floats, Ints, Vectors
 from dicefootball.support.errors import InputError, require
-from dicefootball.support.storage import PathLike
 
 TYPES = (
     "stable_baselines3.common.base_class:BaseAlgorithm",
     "stable_baselines3.common.policies:BasePolicy",
 )
 TAKES_NORMALIZATION = True
-STATISTICS = "vecnormalize.pkl"
-
-
-class Normalizer(NamedTuple):
-    """What a VecNormalize does to observations. It cannot be copied once it has lost its env."""
-
-    moments: Any  # a mean and a variance, or one of each for some fields of a dict
-    epsilon: float
-    clip: float
-    origin: str
-
-    @classmethod
-    def of(cls, wrapper: Any, origin: str) -> "Normalizer":
-        moments = wrapper.obs_rms if wrapper.norm_obs else None
-        return cls(moments, wrapper.epsilon, wrapper.clip_obs, origin)
-
-    def __str__(self) -> str:
-        raw = self.moments is None
-        return "raw observations" if raw else f"observations normalised by {self.origin}"
-
-    def __call__(self, seen: Any) -> Any:
-        if self.moments is None:
-            return seen
-        if isinstance(seen, dict):
-            return {k: self._replace(moments=self.moments.get(k))(v) for k, v in seen.items()}
-        scaled = (seen - self.moments.mean) / np.sqrt(self.moments.var + self.epsilon)
-        return scaled.clip(-self.clip, self.clip).astype(np.float32)
-
-
-RAW = Normalizer(None, 0, 0, "")
+# The policies whose greedy action is all that they play, by their library and their class.
+DETERMINISTIC = {
+    ("stable_baselines3", "DQNPolicy"),
+    ("stable_baselines3", "QNetwork"),
+    ("sb3_contrib", "QRDQNPolicy"),
+    ("sb3_contrib", "QuantileNetwork"),
+    ("sb3_contrib", "ARSPolicy"),
+    ("sbx", "DQNPolicy"),
+}
+SBX_FUNCTION = (
+    "lambda seen: model.policy.actor_state.apply_fn(model.policy.actor_state.params, seen)"
+    ".probs_parameter()"
+)
 
 
 @dataclass(eq=False)
@@ -68,7 +50,7 @@ class SB3Policy(Live):
 
     def __post_init__(self) -> None:
         plays = "probabilities" if hasattr(self.policy, "get_distribution") else "greedy action"
-        reading = f"a Stable-Baselines3 model's {plays}, on {self.normalizer}"
+        reading = f"a Stable-Baselines3 model's {plays}, on {self.normalizer.words}"
         self.reading = with_encoding(reading, self.encoding)
 
     def __call__(self, observations: Vectors) -> Floats:
@@ -90,15 +72,14 @@ class Recurrent(SB3Policy):
     remembers, most_matches = True, 1024
 
     def __post_init__(self) -> None:
-        self.reading = f"a recurrent Stable-Baselines3 model's probabilities, on {self.normalizer}"
+        words = self.normalizer.words
+        self.reading = f"a recurrent Stable-Baselines3 model's probabilities, on {words}"
         self.begin(1)
 
     def begin(self, matches: int) -> None:
         """Its memory is [hidden or cell, layer, match, unit]."""
-        import torch
-
         layers, _, units = self.policy.lstm_hidden_state_shape
-        self.memory = torch.zeros(2, layers, matches, units, device=self.policy.device)
+        self.memory = next(self.policy.parameters()).new_zeros(2, layers, matches, units)
 
     def answer(self, observations: Vectors, rows: Ints = FIRST_ROW) -> Floats:
         import torch
@@ -112,25 +93,66 @@ class Recurrent(SB3Policy):
         return checked(answer.distribution.probs, len(rows))
 
 
+class Stacked(Agent):
+    """A model that trained under VecFrameStack: it is shown its last few observations."""
+
+    remembers, most_matches = True, 1024
+
+    def __init__(self, model: Agent, view: View, of_each_frame: Normalizer) -> None:
+        self._model, self._normalizer, self.made_for = model, of_each_frame, view.made_for
+        self._shape = view.frames, len(columns_of(view.made_for).index)
+        self.reading = f"{model.reading}, stacked {view.frames} deep as by VecFrameStack"
+        self.begin(1)
+
+    def begin(self, matches: int) -> None:
+        self._frames = np.zeros((matches, *self._shape), np.float32)
+        self._model.begin(matches)
+
+    def answer(self, observations: Vectors, rows: Ints = FIRST_ROW) -> Floats:
+        frames = np.roll(self._frames[rows], -1, axis=1)
+        frames[:, -1] = self._normalizer(observations)
+        self._frames[rows] = frames
+        return self._model.answer(frames.reshape(len(rows), -1), rows)
+
+
 def read(family: Family, given: Any, hints: Hints) -> Agent:
     """From a model, or from its policy alone."""
-    game = family.first
-    if not hasattr(given, "get_vec_normalize_env"):
-        return _from_policy(game, given, hints.normalization, hints.trust, {})
-    wrapper = given.get_vec_normalize_env()
+    is_model = hasattr(given, "get_vec_normalize_env")
+    policy = given.policy if is_model else given
+    _check_known(policy)
+    view = sb3_views.view_of(family.first, policy.observation_space)
+    wrapper = given.get_vec_normalize_env() if is_model else None
     if hints.normalization is None and wrapper is not None:
-        return _agent(game, given.policy, Normalizer.of(wrapper, "its env's VecNormalize"))
-    return _from_policy(game, given.policy, hints.normalization, hints.trust, vars(given))
+        return _agent(policy, view, Normalizer.of(wrapper, "its env's VecNormalize"))
+    return _agent(policy, view, _normalizer(policy, view, vars(given) if is_model else {}, hints))
 
 
 def from_zip(family: Family, path: Path, hints: Hints) -> Agent:
-    game, statistics, trust = family.first, hints.normalization, hints.trust
-    _check_trusted(path, trust)
+    _check_trusted(path, hints)
     require("train")
+    try:
+        policy, saved = _load_zip(path)
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"Cannot load {path}: {type(error).__name__}: {error}") from error
+    _check_known(policy)
+    view = sb3_views.view_of(family.first, policy.observation_space)
+    return _agent(policy, view, _normalizer(policy, view, saved, hints, path))
+
+
+def _load_zip(path: Path) -> tuple[Any, dict[str, Any]]:
+    """The policy alone, and the algorithm's attributes. Its `load` would reseed every generator."""
     from stable_baselines3.common.save_util import load_from_zip_file
 
-    try:
-        # The policy alone: an algorithm's `load` would reseed the global generators.
+    with ZipFile(path) as archive:
+        home = json.loads(archive.read("data"))["policy_class"].get("__module__", "")
+    if home.partition(".")[0] == "sbx":
+        raise InputError(
+            f"{path} is a model of SBX, in JAX. Load it with SBX. Pass a DQN as it is, and for a "
+            f"PPO pass its probabilities: {SBX_FUNCTION}"
+        )
+    with plain_torch():
         saved, parameters, _ = load_from_zip_file(path, device="cpu")
         assert saved is not None, "it holds no model"
         kind, settings = saved["policy_class"], saved["policy_kwargs"]
@@ -138,99 +160,55 @@ def from_zip(family: Family, path: Path, hints: Hints) -> Agent:
             settings = {**settings, "lr_schedule": lambda _: 0.0}
         policy = kind(saved["observation_space"], saved["action_space"], **settings)
         policy.load_state_dict(parameters["policy"])
-    except Exception as error:
-        raise InputError(f"Cannot load {path}: {type(error).__name__}: {error}") from error
-    if statistics is None and _was_normalised(game, policy, saved):
-        statistics = _find_statistics(path)
-    return _from_policy(game, policy, statistics, trust, saved)
+    return policy, saved
 
 
-def _from_policy(
-    game: Game, policy: Any, statistics: PathLike | None, trust: bool, model: Mapping[str, Any]
-) -> Agent:
-    """`model` holds the attributes of the algorithm that trained it, where those are known."""
-    if statistics is not None:
-        return _agent(game, policy, _load_statistics(Path(statistics), policy, trust))
-    if _was_normalised(game, policy, model):
+def _check_known(policy: Any) -> None:
+    bases = {(base.__module__.partition(".")[0], base.__name__) for base in type(policy).__mro__}
+    if not (hasattr(policy, "get_distribution") or bases & DETERMINISTIC):
+        is_sbx = any(library == "sbx" for library, _ in bases)
+        raise InputError(
+            f"{type(policy).__name__} is a policy {'of SBX ' if is_sbx else ''}that gives no "
+            "probabilities, and may not be deterministic. Pass a function that returns them"
+            + (f", such as: {SBX_FUNCTION}" if is_sbx else ", or its one-hot action if it is.")
+        )
+    if not all(weight.isfinite().all() for weight in policy.parameters()):
+        raise InputError("The model's weights are not all finite: its training diverged.")
+
+
+def _normalizer(
+    policy: Any, view: View, model: Mapping[str, Any], hints: Hints, beside: Path | None = None
+) -> Normalizer:
+    """From the file that the user names, or else from what the model shows of its training."""
+    statistics, space = hints.normalization, policy.observation_space
+    if statistics is None:
+        if raw := sb3_views.normalizer_without_statistics(view, space, model):
+            return raw
+        statistics = sb3_views.find_statistics(beside) if beside else None
+    if statistics is None:
         raise InputError(
             "The model was trained on normalised observations, and their statistics are missing. "
             f"Put VecNormalize's file beside the .zip as {STATISTICS}, or name it with grade "
             "--normalization FILE or load_agent(..., normalization=FILE). Under Gymnasium's "
             "NormalizeObservation, give a function that normalises and then calls the model."
         )
-    return _agent(game, policy, RAW)
+    _check_trusted(Path(statistics), hints)
+    return sb3_views.load_statistics(Path(statistics), view, space)
 
 
-def _agent(game: Game, policy: Any, normalizer: Normalizer) -> Agent:
-    if not all(weight.isfinite().all() for weight in policy.parameters()):
-        raise InputError("The model's weights are not all finite: its training diverged.")
-    made_for, encoding = _trained_on(game, policy)
+def _agent(policy: Any, view: View, normalizer: Normalizer) -> Agent:
     kind = Recurrent if hasattr(policy, "lstm_actor") else SB3Policy
-    return kind(policy, made_for, encoding, normalizer)
+    if view.frames == 1:
+        return kind(policy, view.made_for, view.encoding, normalizer)
+    # VecNormalize may have been outside the stack, or inside it.
+    if normalizer.shapes == policy.observation_space.shape:
+        return Stacked(kind(policy, view.made_for, view.encoding, normalizer), view, RAW)
+    only_in_words = Normalizer(normalizer.words)
+    return Stacked(kind(policy, view.made_for, view.encoding, only_in_words), view, normalizer)
 
 
-def _shapes(space: Any) -> Any:
-    if isinstance(space, spaces.Dict):
-        return {name: _shapes(part) for name, part in space.items()}
-    return space.n if isinstance(space, spaces.Discrete) else space.shape
-
-
-def _trained_on(game: Game, policy: Any) -> tuple[Game, str]:
-    """The game, with or without its chances, and the encoding."""
-    for made_for, encoding in product((game, without_chances(game)), ("vector", "dict", "masked")):
-        if _shapes(policy.observation_space) == _shapes(space_of(made_for, encoding)):
-            return made_for, encoding
-    raise InputError(
-        f"The model was trained on observations other than {game.name}'s vector, dict or masked "
-        "encoding."
-    )
-
-
-def _was_normalised(game: Game, policy: Any, model: Mapping[str, Any]) -> bool:
-    _, encoding = _trained_on(game, policy)
-    seen = model.get("_last_obs")
-    if seen is None:
-        # An off-policy learner fills `_last_original_obs` with or without VecNormalize.
-        wrapped = model.get("_last_original_obs") is not None and "buffer_size" not in model
-        flat: Any = spaces.flatten_space(policy.observation_space)
-        return wrapped or not flat.is_bounded()
-    # Every raw column, chances aside, is a whole number of its unit.
-    if encoding == "dict":
-        counts = np.concatenate(
-            [np.ravel(part) for name, part in seen.items() if name != "chances"]
-        )
-    else:
-        vectors = seen["observation"] if encoding == "masked" else seen
-        unit = columns_of(without_chances(game)).unit
-        counts = vectors[..., : len(unit)] * unit
-    return not np.allclose(counts, np.rint(counts), rtol=0, atol=1e-3)
-
-
-def _find_statistics(path: Path) -> Path | None:
-    """Where CheckpointCallback, a plain script or RL Baselines3 Zoo would have put them."""
-    folder, (prefix, *steps) = path.parent, path.stem.rsplit("_", 2)
-    places = [folder / f"{'_'.join([prefix, 'vecnormalize', *steps])}.pkl"]
-    places += [folder / path.stem / STATISTICS, folder / STATISTICS]
-    if len(zoo := list(folder.glob("*/args.yml"))) == 1:
-        places.append(zoo[0].with_name(STATISTICS))
-    return next((place for place in places if place.is_file()), None)
-
-
-def _load_statistics(path: Path, policy: Any, trust: bool) -> Normalizer:
-    _check_trusted(path, trust)
-    try:
-        wrapper = pickle.loads(path.read_bytes())
-        fits = _shapes(wrapper.observation_space) == _shapes(policy.observation_space)
-        normalizer = Normalizer.of(wrapper, str(path))
-    except Exception as error:
-        raise InputError(f"Cannot load a VecNormalize from {path}: {error}") from error
-    if not fits:
-        raise InputError(f"{path} holds the statistics of other observations than the model's.")
-    return normalizer
-
-
-def _check_trusted(path: Path, trust: bool) -> None:
-    if not trust:
+def _check_trusted(path: Path, hints: Hints) -> None:
+    if not hints.trust:
         raise InputError(
             f"{path} is a pickle, and loading it can run any code. If you trust it, pass "
             "--trust, or in Python use load_agent(..., trust=True)."

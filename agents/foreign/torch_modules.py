@@ -1,15 +1,14 @@
 """A torch module that returns logits or probabilities."""
 
-import copy
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from dicefootball.agents import asking
 from dicefootball.agents.agent import Agent
-from dicefootball.agents.foreign.hints import Hints, doubt_logits, with_encoding
+from dicefootball.agents.foreign.hints import Hints, described, doubt_logits, with_encoding
 from dicefootball.agents.foreign.live import Live, evaluating
 from dicefootball.envs.columns import columns_of, without_chances
 from dicefootball.envs.model.family import Family
@@ -33,22 +32,30 @@ def read(family: Family, given: Any, hints: Hints) -> Agent:
         try:
             outputs = rows(policy.fitted(family)(sample), len(sample))
             break
-        except NotImplementedError as error:
-            parts = ", ".join(name for name, _ in module.named_children())
-            raise InputError(
-                f"The torch module {type(module).__name__} has no forward. Pass the part of it "
-                f"that maps observations to actions, such as agent.actor. Its parts are: {parts}."
-            ) from error
-        except (RuntimeError, AssertionError) as error:
+        except InputError:
+            raise
+        except Exception as error:
             errors.append(error)
     else:
-        raise InputError(
-            f"The torch module cannot take the {sample.shape[1]} columns of {game.name}: "
-            f"{errors[0]}"
-        ) from errors[0]
+        raise InputError(_refusal(module, sample, errors[0])) from errors[0]
     if hints.logits:
         doubt_logits(outputs)
     return replace(policy, logits=hints.logits if hints.outputs else _are_logits(outputs))
+
+
+def _refusal(module: Any, sample: Vectors, error: Exception) -> str:
+    if isinstance(error, NotImplementedError):
+        fault = "has no forward"
+    else:
+        fault = (
+            f"cannot take a batch of {sample.shape[1]} columns ({type(error).__name__}: {error})"
+        )
+    parts = ", ".join(name for name, _ in module.named_children())
+    return (
+        f"The torch module {described(module)} {fault}. Pass the part of it that maps observations "
+        f"to actions, such as agent.actor, or a function that calls it. "
+        f"Its parts are: {parts or 'none'}."
+    )
 
 
 def _are_logits(outputs: Floats) -> bool:
@@ -82,7 +89,10 @@ class TorchPolicy(Live):
     def __call__(self, observations: Vectors) -> Floats:
         import torch
 
-        like = next(self.module.parameters(), torch.empty(0))
+        weights = (weight for weight in self.module.parameters() if weight.is_floating_point())
+        like = next(weights, None)
+        if like is None:
+            like = torch.empty(0, device=next(self.module.parameters(), torch.empty(0)).device)
 
         def tensor(array: Any) -> torch.Tensor:
             values = torch.as_tensor(array, device=like.device)
@@ -107,13 +117,6 @@ class TorchPolicy(Live):
         rounding = 4 * torch.finfo(output.dtype).eps if output.is_floating_point() else 0
         total = outputs.sum(axis=1, keepdims=True)  # in half precision, only roughly 1
         return outputs / np.where(abs(total - 1) <= rounding, total, 1)
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        import torch
-
-        if isinstance(self.module, torch.jit.ScriptModule):  # these cannot be pickled
-            return replace(self, module=copy.deepcopy(self.module, memo))
-        return copy.copy(self)
 
 
 def _for_any_batch(module: Any) -> Callable[[Any], Any]:

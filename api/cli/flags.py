@@ -50,5 +50,8 @@ GAME_FLAGS = {
         int | None, Option(metavar="N", help="So many levels. 0 is all for training.")
     ],
     "start_level": Annotated[int | None, Option(metavar="N", help="The first of those.")],
+    "split": Annotated[
+        str | None, Option(metavar="train|tuning|test", help="Take the levels from these.")
+    ],
     "dice": Annotated[Path | None, Option(metavar="FILE", help="A file from the dice command.")],
 }

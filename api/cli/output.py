@@ -147,8 +147,10 @@ def sweep(result: Sweep, **_: Any) -> None:
     for line in result.summary:
         names, counts = [line.game, line.setting], [f"{line.runs}", f"{line.seconds:.0f}"]
         if line.share is not None:
-            figures = (figure(value, 3) for value in (line.share, line.value, line.ceiling))
-            against.append([*names, _learned(line.learned), *figures])
+            share, value, ceiling = (figure(x, 3) for x in (line.share, line.value, line.ceiling))
+            if line.upper_bound:
+                share, ceiling = f"≥ {share}" if line.share > 0 else share, f"≤ {ceiling}"
+            against.append([*names, _learned(line.learned), share, value, ceiling])
         interval = None if line.low is None or line.high is None else (line.low, line.high)
         scores = figure(line.iqm, 3, interval), figure(line.median, 3), figure(line.worst, 3)
         strongest.append([*names, line.measure, *scores, *counts])

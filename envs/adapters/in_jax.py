@@ -1,20 +1,27 @@
 """The JAX engine, in the manner of Pgx: `init` and `step` are pure functions of one match."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from numbers import Integral
+from typing import Any, NamedTuple, cast
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
+from jax.sharding import PartitionSpec, auto_axes, use_abstract_mesh
 
 from dicefootball.envs.columns import CLOCK_UNIT, LEAD_UNIT
 from dicefootball.envs.engines.in_jax.basics import Stream, at, either
 from dicefootball.envs.engines.in_jax.match import Match, Referee
 from dicefootball.envs.engines.match import REWARDS
 from dicefootball.envs.model.family import Family
+from dicefootball.envs.model.given_levels import check_can_move, warn_if_held_out
+from dicefootball.envs.model.levels import LEVELS, checked_level
 from dicefootball.envs.observations import observer_of
 from dicefootball.support.errors import InputError, flag, one_of
 
 SIDES = np.array([1, -1], np.int32)
+NO_LEVEL = -1
 
 
 class JaxState(NamedTuple):
@@ -34,7 +41,7 @@ class JaxFootball:
     """A step is a decision point. Without `autoreset`, a finished match stays finished."""
 
     def __init__(self, family: Family, *, reward: str = "win", autoreset: bool = False) -> None:
-        game = family.first
+        self._family, game = family, family.first
         self._referee = Referee(family, one_of("reward", reward, REWARDS))
         self._autoreset, self._asks = flag("autoreset", autoreset), game.tables.moves.asks
         self._observer = observer_of(game)
@@ -42,20 +49,30 @@ class JaxFootball:
         # XLA would multiply by a reciprocal, and so differ from the other engines in the last bit.
         self._clocks = (np.arange(game.half_length + 1) / CLOCK_UNIT).astype(np.float32)
 
-    def init(self, key: Array) -> JaxState:
-        """A new match, at its first decision. Goals before that are paid with the first step."""
-        match, (level, codes), stream = self._kick_off(Stream.of(key))
-        match, _, _, no, nothing = self._referee.advance(match, codes, stream)
-        rewards = (nothing * SIDES).astype(jnp.float32)
-        return JaxState(*self._show(match, codes), rewards, no, level, match, codes, nothing)
+    def init(self, key: Array, level: Any = None) -> JaxState:
+        """A new match, at its first decision. Goals before that are paid with the first step.
+
+        It draws its level, unless it is given one. If that is no level, its observations are NaN.
+        """
+        return _with_defaults(self._init, _stream(key), self._checked_level(level))
 
     def step(self, state: JaxState, actions: Any, key: Array) -> JaxState:
         """Takes integer actions, [2]. That of a seat which is not asked is ignored.
 
         Compiled code cannot raise, so if another's is neither 0 nor 1 the rewards are NaN.
         """
-        actions, referee = _checked(actions, state), self._referee
-        following, dealt, stream = self._kick_off(Stream.of(key))
+        return _with_defaults(self._step, _stream(key), state, _checked(actions, state))
+
+    def _init(self, stream: Stream, level: Array | None) -> JaxState:
+        match, dealt, stream = self._kick_off(stream)
+        level, codes = dealt if level is None else self._given(level)
+        match, _, _, no, nothing = self._referee.advance(match, codes, stream)
+        rewards = (nothing * SIDES).astype(jnp.float32)
+        return JaxState(*self._show(match, level, codes), rewards, no, level, match, codes, nothing)
+
+    def _step(self, stream: Stream, state: JaxState, actions: Array) -> JaxState:
+        referee = self._referee
+        following, dealt, stream = self._kick_off(stream)
         then = (following, dealt[1]) if self._autoreset else None
         after = referee.advance(referee.choose(state.match, actions), state.codes, stream, then)
 
@@ -66,20 +83,66 @@ class JaxFootball:
         terminated = restarted if self._autoreset else referee.is_over(match)
         level, codes = either(restarted, dealt, (state.level, state.codes))
         paid = earned * ~restarted
-        return JaxState(*self._show(match, codes), rewards, terminated, level, match, codes, paid)
+        shown = self._show(match, level, codes)
+        return JaxState(*shown, rewards, terminated, level, match, codes, paid)
+
+    def _checked_level(self, level: Any) -> Array | None:
+        if level is None:
+            return None
+        check_can_move(self._family, "vector", level)
+        if not isinstance(level, Array):  # JAX would wrap a large plain number round
+            is_whole = isinstance(level, Integral) and not isinstance(level, bool)
+            level = NO_LEVEL if is_whole and int(level) not in LEVELS else checked_level(level)
+            warn_if_held_out(self._family, max(level, 0))
+        array = jnp.asarray(level)
+        if array.shape or array.dtype.kind not in "iu":
+            raise InputError(
+                f"level must be one whole number, not {array.dtype}{list(array.shape)}."
+            )
+        return array
+
+    def _given(self, level: Array) -> tuple[Array, Array]:
+        exists = (level >= 0) & (level.astype(jnp.float32) < len(LEVELS))
+        _, codes = self._referee.dice.of_level(level.astype(jnp.uint32))
+        return jnp.where(exists, level.astype(jnp.int32), NO_LEVEL), codes
 
     def _kick_off(self, stream: Stream) -> tuple[Match, tuple[Any, Any], Stream]:
         later = stream.following()
         return self._referee.kick_off(stream), self._referee.dice.deal(later), later.following()
 
-    def _show(self, match: Match, codes: Array | None) -> tuple[Array, Array]:
+    def _show(self, match: Match, level: Array | None, codes: Array | None) -> tuple[Array, Array]:
         """The observations, and who is asked."""
         vectors = at(self._templates, match.period, match.node)
         column = np.arange(vectors.shape[1]) - self._observer.columns.lead
         lead = (SIDES[:, None] * match.lead).astype(jnp.float32) / LEAD_UNIT
         vectors = jnp.where(column == 0, lead, vectors)
         vectors = jnp.where(column == 1, at(self._clocks, match.clock), vectors)
-        return self._referee.dice.show(codes, vectors), at(self._asks, match.node)
+        vectors = self._referee.dice.show(codes, vectors)
+        if level is not None:
+            vectors = jnp.where(level == NO_LEVEL, jnp.nan, vectors)
+        return vectors, at(self._asks, match.node)
+
+
+def _with_defaults(play: Callable[..., JaxState], *arguments: Any) -> JaxState:
+    """Plays under standard dtype promotion and automatic sharding, whatever the caller uses."""
+    meshes = [jax.typeof(array).sharding.mesh for array in jax.tree.leaves(arguments)]
+    mesh = next((mesh for mesh in meshes if mesh.explicit_axes), None)
+    with jax.numpy_dtype_promotion("standard"):
+        if mesh is None:
+            return play(*arguments)
+        with use_abstract_mesh(mesh):
+            whole = PartitionSpec()  # type: ignore[no-untyped-call]
+            automatic = auto_axes(play, axes=mesh.explicit_axes, out_sharding=whole)
+            return cast(JaxState, automatic(*arguments))
+
+
+def _stream(key: Any) -> Stream:
+    try:
+        return Stream.of(key)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"Give one JAX key, such as jax.random.key(0), not {key!r:.60}. For many, use jax.vmap."
+        ) from error
 
 
 def _checked(actions: Any, state: JaxState) -> Array:

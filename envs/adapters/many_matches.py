@@ -4,25 +4,30 @@ from typing import Any
 
 import numpy as np
 
+from dicefootball.envs.adapters.chosen_levels import ChosenLevels
 from dicefootball.envs.engines.batch import Batch
 from dicefootball.envs.mix import Mix
 from dicefootball.envs.player import FindOpponent, Player
-from dicefootball.envs.rendering.renderer import Renderer
+from dicefootball.envs.rendering.renderer import Rendered, Renderer
 from dicefootball.envs.rendering.scene import scenes_of
 from dicefootball.support.arrays import Flags, Ints
 
 
-class ManyMatches:
+class ManyMatches(ChosenLevels, Rendered):
     def __init__(self, engine: Batch, find: FindOpponent, render_mode: str | None) -> None:
         self.engine, self._find, self.num_envs = engine, find, engine.size
-        self.render_mode, self._renderer = render_mode, Renderer(render_mode)
+        self._renderer = Renderer(render_mode)
 
     @property
     def opponent(self) -> Mix[Player] | None:
         return self.engine.opponent
 
+    @opponent.setter
+    def opponent(self, opponent: Any) -> None:
+        self.set_opponent(opponent)
+
     def set_opponent(self, opponent: Any) -> None:
-        self.engine.set_opponent(self._find(opponent))
+        self.engine.set_opponent(self._find(self.engine.pool, opponent))
 
     def action_masks(self) -> Flags:
         """No action is ever illegal."""

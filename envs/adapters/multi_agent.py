@@ -122,6 +122,8 @@ class AECFootball(TwoSeats, AECEnv[str, Any, Any]):
         self._show()
 
     def observe(self, agent: str) -> Any:
+        if agent not in SEATS:
+            raise unknown("agent", agent, PLAYERS)
         return self._observe(SEATS[agent])
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:

@@ -9,7 +9,7 @@ from dicefootball.envs.adapters.starts import start_of
 from dicefootball.envs.engines.match import REWARDS, Match, RandomChance
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.observations import checked_encoding, observer_of
-from dicefootball.envs.rendering.renderer import Renderer
+from dicefootball.envs.rendering.renderer import Rendered, Renderer
 from dicefootball.envs.rendering.scene import scene_of
 from dicefootball.support.arrays import Flags
 from dicefootball.support.errors import one_of, whole_number
@@ -17,7 +17,7 @@ from dicefootball.support.errors import one_of, whole_number
 Infos = dict[str, dict[str, Any]]
 
 
-class OneMatch:
+class OneMatch(Rendered):
     np_random: np.random.Generator
 
     def __init__(
@@ -31,7 +31,7 @@ class OneMatch:
         self.family, self._observer = family, observer_of(family.first)
         self._reward = one_of("reward", reward, REWARDS)
         self._encoding = checked_encoding(family, observation)
-        self.render_mode, self._renderer = render_mode, Renderer(render_mode)
+        self._renderer = Renderer(render_mode)
         self._match: Match | None = None
         self._ended, self._paid = False, 0
 
@@ -65,7 +65,7 @@ class OneMatch:
         return RandomChance(self.np_random.bit_generator.random_raw())
 
     def _kick_off(self, options: dict[str, Any] | None) -> Match:
-        game, start = start_of(self.family, options or {}, self._encoding, self.np_random)
+        game, start = start_of(self.family, options, self._encoding, self.np_random)
         self._match = Match(game, self._new_dice(), start, record=self.render_mode is not None)
         self._ended = False
         self._paid = self._match.earned(self._reward) if start else 0  # a given lead earns nothing

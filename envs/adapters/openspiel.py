@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 import pyspiel
 
-from dicefootball.envs.adapters.openspiel_registry import GAME_TYPE
+from dicefootball.envs.adapters.openspiel_registry import GAME_TYPE, game_type
 from dicefootball.envs.engines.match import ManualMatch
 from dicefootball.envs.model.clock import ROLL, WHISTLE
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.options import load_family
 from dicefootball.envs.observations import observer_of
 from dicefootball.support.arrays import Vectors
+from dicefootball.support.errors import InputError, flag
 
 LONGEST_SHOOT_OUT = 100_000  # decisions. OpenSpiel wants a bound, though sudden death has none.
 
@@ -25,16 +26,25 @@ LONGEST_SHOOT_OUT = 100_000  # decisions. OpenSpiel wants a bound, though sudden
 def spiel_game(params: dict[str, Any]) -> "SpielGame":
     options = {**GAME_TYPE.parameter_specification, **params}
     name, dice = options.pop("variant"), options.pop("dice")
+    perfect_information = options.pop("perfect_information")
     if options["level"] == -1:  # a parameter cannot be None
         del options["level"]
     if re.fullmatch("x7b([0-9a-f]{2})+", dice):
         dice = json.loads(bytes.fromhex(dice[1:]))
-    return SpielGame(load_family(name, {**options, "dice": dice or None}).only("OpenSpiel"))
+    game = load_family(name, {**options, "dice": dice or None}).only("OpenSpiel")
+    return SpielGame(game, perfect_information)
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
-    def __init__(self, game: Game) -> None:
-        self.game, rolls = game, int(game.clock.length.sum()) + len(game.periods)
+    def __init__(self, game: Game, perfect_information: bool = False) -> None:
+        self.game, self._is_perfect = game, flag("perfect_information", perfect_information)
+        self._has_secrets = bool(game.tables.moves.asks.all(axis=1).any())
+        if self._is_perfect and self._has_secrets:
+            raise InputError(
+                f"In {game.name} both seats choose at once, and one choice is secret. So it cannot "
+                "have perfect_information."
+            )
+        rolls = int(game.clock.length.sum()) + len(game.periods)
         # OpenSpiel's parameters cannot hold brackets or commas, so the dice travel as hexadecimal.
         dice = "x" + json.dumps(game.options["dice"]).encode().hex()
         info = pyspiel.GameInfo(
@@ -46,18 +56,31 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             utility_sum=0.0,
             max_game_length=3 * rolls + LONGEST_SHOOT_OUT * self.game.tiebreak,
         )
-        clock = {"half_length": game.half_length, "tiebreak": game.tiebreak}
-        level = {} if game.level is None else {"level": game.level}
-        super().__init__(GAME_TYPE, info, {**clock, **level, "variant": game.name, "dice": dice})
+        parameters: dict[str, Any] = {"variant": game.name, "dice": dice}
+        parameters |= {"half_length": game.half_length, "tiebreak": game.tiebreak}
+        if game.level is not None:
+            parameters["level"] = game.level
+        kind = GAME_TYPE
+        if self._is_perfect:
+            kind = game_type(pyspiel.GameType.Information.PERFECT_INFORMATION)
+            parameters["perfect_information"] = True
+        super().__init__(kind, info, parameters)
 
     def __reduce__(self) -> tuple[Any, ...]:  # OpenSpiel's own restores only the C++ half
-        return type(self), (self.game,)
+        return type(self), (self.game, self._is_perfect)
 
     def new_initial_state(self) -> "SpielState":
         return SpielState(self)
 
     def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "SpielObserver":
-        return SpielObserver(self.game, bool(iig_obs_type and iig_obs_type.perfect_recall))
+        kind = iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False)
+        shows_own = kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
+        if params or not kind.public_info or (self._has_secrets and not shows_own):
+            raise InputError(
+                "An observer takes no parameters, and shows what is public and what its own player "
+                "knows. No other kind is supported."
+            )
+        return SpielObserver(self.game, kind.perfect_recall)
 
 
 class SpielState(pyspiel.State):  # type: ignore[misc]

@@ -4,28 +4,35 @@ from typing import Any
 
 import pyspiel
 
-GAME_TYPE = pyspiel.GameType(
-    short_name="dicefootball",
-    long_name="Dice football",
-    dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
-    chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
-    information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
-    utility=pyspiel.GameType.Utility.ZERO_SUM,
-    reward_model=pyspiel.GameType.RewardModel.TERMINAL,
-    max_num_players=2,
-    min_num_players=2,
-    provides_information_state_string=True,
-    provides_information_state_tensor=False,
-    provides_observation_string=True,
-    provides_observation_tensor=True,
-    parameter_specification={
-        "variant": "pocket",
-        "half_length": 60,
-        "tiebreak": False,
-        "dice": "",
-        "level": -1,
-    },
-)
+
+def game_type(information: Any) -> Any:
+    return pyspiel.GameType(
+        short_name="dicefootball",
+        long_name="Dice football",
+        dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
+        chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
+        information=information,
+        utility=pyspiel.GameType.Utility.ZERO_SUM,
+        reward_model=pyspiel.GameType.RewardModel.TERMINAL,
+        max_num_players=2,
+        min_num_players=2,
+        provides_information_state_string=True,
+        provides_information_state_tensor=False,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification={
+            "variant": "pocket",
+            "half_length": 60,
+            "tiebreak": False,
+            "dice": "",
+            "level": -1,
+            "perfect_information": False,
+        },
+    )
+
+
+# ISMCTS takes only this kind, so it is the default even where nothing is hidden.
+GAME_TYPE = game_type(pyspiel.GameType.Information.IMPERFECT_INFORMATION)
 
 
 class Factory:

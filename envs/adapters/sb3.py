@@ -1,16 +1,21 @@
 """Stable-Baselines3's VecEnv, on the batch engine."""
 
 import time
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.error import ResetNeeded
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from dicefootball.envs.adapters.many_matches import ManyMatches
+from dicefootball.envs.adapters.options import check_settable, reset_options
 from dicefootball.envs.adapters.spaces import space_of
 from dicefootball.envs.engines.batch import Batch
+from dicefootball.envs.engines.dice import ANY_LEVEL
+from dicefootball.envs.model.levels import checked_level
 from dicefootball.envs.player import FindOpponent
 from dicefootball.envs.rendering.renderer import METADATA
 from dicefootball.support.arrays import Ints
@@ -27,17 +32,50 @@ class SB3Football(ManyMatches, VecEnv):
         )
         self.metadata = dict(METADATA)
         self._next_seed: int | None = None
+        self._next_levels: Ints | None = None
+        self._actions: np.ndarray | None = None
         self._began = time.time()
         self._returns, self._lengths = np.zeros(engine.size, np.float32), np.zeros(engine.size, int)
+
+    @property
+    def reset_infos(self) -> list[dict[str, Any]]:
+        """Of the matches under way. They are made on demand, so that a step need not."""
+        with suppress(ResetNeeded):
+            if (levels := self.levels) is not None:
+                return [{"level": level} for level in levels.tolist()]
+        return [{} for _ in range(self.num_envs)]
+
+    @reset_infos.setter
+    def reset_infos(self, infos: list[dict[str, Any]]) -> None:
+        if any(infos):  # the base class starts with empty ones
+            raise InputError("reset_infos follows the matches, and cannot be set.")
 
     def seed(self, seed: int | None = None) -> list[int | None]:
         """Seeds the next reset. The stock method would let neighbouring seeds share their dice."""
         self._next_seed = seed
         return [seed] * self.num_envs
 
+    def set_options(self, options: list[dict[str, Any]] | dict[str, Any] | None = None) -> None:
+        """The options of the next reset: one dict for all of the envs, or a dict for each."""
+        engine = self.engine
+        if not isinstance(options, list | tuple):
+            given = reset_options(engine.game, options)
+            self._next_levels = self._levels_to_start(given, engine.everyone)
+            return
+        if len(options) != self.num_envs:
+            raise InputError(
+                f"Give one dict of options, or one for each of the {engine.size} envs."
+            )
+        each = [reset_options(engine.game, own) for own in options]
+        levels = np.array([checked_level(x["level"]) if x else ANY_LEVEL for x in each])
+        if any(each):
+            engine.checked_move(levels[levels != ANY_LEVEL])
+        self._next_levels = levels
+
     def reset(self) -> Any:
-        self.engine.reset(self._next_seed)
-        self._next_seed, self._returns[:], self._lengths[:] = None, 0, 0
+        self.engine.reset(self._next_seed, levels=self._next_levels)
+        self._next_seed = self._next_levels = self._actions = None
+        self._returns[:], self._lengths[:] = 0, 0
         return self.engine.observe()
 
     def step_async(self, actions: np.ndarray) -> None:
@@ -45,7 +83,10 @@ class SB3Football(ManyMatches, VecEnv):
 
     def step_wait(self) -> VecEnvStepReturn:
         engine = self.engine
+        if self._actions is None:
+            raise InputError("step_wait needs actions, of 0 or 1. Call step_async first.")
         rewards, dones = engine.step(self._actions)
+        self._actions = None
         finished = dones.nonzero()[0]
         self._returns += rewards
         self._lengths += 1
@@ -55,11 +96,13 @@ class SB3Football(ManyMatches, VecEnv):
         return engine.observe(), rewards, dones, infos
 
     def get_images(self) -> list[Any]:
+        if self.render_mode != "rgb_array":
+            raise InputError('get_images needs an env that was made with render_mode="rgb_array".')
         return list(self._frames() or ())
 
     def render(self, mode: str | None = None) -> Any:
-        if self.render_mode == "rgb_array":
-            return super().render(mode)
+        if self.render_mode == "rgb_array" or mode not in (None, self.render_mode):
+            return super().render(mode)  # which tiles the frames, or warns of the other mode
         return self._frames()
 
     def close(self) -> None:
@@ -70,6 +113,7 @@ class SB3Football(ManyMatches, VecEnv):
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         self._check_everyone(attr_name, indices)
+        check_settable(attr_name)
         setattr(self, attr_name, value)
 
     def env_method(
@@ -94,6 +138,9 @@ class SB3Football(ManyMatches, VecEnv):
         for final, row, paid, steps in zip(self._observations(finished), *facts, strict=True):
             infos[row] = {"terminal_observation": final, "TimeLimit.truncated": False}
             infos[row]["episode"] = {"r": paid, "l": steps, "t": seconds}
+        if (levels := self.levels) is not None:
+            for row, level in zip(finished.tolist(), levels[finished].tolist(), strict=True):
+                infos[row]["level"] = level
         return infos
 
     def _check_everyone(self, name: str, indices: VecEnvIndices) -> None:

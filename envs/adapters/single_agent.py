@@ -6,10 +6,12 @@ import gymnasium
 from gymnasium import spaces
 
 from dicefootball.envs.adapters.one_match import OneMatch, infos
+from dicefootball.envs.adapters.options import check_settable
 from dicefootball.envs.adapters.spaces import copied, space_of
 from dicefootball.envs.engines.match import Match
+from dicefootball.envs.mix import Mix
 from dicefootball.envs.model.family import Family
-from dicefootball.envs.player import FindOpponent
+from dicefootball.envs.player import FindOpponent, Player
 from dicefootball.envs.policy import checked_action
 from dicefootball.envs.rendering.renderer import METADATA
 from dicefootball.support.errors import whole_number
@@ -28,10 +30,22 @@ class SoloFootball(OneMatch, gymnasium.Env[Any, Any]):
         self._find = find
         self.set_opponent(opponent)
 
+    @property
+    def opponent(self) -> Mix[Player]:
+        return self._opponent
+
+    @opponent.setter
+    def opponent(self, opponent: Any) -> None:
+        self.set_opponent(opponent)
+
     def set_opponent(self, opponent: Any) -> None:
-        self.opponent = self._find(opponent)
+        self._opponent = self._find(self.family, opponent)
         if self._match is not None:
             self._draw()
+
+    def set_wrapper_attr(self, name: str, value: Any, *, force: bool = True) -> bool:
+        check_settable(name)
+        return super().set_wrapper_attr(name, value, force=force)
 
     def clone(self, seed: int | None = None) -> Self:
         """A copy with fresh dice. Against a mix, it draws its own member: that is secret too."""

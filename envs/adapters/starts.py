@@ -1,14 +1,16 @@
 """The options of `reset`, by which a single env may choose a level or a state to start from."""
 
+from collections.abc import Sequence
 from typing import Any
-from warnings import warn
 
 import numpy as np
 
+from dicefootball.envs.adapters.options import reset_options
 from dicefootball.envs.columns import chances_in, columns_of
 from dicefootball.envs.model.clock import ASK
 from dicefootball.envs.model.family import Family, at_level
 from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.given_levels import check_can_move, warn_if_held_out
 from dicefootball.envs.model.levels import LEVELS, checked_level, find_level
 from dicefootball.envs.model.state import State
 from dicefootball.envs.observations import observer_of
@@ -17,32 +19,28 @@ from dicefootball.support.errors import InputError
 
 
 def start_of(
-    family: Family, options: dict[str, Any], encoding: str, rng: np.random.Generator
+    family: Family, options: Any, encoding: str, rng: np.random.Generator
 ) -> tuple[Game, State | None]:
     """The match's game, and the state to start from, unless that is the kick-off."""
-    game = family.first
-    warn_of_unknown(options, ("observation", "level") if game.wild else ("observation",))
-    level = options.get("level") if game.wild else None
-    vector = None if options.get("observation") is None else _vector(game, options["observation"])
-
-    if level is not None:
-        game = at_level(game, checked_level(level))
+    game, given = family.first, reset_options(family.first, options, "observation")
+    vector = _vector(game, given["observation"]) if "observation" in given else None
+    if "level" in given:
+        level = checked_level(given["level"])
     elif family.levels and vector is not None:
-        game = at_level(game, _level_shown(game, family.levels, vector))
+        level = _level_shown(game, family.levels, vector)
     else:
         game = family.draw(rng)
-    if (encoding == "index" or not family.levels) and game.level != family.first.level:
-        raise InputError(f"This env of {family} keeps its dice, and takes no other level.")
-    return game, None if vector is None else _state(game, vector)
+        return game, None if vector is None else _state(game, vector)
+
+    check_can_move(family, encoding, level)
+    game = at_level(game, level)
+    if vector is not None:
+        return game, _state(game, vector)
+    warn_if_held_out(family, level)
+    return game, None
 
 
-def warn_of_unknown(options: dict[str, Any], known: tuple[str, ...]) -> None:
-    """They are not refused, since wrappers and PettingZoo's tests pass options of their own."""
-    for name in options.keys() - known:
-        warn(f"reset ignores the option {name!r}. It takes {' and '.join(known)}.", stacklevel=1)
-
-
-def _level_shown(game: Game, own: range, vector: Vectors) -> int:
+def _level_shown(game: Game, own: Sequence[int], vector: Vectors) -> int:
     """The level that has the vector's dice. The env's own are searched first."""
     chances = chances_in(vector[columns_of(game).chances])
     for among in (own, LEVELS):

@@ -6,18 +6,20 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from dicefootball.envs.adapters.many_matches import ManyMatches
+from dicefootball.envs.adapters.options import reset_options
 from dicefootball.envs.adapters.spaces import space_of
-from dicefootball.envs.adapters.starts import warn_of_unknown
 from dicefootball.envs.engines.batch import Batch, Seed
 from dicefootball.envs.player import FindOpponent
 from dicefootball.envs.rendering.renderer import METADATA
+from dicefootball.support.arrays import Flags, Ints
 from dicefootball.support.errors import InputError, one_of, whole_number
 
-MODES = (AutoresetMode.NEXT_STEP.value, AutoresetMode.SAME_STEP.value)
+MODES = [mode.value for mode in AutoresetMode]
 
 
 class VectorFootball(ManyMatches, VectorEnv[Any, Any, Any]):
@@ -31,13 +33,13 @@ class VectorFootball(ManyMatches, VectorEnv[Any, Any, Any]):
     ) -> None:
         super().__init__(engine, find, render_mode)
         name = autoreset_mode.value if isinstance(autoreset_mode, AutoresetMode) else autoreset_mode
-        mode = AutoresetMode(one_of("autoreset_mode", name, MODES))
-        self.metadata = {**METADATA, "autoreset_mode": mode}
-        self._same_step = mode == AutoresetMode.SAME_STEP
+        self._mode = AutoresetMode(one_of("autoreset_mode", name, MODES))
+        self.metadata = {**METADATA, "autoreset_mode": self._mode}
         self.single_observation_space = space_of(engine.game, engine.encoding)
         self.single_action_space = spaces.Discrete(2)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._finished = engine.everyone[:0]
+        self._finished = engine.everyone[:0]  # the envs that wait to be reset
+        self._was_given_generator = False
         self._steps = np.zeros(self.num_envs, np.int64)  # counted only if there is a limit
         self._max_steps = max_episode_steps
         if max_episode_steps is not None:
@@ -48,28 +50,43 @@ class VectorFootball(ManyMatches, VectorEnv[Any, Any, Any]):
         # Made on demand: its bounds take more memory than all the matches.
         return batch_space(self.single_observation_space, self.num_envs)
 
+    @property
+    def np_random(self) -> np.random.Generator:
+        return super().np_random
+
+    @np_random.setter
+    def np_random(self, value: np.random.Generator) -> None:
+        """It seeds the dice at the next reset, unless that has a seed of its own."""
+        VectorEnv.np_random.fset(self, value)  # type: ignore[attr-defined]
+        self._was_given_generator = True
+
     def reset(
         self, *, seed: Seed = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        engine, given = self.engine, (options or {}).get
-        mask = given("reset_mask")
-        if given("observation") is not None or (engine.game.wild and given("level") is not None):
-            raise InputError("Only a single env can be reset to an observation or to a level.")
-        warn_of_unknown(options or {}, ("reset_mask",))
-        if mask is not None and (
-            np.shape(mask) != (self.num_envs,) or np.asarray(mask).dtype != bool
-        ):
-            raise InputError(f"reset_mask must be an array of {self.num_envs} booleans.")
-        rows = engine.everyone if mask is None else np.flatnonzero(mask)
-        engine.reset(seed, None if mask is None else rows)
+        engine = self.engine
+        given = reset_options(engine.game, options, "reset_mask")
+        masked = self._masked_rows(given["reset_mask"]) if "reset_mask" in given else None
+        rows = engine.everyone if masked is None else masked
+        levels = self._levels_to_start(given, rows)
+
+        if seed is None and self._was_given_generator:
+            engine.reset(int(self.np_random.integers(2**63)), masked, levels)
+        else:
+            engine.reset(seed, masked, levels)
         super().reset(seed=int(seed) if isinstance(seed, Integral) else None)
-        self._finished, self._steps[rows] = self._finished[~np.isin(self._finished, rows)], 0
+        self._was_given_generator = False
+        self._finished, self._steps[rows] = np.setdiff1d(self._finished, rows), 0
         if self.render_mode == "human":
             self.render()
-        return engine.observe(), {}
+        return engine.observe(), self._level_info()
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
-        engine, info = self.engine, dict[str, Any]()
+        if self._mode == AutoresetMode.DISABLED and len(self._finished):
+            raise ResetNeeded(
+                f"The match of env {self._finished[0]} has ended, and autoreset is disabled. "
+                'Call reset(options={"reset_mask": ended}) before another step().'
+            )
+        engine = self.engine
         rewards, terminated = engine.step(actions, restarting=self._finished)
         ended, truncated = terminated, np.zeros(self.num_envs, np.bool_)
         if self._max_steps:
@@ -78,18 +95,32 @@ class VectorFootball(ManyMatches, VectorEnv[Any, Any, Any]):
             truncated = self._steps >= self._max_steps
             ended = terminated | truncated
             self._steps[ended] = 0
-        finished = ended.nonzero()[0]
-        if not self._same_step:
+
+        info, finished = self._level_info(), ended.nonzero()[0]
+        if self._mode != AutoresetMode.SAME_STEP:
             self._finished = finished
         elif len(finished):
             final = np.full(self.num_envs, None)
             final[finished] = np.fromiter(self._observations(finished), object)
-            info = {"final_obs": final, "_final_obs": ended.copy()}
-            info |= {"final_info": {}, "_final_info": ended.copy()}
+            info |= {"final_obs": final, "_final_obs": ended.copy()}
+            info |= {"final_info": self._level_info(ended), "_final_info": ended.copy()}
             engine.restart(finished)
         if self.render_mode == "human":
             self.render()
         return engine.observe(), rewards, terminated, truncated, info
+
+    def _masked_rows(self, mask: Any) -> Ints:
+        if np.shape(mask) != (self.num_envs,) or np.asarray(mask).dtype != bool:
+            raise InputError(f"reset_mask must be an array of {self.num_envs} booleans.")
+        return np.flatnonzero(mask)
+
+    def _level_info(self, envs: Flags | None = None) -> dict[str, Any]:
+        """As Gymnasium lays out an info that these envs have, or that all have."""
+        levels = self.levels
+        if levels is None:
+            return {}
+        has_it = np.ones(self.num_envs, np.bool_) if envs is None else envs.copy()
+        return {"level": levels, "_level": has_it}
 
     def render(self) -> tuple[Any, ...] | None:
         return self._frames()

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from dicefootball.envs.engines import kernels
 from dicefootball.envs.engines.answers import GIVEN, Answers
-from dicefootball.envs.engines.dice import dice_of
+from dicefootball.envs.engines.dice import ANY_LEVEL, LevelDice, dice_of
 from dicefootball.envs.engines.jumps import Replies
 from dicefootball.envs.engines.lookups import lookups
 from dicefootball.envs.engines.match import REWARDS
@@ -19,6 +19,7 @@ from dicefootball.envs.engines.opponent import SecondSeat
 from dicefootball.envs.mix import Mix
 from dicefootball.envs.model.clock import ROLL
 from dicefootball.envs.model.family import Family
+from dicefootball.envs.model.given_levels import check_can_move, listed_levels, warn_if_held_out
 from dicefootball.envs.model.state import State
 from dicefootball.envs.observations import checked_encoding, observer_of
 from dicefootball.envs.player import Player
@@ -58,6 +59,8 @@ class Batch:
         self.dice = dice_of(family, self.size)
         self.matches, self.everyone = np.zeros(self.size, MATCH), np.arange(self.size)
         self._rng: np.random.Generator | None = None  # draws the members of a mix
+        self.pool = family  # what kick-offs draw from
+        self._has_moved = False  # whether any match may have been outside the family
 
         # Each of these is [node].
         moves = self.game.tables.moves
@@ -77,7 +80,10 @@ class Batch:
         """The caller is asked at the `callers` nodes, and a jump decides at those `jumped`."""
         seat, replies, callers = None, Replies(), self._mine | self._theirs
         if opponent is not None:
-            seat = SecondSeat(self.family, opponent, self.size)
+            if self._has_moved and self._rng:
+                _check_can_play(opponent, self._family_on(self.levels))
+            plays_one_game = len(self.family) == 1 and not self._has_moved
+            seat = SecondSeat(self.game, opponent, self.size, plays_one_game)
             replies, callers = seat.replies, self._mine
             if self._rng:
                 seat.draw(self.everyone, self._rng)  # for the matches under way
@@ -85,10 +91,37 @@ class Batch:
         self.opponent, self._seat = opponent, seat
         self._lookups, self._roller = lookups(self.game, callers, jumped), self.dice.roller(replies)
 
+    @property
+    def levels(self) -> Ints | None:
+        """Of the matches under way, or None if the dice are always the same."""
+        if self._rng is None and self.family.levels:
+            raise ResetNeeded("No match has a level yet. Call reset() first.")
+        return self.dice.levels_of(self.matches)
+
+    def set_levels(self, levels: Any, weights: Any = None) -> None:
+        listed, amounts = listed_levels(levels, weights)
+        pool = self.checked_move(listed)
+        assert isinstance(self.dice, LevelDice)  # or it was refused
+        self.dice.set_levels(listed, amounts)
+        self.pool = pool
+        self._note_move(listed)
+
+    def checked_move(self, levels: Ints) -> Family:
+        """The family of these levels, which is refused unless the env and its opponent can play."""
+        check_can_move(self.family, self.encoding, levels)
+        family = self._family_on(levels)
+        if self.opponent:
+            _check_can_play(self.opponent, family)
+        warn_if_held_out(self.family, levels)
+        return family
+
     def reset(
         self, seed: Seed = None, rows: Ints | None = None, levels: Ints | None = None
     ) -> None:
-        """Starts matches. Their dice come from the seed and the row, or from the row's own seed."""
+        """Starts matches. Their dice come from the seed and the row, or from the row's own seed.
+
+        `levels`, which `checked_move` has passed, has a level or ANY_LEVEL for each of the rows.
+        """
         if rows is not None and self._rng is None:
             raise ResetNeeded("Reset every env before you reset only some.")
         rows = self.everyone if rows is None else rows
@@ -96,6 +129,8 @@ class Batch:
             self._seed_each([*seed], rows)
         elif self._rng is None or seed is not None:
             self._seed_all(seed, rows)
+        if levels is not None:
+            self._note_move(levels)
         self.restart(rows, levels)
 
     def restart(self, rows: Ints, levels: Ints | None = None) -> None:
@@ -156,6 +191,16 @@ class Batch:
             matches = self.matches.take(rows)
             return State(self.game, *(matches[name] for name in PLACE)).seen_by(seat).index
         return self.observer.columns.encode(self.encoding, self.vectors(seat, rows))
+
+    def _family_on(self, levels: Any) -> Family:
+        return Family.on(self.game, tuple(np.unique(levels).tolist()))
+
+    def _note_move(self, levels: Ints) -> None:
+        """A table of the opponent's answers holds for one level alone."""
+        if not self._has_moved and not np.isin(levels, (ANY_LEVEL, self.game.level or 0)).all():
+            self._has_moved = True
+            if self._seat:
+                self._seat.drop_table()
 
     def _seed_all(self, seed: int | None, rows: Ints) -> None:
         entropy = _entropy(seed)
@@ -225,6 +270,11 @@ class Batch:
     def _advance_to(self, stops: Flags, rows: Ints, answers: Answers) -> None:
         kernel = partial(kernels.advance, self.matches, self._lookups, self._roller, answers, stops)
         in_parts(self.num_threads, kernel, rows)
+
+
+def _check_can_play(opponent: Mix[Player], family: Family) -> None:
+    for member in opponent.members:
+        member.fitted(family)
 
 
 def _entropy(seed: object) -> np.random.SeedSequence:

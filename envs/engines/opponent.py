@@ -7,7 +7,7 @@ import numpy as np
 from dicefootball.envs.engines.answers import GIVEN, Answers, ByNode, ByState, Given
 from dicefootball.envs.engines.jumps import Replies
 from dicefootball.envs.mix import Mix
-from dicefootball.envs.model.family import Family
+from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State, their_nodes, their_scoreboards
 from dicefootball.envs.observations import observer_of
 from dicefootball.envs.player import Player
@@ -24,8 +24,11 @@ class SecondSeat:
     Any other is asked as play goes, until a table is cheaper. That switch changes no result.
     """
 
-    def __init__(self, family: Family, opponent: Mix[Player], num_envs: int) -> None:
-        self._game, self._opponent = family.first, opponent
+    def __init__(
+        self, game: Game, opponent: Mix[Player], num_envs: int, plays_one_game: bool
+    ) -> None:
+        """Unless it `plays_one_game`, the matches have other weights than the game's."""
+        self._game, self._opponent = game, opponent
         self._drawn = np.zeros(num_envs, np.int64)  # each match's member
         self._questions = EXPECTED_QUESTIONS * num_envs
         self._states = math.prod(self._game.table_shape)
@@ -33,7 +36,7 @@ class SecondSeat:
         self.replies: Replies = ()
 
         is_lone = len(opponent) == 1
-        self._may_tabulate = is_lone and len(family) == 1 and self._states <= MAX_TABLE
+        self._may_tabulate = is_lone and plays_one_game and self._states <= MAX_TABLE
         if is_lone and opponent.members[0].stationary:
             self._ask_by_node()
 
@@ -44,6 +47,11 @@ class SecondSeat:
     def tabulate_if_due(self) -> None:
         if self._may_tabulate and self._questions >= self._states:
             self._tabulate()
+
+    def drop_table(self) -> None:
+        self._may_tabulate = False
+        if isinstance(self.answers, ByState):
+            self.answers = GIVEN
 
     @property
     def must_be_asked(self) -> bool:

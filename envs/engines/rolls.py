@@ -10,7 +10,7 @@ from dicefootball.envs.engines.match_row import Matches, Words, draw, u64
 from dicefootball.envs.model.clock import ROLL
 from dicefootball.envs.model.game import Game, chance_columns
 from dicefootball.envs.model.levels import WEIGHTS, die_code, scrambled
-from dicefootball.support.arrays import Ints, Small, Vectors
+from dicefootball.support.arrays import Floats, Ints, Small, Vectors
 from dicefootball.support.jit import compiled
 
 Codes = NDArray[np.uint16]  # [match, die] each a row of `thresholds` and of `columns`
@@ -63,6 +63,16 @@ def draw_levels(matches: Matches, rows: Ints, first: int, count: int) -> None:
         match = matches[row]
         match.stream, bits = draw(match.stream)
         match.level = first + np.int32(bits % u64(count))
+
+
+@compiled
+def draw_listed_levels(matches: Matches, rows: Ints, levels: Ints, cumulative: Floats) -> None:
+    """`cumulative` is the running total of their chances, which ends at 1."""
+    for row in rows:
+        match = matches[row]
+        match.stream, bits = draw(match.stream)
+        point = (bits >> u64(11)) * 2.0**-53
+        match.level = levels[np.searchsorted(cumulative, point, side="right")]
 
 
 @compiled

@@ -1,6 +1,6 @@
 """A family is the games that a name and its options stand for. Each match plays one of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Self
@@ -16,58 +16,57 @@ MAX_SOLVED = 256  # games, for whatever needs a solution of each
 
 @dataclass(frozen=True)
 class Family:
-    """A wild game on a range of levels, or else one game alone.
+    """A wild game on some levels, or else one game alone.
 
     Its games differ only in their weights, so `first` speaks for all about tables and columns.
     The others are made when they are asked for.
     """
 
     first: Game
-    size: int = 1
+    levels: Sequence[int] | None  # a range, unless an env was given a list
 
     @classmethod
-    def on(cls, game: Game, levels: range) -> Self:
-        return cls(at_level(game, levels.start), len(levels))
+    def of(cls, game: Game) -> Self:
+        return cls(game, None if game.level is None else range(game.level, game.level + 1))
 
-    @property
-    def levels(self) -> range | None:
-        start = self.first.level
-        return None if start is None else range(start, start + self.size)
+    @classmethod
+    def on(cls, game: Game, levels: Sequence[int]) -> Self:
+        return cls(at_level(game, levels[0]), levels)
 
     def __len__(self) -> int:
-        return self.size
+        return len(self.levels) if self.levels else 1
 
     def __getitem__(self, place: int) -> Game:
         return at_level(self.first, self.levels[place]) if self.levels else self.first
 
     def __iter__(self) -> Iterator[Game]:
-        return (self[place] for place in range(self.size))
+        return (self[place] for place in range(len(self)))
 
     def draw(self, rng: np.random.Generator) -> Game:
-        return self[int(rng.integers(self.size))]
+        return self[int(rng.integers(len(self)))]
 
     def head(self, count: int) -> "Family":
         """Its first games, up to so many."""
-        return Family(self.first, min(self.size, count))
+        return Family(self.first, self.levels and self.levels[:count])
 
     def only(self, needed_by: str) -> Game:
-        if self.size > 1:
+        if len(self) > 1:
             raise InputError(
                 f"{needed_by} takes one level, not {self}. Give level=N, or --level N."
             )
         return self.first
 
     def check_few(self) -> None:
-        if self.size > MAX_SOLVED:
+        if len(self) > MAX_SOLVED:
             raise InputError(
                 f"This needs a solution for each level, and takes up to {MAX_SOLVED}, not the "
-                f"{self.size:,} of {self}. Give num_levels, or use match --sample N."
+                f"{len(self):,} of {self}. Give num_levels, or use match --sample N."
             )
 
     @property
     def options(self) -> dict[str, Any]:
         """As JSON. `load_family` takes them back."""
-        return self.first.options | ({"num_levels": self.size} if self.levels else {})
+        return self.first.options | ({"num_levels": len(self)} if self.levels else {})
 
     def __str__(self) -> str:
         return self.first.in_words(levels_in_words(self.levels)) if self.levels else str(self.first)

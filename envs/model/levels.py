@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from dicefootball.support.arrays import Flags, Floats, Vectors
-from dicefootball.support.errors import InputError, whole_number
+from dicefootball.support.errors import InputError, one_of, whole_number
 
 TRAINING, TEST = range(10_000_000), range(10_000_000, 10_000_032)
 TUNING = range(10_000_032, 10_000_256)
 SPLITS = {"train": TRAINING, "tuning": TUNING, "test": TEST}
 LEVELS = range(TUNING.stop)
 SEARCHED = 32_768  # levels at a time, which fit in the cache
-LEVEL_OPTIONS = ("level", "num_levels", "start_level")
+LEVEL_OPTIONS = ("level", "num_levels", "start_level", "split")
 # [code, face] A die's code has two bits for each face, whose weight is two to that power.
 WEIGHTS = 2.0 ** (np.arange(4096)[:, None] >> 2 * np.arange(6) & 3)
 
@@ -45,13 +45,13 @@ def weights_behind(chances: Vectors) -> Floats | None:
     return WEIGHTS[fits.argmax(axis=1)] if fits.any(axis=1).all() else None
 
 
-def find_level(chances: Vectors, among: range) -> int | None:
-    """The first whose dice have these chances, [die, face]."""
+def find_level(chances: Vectors, among: Sequence[int]) -> int | None:
+    """The first of a run of levels whose dice have these chances, [die, face]."""
     fits = _fitting_codes(chances)
     if not fits.any(axis=1).all():
         return None
     for start in among[::SEARCHED]:
-        levels = np.arange(start, min(start + SEARCHED, among.stop), dtype=np.uint32)
+        levels = np.arange(start, min(start + SEARCHED, among[-1] + 1), dtype=np.uint32)
         for die, fit in enumerate(fits):
             if len(levels):
                 levels = levels[fit[die_code(levels, die)]]
@@ -71,7 +71,13 @@ def checked_level(level: object, name: str = "level") -> int:
 
 
 def chosen_levels(options: Mapping[str, Any]) -> range | None:
-    level, count, start = map(options.get, LEVEL_OPTIONS)
+    level, count, start, split = map(options.get, LEVEL_OPTIONS)
+    if split is not None:
+        if level is not None or start is not None:
+            raise InputError("Give split, or level or start_level, but not both.")
+        levels = SPLITS[one_of("split", split, SPLITS)]
+        count = 0 if count is None else whole_number("num_levels", count, 0, len(levels))
+        return levels[:count] if count else levels
     if level is not None:
         if count is not None or start is not None:
             raise InputError("Give level, or num_levels and start_level, but not both.")
@@ -92,9 +98,12 @@ def split_of(level: int) -> str:
     return next(name for name, levels in SPLITS.items() if level in levels)
 
 
-def levels_in_words(levels: range) -> str:
+def levels_in_words(levels: Sequence[int]) -> str:
     if levels == TRAINING:
         return "all training levels"
     if levels == TEST:
         return f"the {len(TEST)} test levels"
-    return f"level {levels[0]}" if len(levels) == 1 else f"levels {levels[0]} to {levels[-1]}"
+    if len(levels) == 1:
+        return f"level {levels[0]}"
+    span = f"levels {levels[0]} to {levels[-1]}"
+    return span if isinstance(levels, range) else f"{len(levels):,} of the {span}"

@@ -42,7 +42,7 @@ def load_family(
     elif is_wild and levels is None:
         levels = usual
     game = built_in_game(name, dice, half_length, tiebreak)
-    return Family.on(game, levels) if levels else Family(game)
+    return Family.on(game, levels) if levels else Family.of(game)
 
 
 def _check_wild(name: str, own: Dice, dice: Dice, levels: range | None) -> None:

@@ -55,3 +55,19 @@ class Renderer:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Renderer, (self.mode,)  # a copy opens its own window
+
+
+class Rendered:
+    """An env whose `render_mode` can be changed, as some libraries do after they make one."""
+
+    _renderer: Renderer
+
+    @property
+    def render_mode(self) -> str | None:
+        return self._renderer.mode
+
+    @render_mode.setter
+    def render_mode(self, mode: str | None) -> None:
+        renderer = Renderer(mode)
+        self._renderer.close()
+        self._renderer = renderer

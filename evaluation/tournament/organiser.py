@@ -11,10 +11,12 @@ from itertools import combinations
 from numbers import Real
 from pathlib import Path
 from typing import Any
+from warnings import warn
 
 from dicefootball.agents.solved import check_solvable
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.options import StoredGame
+from dicefootball.evaluation.grades import Grade
 from dicefootball.evaluation.grading import grade
 from dicefootball.evaluation.matches import MatchResult, head_to_head
 from dicefootball.evaluation.sampling import Sides, checked_sample
@@ -84,7 +86,8 @@ def tournament(
             label: grade(family, entrant.agents(), with_greedy=False) if entrant.is_exact else None
             for label, entrant in track(list(ranked.items()), "Grading")
         }
-        ratings = rate(grades, pairs, terms.rank_by)
+        rank_by = _ranking_that_applies(terms.rank_by, grades)
+        ratings = rate(grades, pairs, rank_by)
         value, stderr = matrices(list(ranked), pairs)
         standings = Standings(
             agents=list(ranked),
@@ -95,12 +98,19 @@ def tournament(
             pairs=[{"a": a, "b": b, **asdict(result)} for (a, b), result in pairs.items()],
             failed={label: failed[label] for label in sources if label in failed},
             computed=computed,
-            rank_by=terms.rank_by,
+            rank_by=rank_by,
         )
         if out is None:
             return standings
         page = report.write(out, family, terms.seed, standings, ranked, grades)
         return replace(standings, report=page)
+
+
+def _ranking_that_applies(asked: str, grades: dict[str, Grade | None]) -> str:
+    if asked == "skill" and all(grade is None or grade.skill is None for grade in grades.values()):
+        warn("No entrant has a skill, so they are ranked by Nash average.", stacklevel=1)
+        return "nash"
+    return asked
 
 
 @contextmanager

@@ -89,7 +89,7 @@ class Remote(Agent):
             "options": family.options,
             "agent": word,
             "trust": trust,
-            "path": sys.path,
+            "path": [place for place in sys.path if isinstance(place, str)],  # as Python does
         }
         reply = process.exchange(worker.LOAD, json.dumps(request).encode())
         self.remembers, self.most_matches = json.loads(reply)

@@ -3,7 +3,6 @@
 import base64
 import re
 from dataclasses import asdict
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,7 @@ from dicefootball.solver import exact
 from dicefootball.support import storage
 from dicefootball.support.progress import track
 from dicefootball.support.text import printable
+from dicefootball.support.version import VERSION
 
 
 class Results(StoredGame):
@@ -41,9 +41,8 @@ def write(
 
     game = family.first
     results = {k: v for k, v in asdict(standings).items() if k not in ("computed", "report")}
-    release = version("dicefootball")
     header: dict[str, Any] = {
-        "dicefootball": release,
+        "dicefootball": VERSION,
         "game": game.name,
         "options": family.options,
         "seed": int(seed),
@@ -70,7 +69,7 @@ def write(
         tables=tables,
         graded=graded,
         images={name: base64.b64encode(svg.encode()).decode() for name, svg in drawings.items()},
-        version=release,
+        version=VERSION,
     )
     storage.write(out / "report.html", page)
     return out / "report.html"

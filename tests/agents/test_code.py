@@ -3,6 +3,7 @@
 import copy
 import pickle
 import sys
+from importlib import import_module
 from types import ModuleType
 
 import numpy as np
@@ -62,3 +63,31 @@ def test_a_copy_keeps_its_memory_and_its_modules(duplicate, tmp_path):
     agent.act(None)
     twin = duplicate(agent)
     assert (twin.act(None), twin.acts, agent.acts) == (1, 2, 1)
+
+
+@pytest.mark.parametrize("has_init", [True, False])
+@pytest.mark.parametrize("is_imported", [True, False])
+def test_its_bare_folder_wins_over_the_callers_package(
+    has_init, is_imported, tmp_path, monkeypatch
+):
+    code = "from models.model import ROW\ndef p(o): return [ROW] * len(o)"
+    agent = version(tmp_path / "old", code, [0, 1], "models") + ":p"
+    version(tmp_path / "new", code, [1, 0], "models")
+    if has_init:
+        (tmp_path / "new/models/__init__.py").touch()
+    monkeypatch.syspath_prepend(tmp_path / "new")
+    try:
+        if is_imported:
+            import_module("models.model")
+        skill = dicefootball.skill("torino_aimed", agent, **SHORT)
+        assert skill == dicefootball.skill("torino_aimed", "evens", **SHORT)
+        assert import_module("models.model").ROW == [1, 0]
+    finally:
+        for name in "models", "models.model":
+            sys.modules.pop(name, None)
+
+
+def test_a_path_object_on_the_path_is_ignored(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", [tmp_path, *sys.path])
+    agent = version(tmp_path / "a", AGENTS["at the top"], [0, 1]) + ":p"
+    assert dicefootball.tournament("torino_aimed", [agent, "odds"], **SHORT).failed == {}

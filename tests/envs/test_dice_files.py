@@ -112,3 +112,9 @@ def test_text_in_quotes_never_changes(quotes, text, tmp_path):
 def test_a_short_file_with_symbols_is_not_taken_for_another_encoding(tmp_path):
     (tmp_path / "mine.toml").write_text('opponent = "\u03b1\u2265\u03b2"', "utf-8")
     assert read_toml(tmp_path / "mine.toml") == {"opponent": "\u03b1\u2265\u03b2"}
+
+
+def test_a_fraction_is_named_as_the_cause(tmp_path):
+    (tmp_path / "dice.toml").write_text("weights = [1/6, 1/6]")
+    with pytest.raises(InputError, match="no fractions, such as 1/6"):
+        read_toml(tmp_path / "dice.toml")

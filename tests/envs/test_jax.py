@@ -90,7 +90,7 @@ def matches(family, players, count, **how):
     ),
 )
 def test_results_are_the_solvers_and_observations_the_other_engines(name, options, reward, count):
-    family = Family(tiny(**options)) if name == "tiny" else load_family(name, options)
+    family = Family.of(tiny(**options)) if name == "tiny" else load_family(name, options)
     returns, levels = matches(family, players := policies(family.first), count, reward=reward)
     for game in family:
         here = returns[levels == (-1 if game.level is None else game.level)]
@@ -137,6 +137,7 @@ mesh, keys = jax.make_mesh((2,), ("envs",)), jax.random.split(jax.random.key(0),
 spread = jax.shard_map(play, mesh=mesh, in_specs=jax.P("envs"), out_specs=jax.P("envs"))
 placed = jax.device_put(keys, jax.NamedSharding(mesh, jax.P("envs")))
 jax.tree.map(np.testing.assert_array_equal, jax.jit(spread)(placed), jax.jit(play)(keys))
+jax.tree.map(np.testing.assert_array_equal, jax.jit(play)(placed), jax.jit(play)(keys))
 """
 
 
@@ -144,6 +145,22 @@ jax.tree.map(np.testing.assert_array_equal, jax.jit(spread)(placed), jax.jit(pla
 def test_two_devices_play_the_same_matches_as_one():
     env = {**os.environ, "JAX_PLATFORMS": "cpu", "JAX_NUM_CPU_DEVICES": "2"}
     subprocess.run([sys.executable, "-c", SHARDED], check=True, env=env)
+
+
+def test_strict_dtype_promotion_changes_nothing():
+    env, key = dicefootball.jax_env("torino_wild", half_length=2), jax.random.key(0)
+
+    def play():
+        return jax.jit(lambda: env.step(env.init(key), np.ones(2, int), key))()
+
+    with jax.numpy_dtype_promotion("strict"):
+        strict = play()
+    jax.tree.map(np.testing.assert_array_equal, strict, play())
+
+
+def test_a_seed_in_place_of_a_key_is_refused():
+    with pytest.raises(InputError, match=r"jax.random.key\(0\), not 0"):
+        dicefootball.jax_env("pocket").init(0)
 
 
 def test_bad_actions_are_refused_or_spoil_the_reward():

@@ -81,8 +81,8 @@ def test_the_batch_engine(game, horizon, way, monkeypatch):
     if way == "asked":
         monkeypatch.setattr("dicefootball.envs.engines.opponent.MAX_TABLE", 0)
     given = {"compiled": RANDOM, "mix": Mix([coin, RANDOM], [0.5, 0.5])}.get(way, coin)
-    opponent = None if way == "both seats" else load_policies(Family(game), given)
-    batch, rng = Batch(Family(game), 60_000, opponent), np.random.default_rng(1)
+    opponent = None if way == "both seats" else load_policies(Family.of(game), given)
+    batch, rng = Batch(Family.of(game), 60_000, opponent), np.random.default_rng(1)
     batch.reset(0)
     batch.step(np.zeros((batch.size, 2) if opponent is None else batch.size, int))
     batch.restart(batch.everyone)  # the actions that are left over must not count

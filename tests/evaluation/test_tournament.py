@@ -232,3 +232,9 @@ def test_each_way_to_rank():
     assert ranking("skill", "field.py:Evens") == by_skill
     with pytest.raises(InputError, match="nash, skill, elo"):
         ranking("goals")
+
+
+def test_it_is_not_said_to_be_ranked_by_skill_if_nobody_has_one():
+    with pytest.warns(UserWarning, match="No entrant has a skill"):
+        standings = dicefootball.tournament("torino", ["odds", "evens"], rank_by="skill")
+    assert standings.rank_by == "nash"

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
-from distributed import Client, Scheduler, SpecCluster
+from distributed import Client, Scheduler, SpecCluster, Worker
 
 import dicefootball
 from dicefootball import InputError
@@ -118,6 +118,7 @@ def test_a_real_scheduler_with_a_worker_killed_in_mid_run(tmp_path, monkeypatch)
         ("seeds", "seedz", "Did you mean 'seeds'"),
         ("torino_loaded", "chess", "games, item 1: Unknown game"),
         ("steps", "stepz", "settings.table: Unknown key"),
+        ("num_envs", "num_levels", "num_levels is an option of the game"),
         ("settings.table", 'settings."../up"', "A name is up to 64"),
     ],
 )
@@ -172,6 +173,19 @@ def test_a_cluster_with_no_workers_is_not_waited_for_for_ever(tmp_path, monkeypa
         counts = iter([{"tcp://127.0.0.1:1": 1}] * 2)  # one is there at first, and leaves
         monkeypatch.setattr(Client, "nthreads", lambda _: next(counts, {}))
         with pytest.raises(InputError, match="run the sweep again"):
+            dicefootball.sweep(
+                tmp_path / "sweep.toml", tmp_path / "out", scheduler=cluster.scheduler_address
+            )
+
+
+def test_a_worker_that_dask_has_paused_is_not_waited_for_for_ever(tmp_path, monkeypatch):
+    (tmp_path / "sweep.toml").write_text(SWEEP)
+    monkeypatch.setattr("dicefootball.training.sweep.cluster.PAUSE", 0.3)
+    small = {"host": "127.0.0.1", "memory_limit": "10MB", "dashboard_address": "127.0.0.1:0"}
+    workers = {"small": {"cls": Worker, "options": small}}
+    with SpecCluster(workers, {"cls": Scheduler, "options": LOCAL}) as cluster:
+        wait_until(lambda: cluster.workers["small"].status.name == "paused")
+        with pytest.raises(InputError, match="paused every worker"):
             dicefootball.sweep(
                 tmp_path / "sweep.toml", tmp_path / "out", scheduler=cluster.scheduler_address
             )

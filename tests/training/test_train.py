@@ -332,3 +332,39 @@ def test_each_snapshot_is_the_agent_of_its_checkpoint(tmp_path):
     assert [skills[str(s)] for s in snapshots] == pytest.approx(
         [row["skill"] for row in trained.history]
     )
+
+
+@pytest.mark.parametrize("algorithm", ["ppo", "minimax-q"])
+def test_torchs_defaults_and_generators_neither_matter_nor_change(algorithm, tmp_path, monkeypatch):
+    tiny(tmp_path / "plain", algorithm)
+    seeded = []
+    monkeypatch.setattr(torch.cuda, "manual_seed_all", seeded.append)
+    monkeypatch.setattr(torch.mps, "manual_seed", seeded.append)
+    before = torch.get_rng_state()
+    torch.set_default_dtype(torch.float64)
+    try:
+        with torch.device("meta"):
+            tiny(tmp_path / "other", algorithm)
+        assert torch.get_default_dtype() == torch.float64
+    finally:
+        torch.set_default_dtype(torch.float32)
+    assert weights(tmp_path / "other") == weights(tmp_path / "plain")
+    assert (seeded, torch.equal(before, torch.get_rng_state())) == ([], True)
+
+
+def test_an_attempt_that_never_reached_a_checkpoint_leaves_no_snapshot(tmp_path, monkeypatch):
+    def train(seed, steps):
+        config = {**TINY, "steps": steps, "checkpoints": 1, "snapshots": True}
+        how = {"algorithm": "q-learning", "config": config, "seed": seed, "half_length": 2}
+        return dicefootball.train("torino_loaded", tmp_path, **how)
+
+    def full(*_):
+        raise OSError("No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("dicefootball.training.folder.save_tensors", full)
+        with pytest.raises((OSError, InputError), match="No space"):
+            train(0, 512)
+    assert len(list(tmp_path.glob("snapshots/*"))) == 1
+    (row,) = train(1, 4096).history
+    assert [path.name for path in tmp_path.glob("snapshots/*")] == [str(row["steps"])]

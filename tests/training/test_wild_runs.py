@@ -10,6 +10,7 @@ from stable_baselines3 import PPO
 
 import dicefootball
 from dicefootball import InputError
+from dicefootball.cli import output
 
 TINY = {"num_envs": 64, "rollout_steps": 4, "steps": 512, "checkpoints": 1}
 PPO_RUN = {**TINY, "algorithm": "ppo", "batch_size": 256}
@@ -101,3 +102,47 @@ def test_a_sweep_puts_each_skill_with_its_own_levels(tmp_path, monkeypatch):
         assert (line.value, line.share) == (None, None)
     assert (of_table.iqm, of_table.median) == (None, None)
     assert of_net.iqm == dicefootball.skill("torino_wild", folder, half_length=2)
+
+
+def test_only_the_last_grade_is_on_the_test_levels(tmp_path):
+    config = {**PPO_RUN, "checkpoints": 2, "snapshots": True}
+    first, last = dicefootball.train("torino_wild", tmp_path, config=config, **FEW).history
+    assert (first["split"], last["split"]) == ("tuning", "test")
+    snapshot = tmp_path / "snapshots" / str(first["steps"])
+    tuning = {"split": "tuning", "num_levels": first["levels"], "half_length": 2}
+    assert first["skill"] == pytest.approx(dicefootball.skill("torino_wild", snapshot, **tuning))
+
+
+def test_a_run_that_the_last_release_began_keeps_the_test_levels(tmp_path, monkeypatch):
+    monkeypatch.setattr("dicefootball.training.folder.VERSION", "0.1.0")
+    run = dicefootball.train("torino_wild", tmp_path, config={**PPO_RUN, "checkpoints": 2}, **FEW)
+    assert [(row["split"], row["levels"]) for row in run.history] == [("test", 2), ("test", 32)]
+
+
+def test_training_on_held_out_levels_gets_a_warning(tmp_path):
+    with pytest.warns(UserWarning, match="has held-out levels"):
+        dicefootball.train("torino_wild", tmp_path, config=PPO_RUN, split="tuning", **FEW)
+
+
+def test_a_sweep_labels_a_bound_and_plots_levels_only_while_they_vary(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    config = {**PPO_RUN, "opponent": {"random": 1, "odds": 1}}
+    settings = {f"on-{n}": {**config, "options": {**FEW, "num_levels": n}} for n in (1, 2)}
+    for name, setting in settings.items():
+        out = f"out/torino_wild/{name}/seed-0"
+        dicefootball.train("torino_wild", out, config=config, **setting["options"])
+    marker = {"format": "dicefootball sweep", "version": 1, "summary": [], "failed": {}}
+    (tmp_path / "out/summary.json").write_text(json.dumps(marker))
+
+    def sweep():
+        plan = {"games": ["torino_wild"], "settings": settings}
+        (tmp_path / "sweep.toml").write_text(tomli_w.dumps(plan))
+        output.sweep(dicefootball.sweep("sweep.toml", "out"))
+        return (tmp_path / "out/levels.png").exists()
+
+    assert sweep()
+    assert "≤" in capsys.readouterr().out
+    del settings["on-2"]
+    assert not sweep()

@@ -1,12 +1,13 @@
 """Runs a Stable-Baselines3 model a round at a time, with its state as plain tensors."""
 
+import random
 from collections.abc import Callable, Iterable
-from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.torch_layers import FlattenExtractor
 
@@ -42,6 +43,19 @@ class WithoutInfos(SB3Football):
         return NoInfos()
 
 
+class SeedsOnlyTheCPU(BaseAlgorithm):
+    """Stable-Baselines3 would seed every GPU too, and nothing puts those generators back."""
+
+    def set_random_seed(self, seed: int | None = None) -> None:
+        assert seed is not None
+        assert self.env is not None
+        random.seed(seed)
+        np.random.seed(seed)  # noqa: NPY002
+        torch.default_generator.manual_seed(seed)
+        self.action_space.seed(seed)
+        self.env.seed(seed)
+
+
 class Scaled(FlattenExtractor):
     """Multiplies each column by a constant, which a saved agent has folded into its first layer."""
 
@@ -61,7 +75,7 @@ def model_arguments(engine: Batch, config: PPOConfig | DQNConfig) -> dict[str, A
         "features_extractor_kwargs": {"scale": column_scales(engine, config)},
     }
     return {
-        "env": WithoutInfos(engine, partial(load_policies, engine.family)),
+        "env": WithoutInfos(engine, load_policies),
         "batch_size": config.batch_size,
         "gamma": config.gamma,
         "policy_kwargs": network,

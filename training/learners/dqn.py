@@ -7,7 +7,11 @@ from stable_baselines3 import DQN
 from dicefootball.agents.network import Network
 from dicefootball.envs.engines.batch import Batch
 from dicefootball.training.config import DQNConfig, between
-from dicefootball.training.learners.deep import DeepLearner, model_arguments
+from dicefootball.training.learners.deep import DeepLearner, SeedsOnlyTheCPU, model_arguments
+
+
+class Model(DQN, SeedsOnlyTheCPU):
+    pass
 
 
 class DQNLearner(DeepLearner):
@@ -17,7 +21,7 @@ class DQNLearner(DeepLearner):
 
     def __init__(self, engine: Batch, config: DQNConfig) -> None:
         build = partial(
-            DQN,
+            Model,
             "MlpPolicy",
             **model_arguments(engine, config),
             buffer_size=config.buffer_size,

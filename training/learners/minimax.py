@@ -38,7 +38,7 @@ class MinimaxLearner:
         self.batch, self.config = batch, config
         self.scales = column_scales(batch, config)
         self._scaled = np.flatnonzero(self.scales != 1)
-        torch.manual_seed(config.seed)
+        torch.default_generator.manual_seed(config.seed)
         self.network = Perceptron([len(self.scales), *config.layers, 4], config.activation)
         self._mean, self._averaged = self.network.weights.clone(), torch.zeros(1)
         self._state = self.network.state | {"mean": self._mean, "averaged": self._averaged}

@@ -11,7 +11,7 @@ from dicefootball.agents.network import Network
 from dicefootball.agents.tensors import Tensors
 from dicefootball.envs.engines.batch import Batch
 from dicefootball.training.config import PPOConfig, between
-from dicefootball.training.learners.deep import DeepLearner, model_arguments
+from dicefootball.training.learners.deep import DeepLearner, SeedsOnlyTheCPU, model_arguments
 from dicefootball.training.learners.torch_state import Average
 
 
@@ -35,12 +35,16 @@ class AnchoredPolicy(ActorCriticPolicy):
         return values, log_chances, bonus
 
 
+class Model(PPO, SeedsOnlyTheCPU):
+    pass
+
+
 class PPOLearner(DeepLearner):
     model: PPO
 
     def __init__(self, engine: Batch, config: PPOConfig) -> None:
         build = partial(
-            PPO,
+            Model,
             AnchoredPolicy,
             **model_arguments(engine, config),
             n_steps=config.rollout_steps,

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 import torch
 
+from dicefootball.agents.foreign.live import plain_torch
 from dicefootball.agents.network import Layers
 from dicefootball.agents.tensors import Tensors
 from dicefootball.envs.engines.batch import Batch
@@ -23,10 +24,11 @@ DIVERGED = (
 @contextmanager
 def borrowed_globals(threads: int) -> Iterator[None]:
     """Torch and Stable-Baselines3 draw from the global generators. This puts them back."""
-    python, numpy, before = random.getstate(), np.random.get_state(), torch.get_num_threads()  # noqa: NPY002
+    python, numpy = random.getstate(), np.random.get_state()  # noqa: NPY002
+    before = torch.get_num_threads()
     torch.set_num_threads(threads)
     try:
-        with torch.random.fork_rng(devices=[]):
+        with plain_torch(), torch.enable_grad():
             yield
     finally:
         random.setstate(python)

@@ -25,6 +25,7 @@ UNHINDERED = {
     "distributed.worker.profile.enabled": False,
     "distributed.admin.system-monitor.gil.enabled": False,
 }
+PAUSE = 10  # seconds for which a worker may be paused, with nothing to do, before it is given up
 PATIENCE = 600  # seconds that a cluster may be without workers
 
 
@@ -40,7 +41,7 @@ def run_jobs(
         for done, (job, future) in enumerate(_dispatch(client, jobs), 1):
             try:
                 if future is None:
-                    raise ChildProcessError("Its worker died, twice.")
+                    raise ChildProcessError("Its worker died or ran out of memory, twice.")
                 files = future.result(PATIENCE)
             except Exception as error:  # the other runs go on
                 failed[job.name] = f"{type(error).__name__}: {error}"
@@ -57,9 +58,17 @@ def _dispatch(client: Client, jobs: list[Job]) -> Iterator[tuple[Job, Any]]:
     """
     parcels = {key: pack(job) for key, job in {_opponent_of(job): job for job in jobs}.items()}
     waiting, retried, running = deque(jobs), set[str](), dict[str, tuple[Job, Any]]()
-    staffed = time.monotonic()
+    staffed, paused_since = time.monotonic(), dict[str, float]()
     while waiting or running:
-        workers = set(client.nthreads())
+        alive = set(client.nthreads())
+        paused_since = {x: paused_since.get(x, time.monotonic()) for x in _paused(client)}
+        stuck = {x for x, since in paused_since.items() if time.monotonic() > since + PAUSE}
+        workers = alive - stuck
+        if stuck and not workers:
+            raise InputError(
+                "Dask has paused every worker, for want of memory. A run needs about 1 GB. "
+                "Finished runs are kept: give the workers a higher --memory-limit, and run again."
+            )
         for worker, (job, future) in list(running.items()):
             if worker not in workers:
                 running.pop(worker)[1].cancel()
@@ -70,7 +79,7 @@ def _dispatch(client: Client, jobs: list[Job]) -> Iterator[tuple[Job, Any]]:
                     waiting.append(job)
             elif future.done():
                 yield running.pop(worker)  # once it is dropped, the cluster forgets its result
-        for worker in list(workers - running.keys())[: len(waiting)]:
+        for worker in list(workers - running.keys() - paused_since.keys())[: len(waiting)]:
             job = waiting.popleft()
             future = client.submit(
                 work, job, parcels[_opponent_of(job)], workers=[worker], pure=False
@@ -84,6 +93,15 @@ def _dispatch(client: Client, jobs: list[Job]) -> Iterator[tuple[Job, Any]]:
                 "start workers, and run the sweep again."
             )
         time.sleep(0.25)
+
+
+def _paused(client: Client) -> list[str]:
+    """The workers that will start nothing more, and have nothing under way."""
+    return [
+        address
+        for address, worker in client.scheduler_info(n_workers=-1)["workers"].items()
+        if worker["status"] == "paused" and not worker["metrics"]["task_counts"].get("executing")
+    ]
 
 
 def _opponent_of(job: Job) -> tuple[str, ...]:
@@ -111,6 +129,7 @@ def _start_local(stack: ExitStack, workers: int) -> Any:
         cluster = LocalCluster(
             n_workers=workers,
             threads_per_worker=1,
+            memory_limit=0,  # or each has an equal part, and is paused for ever as it nears that
             host="127.0.0.1",
             dashboard_address=None,
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},

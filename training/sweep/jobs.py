@@ -1,6 +1,6 @@
 """One run of a sweep. Files travel with it and with its result, so no disk need be shared."""
 
-import pkgutil
+import re
 import shutil
 import tempfile
 import threading
@@ -20,6 +20,7 @@ from dicefootball.training.run import train
 from dicefootball.training.sweep.plan import Job
 
 Files = dict[str, bytes]  # by path within a folder
+IMPORTED = rb"\b(?:from|import) +(\w+)"
 _ONE_RUN = threading.Lock()  # runs in one process would share torch's generator
 
 
@@ -100,9 +101,13 @@ def _fingerprints(job: Job) -> list[Fingerprint] | None:
 
 def _code_in(folder: Path) -> list[Path]:
     """The modules and packages that a file in this folder can import."""
-    packages = [folder / m.name for m in pkgutil.iter_modules([str(folder)]) if m.ispkg]
-    paths = [*folder.glob("*.py"), *(path for p in packages for path in p.rglob("*.py"))]
-    return [path for path in paths if path.is_file()]
+    modules = [path for path in folder.glob("*.py") if path.is_file()]
+    # Any folder can be a package. Of those with no __init__.py, only ones that are imported count.
+    imported = set(re.findall(IMPORTED, b"\n".join(map(Path.read_bytes, modules))))
+    for child in folder.iterdir():
+        if (child / "__init__.py").is_file() or child.name.encode() in imported:
+            modules += [path for path in child.rglob("*.py") if path.is_file()]
+    return modules
 
 
 def _read(folder: Path, paths: list[Path]) -> Files:

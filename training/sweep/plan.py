@@ -14,6 +14,7 @@ from dicefootball.support.errors import InputError
 from dicefootball.support.schema import Schema, known_version, plain_keys, word
 from dicefootball.support.toml import read_toml
 from dicefootball.training.config import Config, load_config
+from dicefootball.training.measures import warn_if_not_for_training
 
 MAX_RUNS = 10_000
 
@@ -70,6 +71,7 @@ def read_plan(path: Path, overrides: dict[str, Any]) -> list[Job]:
             raise InputError(f"{path} asks for more than the limit of {MAX_RUNS:,} runs.")
         for game in dict.fromkeys(coverage.games):
             family = load_family(game, options | overrides, usual=TRAINING)
+            warn_if_not_for_training(family)
             config = load_config(game, settings, source)
             for seed in dict.fromkeys(coverage.seeds):
                 jobs.append(Job(name, family, config.model_copy(update={"seed": seed})))

@@ -1,13 +1,25 @@
 """A sweep's figures."""
 
+from collections import Counter, defaultdict
 from pathlib import Path
+from textwrap import fill
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from dicefootball.envs.model.levels import TRAINING
 from dicefootball.support import storage
+from dicefootball.training.sweep.plan import Job
 from dicefootball.training.sweep.summary import Line
+
+LABEL_WIDTH = 70  # characters, which fit under one panel
+STYLES: dict[str, dict[str, Any]] = {
+    "on the test levels": {"marker": "o", "markersize": 4},
+    "on its own levels": {"marker": "s", "markersize": 4, "linestyle": "--"},
+}
 
 
 def plot_settings(path: Path, lines: list[Line]) -> None:
@@ -33,38 +45,59 @@ def plot_settings(path: Path, lines: list[Line]) -> None:
     storage.write_figure(path, figure)
 
 
-def plot_levels(path: Path, lines: list[Line]) -> None:
-    """Skill against the number of training levels, if a sweep varies that."""
-    lines = [line for line in lines if line.num_levels and (line.iqm, line.own_iqm) != (None, None)]
-    counts = sorted({line.num_levels or 0 for line in lines})
+def plot_levels(path: Path, jobs: list[Job], lines: list[Line]) -> None:
+    """Skill against the number of training levels, if that varies. Each line has its job."""
+    shown = [
+        (job, line)
+        for job, line in zip(jobs, lines, strict=True)
+        if line.num_levels and (line.iqm, line.own_iqm) != (None, None)
+    ]
+    counts = sorted({len(job.family) for job, _ in shown})
     if len(counts) < 2:
+        path.unlink(missing_ok=True)  # an earlier sweep's
         return
-    games, algorithms = (
-        list(dict.fromkeys(getattr(x, k) for x in lines)) for k in ("game", "algorithm")
-    )
-    figure = Figure(figsize=(4.5 * len(games), 3.6), layout="constrained")
+
+    games = list(dict.fromkeys(line.game for _, line in shown))
+    curves = {game: _curves([pair for pair in shown if pair[1].game == game]) for game in games}
+    labels = list(dict.fromkeys(label for game in games for label in curves[game]))
+    figure = Figure(figsize=(5 * len(games), 3.5 + 0.2 * len(labels)), layout="constrained")
     for game, axes in zip(games, figure.subplots(1, len(games), squeeze=False)[0], strict=True):
-        for colour, algorithm in enumerate(algorithms):
-            track = [x for x in lines if (x.game, x.algorithm) == (game, algorithm)]
-            track.sort(key=lambda line: line.num_levels or 0)
-            places = [counts.index(line.num_levels or 0) for line in track]
-            test = [(x.iqm, x.low, x.high) for x in track]
-            own = [(x.own_iqm, x.own_low, x.own_high) for x in track]
-            for levels, style, points in (
-                (("test", "o-", test), ("own", "s--", own)) if track else ()
-            ):
-                iqm, low, high = np.array(points, float).T
-                label = f"{algorithm}, {levels} levels"
-                axes.plot(places, iqm, style, color=f"C{colour}", markersize=4, label=label)
-                axes.vlines(places, low, high, color=f"C{colour}", linewidth=5, alpha=0.3)
-        axes.set_xticks(
-            range(len(counts)), ["all" if n == len(TRAINING) else f"{n:,}" for n in counts]
-        )
+        for label, curve in curves[game].items():
+            _plot_curve(axes, curve, counts, f"C{labels.index(label)}")
+        names = ["all" if count == len(TRAINING) else f"{count:,}" for count in counts]
+        axes.set_xticks(range(len(counts)), names)
         axes.set(title=game, xlabel="training levels")
         axes.axhline(1, color="grey", linewidth=0.8)
         axes.grid(axis="y", alpha=0.3)
     figure.axes[0].set_ylabel("skill: IQM and 95% interval")
-    named = {line.get_label(): line for axes in figure.axes for line in axes.lines}
-    shown = [line for label, line in named.items() if not str(label).startswith("_")]
-    figure.legend(handles=shown, loc="outside lower center", ncols=4, fontsize=8, frameon=False)
+
+    key = [Line2D([], [], color=f"C{i}", label=label) for i, label in enumerate(labels)]
+    key += [Line2D([], [], color="grey", label=name, **style) for name, style in STYLES.items()]
+    figure.legend(handles=key, loc="outside lower center", fontsize=8, frameon=False)
     storage.write_figure(path, figure)
+
+
+def _curves(shown: list[tuple[Job, Line]]) -> dict[str, list[Line]]:
+    """The lines of settings that differ only in their number of levels, under a label."""
+    alike = defaultdict[str, list[Line]](list)
+    for job, line in shown:
+        settings = job.config.model_dump(exclude={"seed"}), job.family.first.options
+        alike[repr(settings)].append(line)
+    algorithms = Counter(lines[0].algorithm for lines in alike.values())
+    curves = {}
+    for lines in alike.values():
+        label, names = lines[0].algorithm, ", ".join(line.setting for line in lines)
+        if algorithms[label] > 1:
+            label += f": {names}"
+        curves[fill(label, LABEL_WIDTH)] = sorted(lines, key=lambda line: line.num_levels or 0)
+    return curves
+
+
+def _plot_curve(axes: Axes, curve: list[Line], counts: list[int], colour: str) -> None:
+    places = [counts.index(line.num_levels or 0) for line in curve]
+    test = [(line.iqm, line.low, line.high) for line in curve]
+    own = [(line.own_iqm, line.own_low, line.own_high) for line in curve]
+    for style, points in zip(STYLES.values(), (test, own), strict=True):
+        iqm, low, high = np.array(points, float).T
+        axes.plot(places, iqm, color=colour, **style)
+        axes.vlines(places, low, high, color=colour, linewidth=5, alpha=0.3)

@@ -40,6 +40,7 @@ class Line:
     own_iqm: float | None = None  # but for the skill on those, where they are few
     own_low: float | None = None
     own_high: float | None = None
+    upper_bound: bool = False  # against a mix, the ceiling is one, and a positive share a lower one
 
     def row(self) -> dict[str, Any]:
         """As JSON and CSV have it."""
@@ -119,6 +120,7 @@ def line_of(job: Job, runs: list[Row]) -> Line:
         own_iqm=own.iqm,
         own_low=own.low,
         own_high=own.high,
+        upper_bound=len(job.config.opponent) > 1,
     )
 
 

@@ -31,5 +31,5 @@ def sweep(jobs: list[Job], out: Path, scheduler: str | None, workers: int | None
         SummaryFile(**outcome.document()).write(out / SummaryFile.FILE)
         storage.write_rows(out / "summary.csv", [line.row() for line in outcome.summary])
         plot_settings(out / "summary.png", outcome.summary)
-        plot_levels(out / "levels.png", outcome.summary)
+        plot_levels(out / "levels.png", [job for job, _ in results.values()], outcome.summary)
     return outcome

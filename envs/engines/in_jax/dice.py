@@ -3,6 +3,7 @@
 A roll gives an outcome, packed as a jump's. At a decision, it goes nowhere.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import jax.numpy as jnp
@@ -38,17 +39,20 @@ class SameDice:
 
 
 class LevelDice:
-    def __init__(self, game: Game, levels: range) -> None:
+    def __init__(self, game: Game, levels: Sequence[int]) -> None:
         self._levels, self._rolls = levels, compile_rolls(game, 1)
 
     def deal(self, stream: Stream) -> tuple[Array, Array]:
         """A level, and each die's code."""
-        rolls, count = self._rolls, len(self._levels)
+        count = len(self._levels)
         # The remainder of all 64 bits, a few at a time: that of 32 would favour the low levels.
         place = stream.first % count
         for shift in (0, 8, 16, 24):
             place = (place << 8 | stream.second >> shift & 255) % count
-        level = self._levels.start + place
+        return self.of_level(self._levels[0] + place)
+
+    def of_level(self, level: Array) -> tuple[Array, Array]:
+        rolls = self._rolls
         wild_codes = die_code(level, np.arange(len(rolls.wild), dtype=np.uint32))
         codes = jnp.asarray(rolls.codes[0], jnp.uint32).at[rolls.wild].set(wild_codes)
         return level.astype(jnp.int32), codes

@@ -1,0 +1,31 @@
+"""How the three batched envs report their levels, and let a user choose them."""
+
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from dicefootball.envs.engines.batch import Batch
+from dicefootball.envs.model.given_levels import level_for_each
+from dicefootball.support.arrays import Ints
+
+
+class ChosenLevels:
+    engine: Batch
+
+    @property
+    def levels(self) -> Ints | None:
+        """The level of each env's present match, or None if every match has the same dice."""
+        return self.engine.levels
+
+    def set_levels(self, levels: ArrayLike, weights: ArrayLike | None = None) -> None:
+        """Later kick-offs draw from these: evenly, or in proportion to their weights."""
+        self.engine.set_levels(levels, weights)
+
+    def _levels_to_start(self, options: dict[str, Any], rows: Ints) -> Ints | None:
+        """What the checked options of a reset give to these envs."""
+        if "level" not in options:
+            return None
+        levels = level_for_each(options["level"], self.engine.size)[rows]
+        if len(levels):
+            self.engine.checked_move(levels)
+        return levels

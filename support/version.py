@@ -1,0 +1,3 @@
+"""Of the code that is running. An editable install's metadata stays as it was first installed."""
+
+VERSION = "0.2.0"
