@@ -8,7 +8,7 @@ EDITABLE = --config-settings editable_mode=strict --editable
 # Libraries are compiled as they are used, and kept: compiling all of each takes a minute more.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test interop benchmark docs
+.PHONY: demo test interop benchmark entries docs
 
 # $(call install,VENV,EXTRAS[,MORE]) makes a virtual environment, or brings it up to date.
 define install
@@ -43,6 +43,10 @@ interop:
 benchmark:
 	$(call install,.venv-benchmark,all,--requirement benchmarks/requirements.txt)
 	.venv-benchmark/bin/python benchmarks/run.py $(ONLY)
+
+entries:
+	$(call install,$(VENV),sweep)
+	$(BIN)/python benchmarks/our_entries.py $(ONLY)
 
 docs:
 	$(call install,$(VENV),dev)

@@ -22,26 +22,20 @@ MAIN = "dicefootball_agent"  # the name of an agent's file as a module
 T = TypeVar("T")
 
 
-class Code:
-    """Imports `source` as `python file.py` or `python -m module` would."""
+class Program:
+    """A user's code, which runs with the modules that it would have if started in its folder."""
 
-    def __init__(self, source: str, folder: Path | None = None) -> None:
-        self.source, is_file = source, source.endswith(".py")
-        self.folder = folder or (Path(source).resolve().parent if is_file else Path.cwd())
+    def __init__(self, source: str, folder: Path, shares_folder: bool = False) -> None:
+        self.source, self.folder = source, folder
         importlib.invalidate_caches()
-        # A module that the caller names, and has imported, may hold the network that it trained.
-        self._imports = Imports(self.folder, shares_folder=not is_file)
-        if is_file:
-            self.module = self._imports.modules[MAIN] = ModuleType(MAIN)
-            self.run(self._execute, self.folder / Path(source).resolve().name)
-        else:
-            self.module = self.run(importlib.import_module, source)
+        self._imports = Imports(folder, shares_folder)
+        self._named_files = set[str]()  # which may be outside the folder
 
     @property
     def files(self) -> list[Path]:
         """Those of its own that it has imported so far."""
-        modules = {self.module, *self._imports.modules.values()}
-        return [Path(file) for module in modules if (file := vars(module).get("__file__"))]
+        own = {vars(module).get("__file__") for module in self._imports.modules.values()}
+        return [Path(file) for file in own | self._named_files if file]
 
     def run(self, function: Callable[..., T], *arguments: Any) -> T:
         """Whatever it raises is a fault in the agent, and is reported with its file and line."""
@@ -56,15 +50,11 @@ class Code:
             finally:
                 sys.argv, sys.dont_write_bytecode = callers
 
-    def _execute(self, file: Path) -> None:
-        self.module.__file__ = str(file)
-        exec(compile(file.read_bytes(), str(file), "exec"), vars(self.module))
-
     def _blame(self, error: BaseException) -> str:
         frames = [
             frame
             for frame in traceback.extract_tb(error.__traceback__)
-            if frame.filename == getattr(getattr(self, "module", None), "__file__", None)
+            if frame.filename in self._named_files
             or (frame.filename.startswith(str(self.folder)) and not _is_library(frame.filename))
         ]
         where = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else self.source
@@ -75,6 +65,27 @@ class Code:
             )
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
         return f"{where}: {kind}{error}".replace(MAIN, self.source)
+
+
+class Code(Program):
+    """Imports `source` as `python file.py` or `python -m module` would."""
+
+    def __init__(self, source: str, folder: Path | None = None, shares_folder: bool = True) -> None:
+        is_file = source.endswith(".py")
+        folder = folder or (Path(source).resolve().parent if is_file else Path.cwd())
+        # A module that the caller names, and has imported, may hold the network that it trained.
+        super().__init__(source, folder, shares_folder and not is_file)
+        if is_file:
+            self.module = self._imports.modules[MAIN] = ModuleType(MAIN)
+            self.run(self._execute, folder / Path(source).resolve().name)
+        else:
+            self.module = self.run(importlib.import_module, source)
+            self._named_files.add(vars(self.module).get("__file__") or "")
+
+    def _execute(self, file: Path) -> None:
+        self.module.__file__ = str(file)
+        self._named_files.add(str(file))
+        exec(compile(file.read_bytes(), str(file), "exec"), vars(self.module))
 
 
 def _is_library(file: str) -> bool:

@@ -12,6 +12,7 @@ from dicefootball.support.errors import InputError, require
 from dicefootball.support.version import VERSION as _VERSION
 
 if TYPE_CHECKING:
+    from dicefootball.commands.benchmarking import *
     from dicefootball.commands.learning import *
     from dicefootball.commands.listing import *
     from dicefootball.commands.loading import *
@@ -38,12 +39,14 @@ _HOMES = {
     "commands.ranking": ("match", "tournament"),
     "commands.learning": ("train",),
     "commands.sweeping": ("sweep",),
+    "commands.benchmarking": ("benchmark",),
     "commands.showing": ("watch", "play"),
 }
 # GradeCallback is public too, but is left out so that `import *` does not need torch.
 __all__ = [
     "InputError",
     "batch_env",
+    "benchmark",
     "best_response",
     "columns",
     "dice",

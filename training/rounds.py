@@ -1,6 +1,6 @@
 """Seats a config's learner at its matches, opposite its opponent."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -40,10 +40,15 @@ class Rounds:
 
 
 @contextmanager
-def rounds_of(family: Family, config: Config, opponent: Mix[Agent | None]) -> Iterator[Rounds]:
+def rounds_of(
+    family: Family,
+    config: Config,
+    opponent: Mix[Agent | None],
+    engine: Callable[..., Batch] = Batch,
+) -> Iterator[Rounds]:
     latest, plays_both_seats = Latest(), isinstance(config, MinimaxConfig)
     players = None if plays_both_seats else opponent.map(lambda member: member or latest)
-    batch = Batch(
+    batch = engine(
         family, config.num_envs, players, reward=config.reward, observation=config.observation
     )
     with _learner(batch, config) as learner:

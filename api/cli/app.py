@@ -7,7 +7,19 @@ from typer import Argument, Option, Typer
 
 from dicefootball.cli import output
 from dicefootball.cli.command import COMMANDS, command
-from dicefootball.cli.flags import AGENT, AnySeed, Delay, Folder, Game, Level, Sample, Seed, Trust
+from dicefootball.cli.flags import (
+    AGENT,
+    AnySeed,
+    Delay,
+    Folder,
+    Game,
+    Level,
+    Sample,
+    Scheduler,
+    Seed,
+    Trust,
+    Workers,
+)
 
 
 def app_for(first_word: str | None) -> Typer:
@@ -120,12 +132,45 @@ def tournament(
 def sweep(
     file: Annotated[Path, Argument(metavar="FILE", help="Games, settings and seeds, in TOML.")],
     out: Folder,
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler.")] = None,
-    workers: Annotated[
-        int | None, Option(metavar="N", min=1, help="Local processes.", show_default="one a core")
-    ] = None,
+    scheduler: Scheduler = None,
+    workers: Workers = None,
 ) -> None:
     """Train games × settings × seeds, and sum them up."""
+
+
+@command(
+    output.scorecard,
+    game_flags=False,
+    if_stopped="Run it again to go on.",
+    status=lambda card: bool(card.failed),
+)
+def benchmark(
+    entry: Annotated[
+        str, Argument(metavar="ENTRY", help="file.py:name, module:name, ppo, dqn or minimax-q.")
+    ],
+    out: Folder,
+    quick: Annotated[
+        bool, Option("--quick", help="Seeds 100 to 102, and budgets up to 10,000.")
+    ] = False,
+    tasks: Annotated[str | None, Option(metavar="GAME,...", show_default="all five")] = None,
+    budgets: Annotated[
+        str | None, Option(metavar="N,...", help="In matches.", show_default="all four")
+    ] = None,
+    seeds: Annotated[
+        str | None, Option(metavar="N,...", help="Tune from 100 up.", show_default="0 to 9")
+    ] = None,
+    division: Annotated[str | None, Option(metavar="open|general", show_default="open")] = None,
+    priors: Annotated[
+        str | None, Option(metavar="TEXT", help="What an open entry assumes of the games.")
+    ] = None,
+    compare: Annotated[
+        list[Path] | None, Option(metavar="FOLDER", help="Another entry's results. Repeatable.")
+    ] = None,
+    timeout: Annotated[float, Option(metavar="SECONDS", help="For a run and its grade.")] = 1800,
+    scheduler: Scheduler = None,
+    workers: Workers = None,
+) -> None:
+    """Score a learner by how little play it needs."""
 
 
 @command(None, document=None)

@@ -20,6 +20,10 @@ Seed = Annotated[int, Option(metavar="N", help="Fixes the dice.")]
 AnySeed = Annotated[int | None, Option(metavar="N", help="Fixes the dice.", show_default="random")]
 Level = Annotated[int | None, Option(metavar="N", help="One level of a wild game.")]
 Folder = Annotated[Path, Option(metavar="DIR", help="The folder to write.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler.")]
+Workers = Annotated[
+    int | None, Option(metavar="N", min=1, help="Local processes.", show_default="one a core")
+]
 
 
 def _number(text: str) -> int | str:

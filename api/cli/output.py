@@ -14,6 +14,7 @@ if TYPE_CHECKING:  # --help should not wait for Numba
     from dicefootball.evaluation.matches import MatchResult
     from dicefootball.evaluation.solution import Solution
     from dicefootball.evaluation.tournament.standings import Standings
+    from dicefootball.training.benchmark.results import Scorecard
     from dicefootball.training.run import Run
     from dicefootball.training.sweep.summary import Sweep
 
@@ -141,7 +142,7 @@ def standings(result: Standings, game: str, **_: Any) -> None:
 
 
 def sweep(result: Sweep, **_: Any) -> None:
-    from dicefootball.evaluation.tournament.tables import figure
+    from dicefootball.evaluation.markup import figure
 
     against, strongest = [], []
     for line in result.summary:
@@ -161,6 +162,15 @@ def sweep(result: Sweep, **_: Any) -> None:
     header = "Game", "Setting", "Measure", "IQM [95%]", "Median", "Worst", "Runs", "Seconds"
     _table(header, strongest, words=3)
     _failures(result.failed)
+
+
+def scorecard(card: Scorecard, **_: Any) -> None:
+    from dicefootball.training.benchmark import tables
+
+    _table(*tables.scores(card))
+    _table(*tables.comparisons(card))
+    _failures(card.failed)
+    print(*tables.notes(card), f"Report: {card.report}", sep="\n")
 
 
 def _failures(failed: dict[str, str]) -> None:

@@ -40,6 +40,8 @@ class Batch:
     When a finished match restarts is up to the caller.
     """
 
+    tabulates = True  # the opponent may be asked about every state, once that is cheaper
+
     def __init__(
         self,
         family: Family,
@@ -82,8 +84,8 @@ class Batch:
         if opponent is not None:
             if self._has_moved and self._rng:
                 _check_can_play(opponent, self._family_on(self.levels))
-            plays_one_game = len(self.family) == 1 and not self._has_moved
-            seat = SecondSeat(self.game, opponent, self.size, plays_one_game)
+            may_tabulate = self.tabulates and len(self.family) == 1 and not self._has_moved
+            seat = SecondSeat(self.game, opponent, self.size, may_tabulate)
             replies, callers = seat.replies, self._mine
             if self._rng:
                 seat.draw(self.everyone, self._rng)  # for the matches under way

@@ -25,9 +25,8 @@ class SecondSeat:
     """
 
     def __init__(
-        self, game: Game, opponent: Mix[Player], num_envs: int, plays_one_game: bool
+        self, game: Game, opponent: Mix[Player], num_envs: int, may_tabulate: bool
     ) -> None:
-        """Unless it `plays_one_game`, the matches have other weights than the game's."""
         self._game, self._opponent = game, opponent
         self._drawn = np.zeros(num_envs, np.int64)  # each match's member
         self._questions = EXPECTED_QUESTIONS * num_envs
@@ -36,7 +35,7 @@ class SecondSeat:
         self.replies: Replies = ()
 
         is_lone = len(opponent) == 1
-        self._may_tabulate = is_lone and plays_one_game and self._states <= MAX_TABLE
+        self._may_tabulate = is_lone and may_tabulate and self._states <= MAX_TABLE
         if is_lone and opponent.members[0].stationary:
             self._ask_by_node()
 

@@ -11,7 +11,8 @@ from dicefootball.support.errors import InputError, one_of, whole_number
 TRAINING, TEST = range(10_000_000), range(10_000_000, 10_000_032)
 TUNING = range(10_000_032, 10_000_256)
 SPLITS = {"train": TRAINING, "tuning": TUNING, "test": TEST}
-LEVELS = range(TUNING.stop)
+BENCHMARK = range(TUNING.stop, TUNING.stop + 320_000)  # 32 test levels for each of its seeds
+LEVELS = range(BENCHMARK.stop)
 SEARCHED = 32_768  # levels at a time, which fit in the cache
 LEVEL_OPTIONS = ("level", "num_levels", "start_level", "split")
 # [code, face] A die's code has two bits for each face, whose weight is two to that power.
@@ -95,7 +96,7 @@ def chosen_levels(options: Mapping[str, Any]) -> range | None:
 
 
 def split_of(level: int) -> str:
-    return next(name for name, levels in SPLITS.items() if level in levels)
+    return next((name for name, levels in SPLITS.items() if level in levels), "test")
 
 
 def levels_in_words(levels: Sequence[int]) -> str:

@@ -17,10 +17,11 @@ from dicefootball.agents.tables import from_tables
 from dicefootball.envs.mix import Mix
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
-from dicefootball.evaluation.tournament.remote import Process, Remote
-from dicefootball.evaluation.tournament.worker import reason
+from dicefootball.evaluation.tournament import worker
+from dicefootball.evaluation.tournament.remote import Remote
 from dicefootball.support.arrays import Floats
 from dicefootball.support.errors import InputError
+from dicefootball.support.processes import Process, reason
 
 T = TypeVar("T")
 MAX_ENTRANTS, MAX_LABEL = 200, 300
@@ -97,7 +98,7 @@ class Member:
         is_code = isinstance(source, str | os.PathLike) and not known
         agent: Agent
         if is_code:
-            self._process = Process(timeout)
+            self._process = Process(worker.__name__, timeout)
             agent = self.blaming(Remote, self._process, self._family, os.fspath(source), trust)
         else:
             agent = self.blaming(load_agent, self._family, source)

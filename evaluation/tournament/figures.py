@@ -1,10 +1,5 @@
 """The report's figures, as SVG."""
 
-import io
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
@@ -13,6 +8,7 @@ from dicefootball.envs.model.clock import HALVES
 from dicefootball.envs.model.game import Game
 from dicefootball.evaluation import words
 from dicefootball.evaluation.grades import Grade
+from dicefootball.evaluation.pages import svg
 from dicefootball.evaluation.strategy import LEADS, policy_map
 from dicefootball.evaluation.tournament.standings import Standings
 from dicefootball.solver import exact
@@ -21,17 +17,6 @@ from dicefootball.support.text import printable
 
 MAPS, LABEL_WIDTH = 4, 32
 NUMBERED = 14  # the largest field whose heat map has room for numbers
-
-
-@contextmanager
-def style() -> Iterator[None]:
-    """Labels are never read as mathematics, and are left as text for the browser's fonts."""
-    with mpl.rc_context(), warnings.catch_warnings():
-        mpl.rc("text", parse_math=False, usetex=False)
-        mpl.rc("svg", fonttype="none", hashsalt="0")
-        mpl.rc("font", size=9)
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        yield
 
 
 def head_to_head(standings: Standings) -> str:
@@ -50,7 +35,7 @@ def head_to_head(standings: Standings) -> str:
             ink = "white" if abs(entry) > 0.6 * limit else "black"
             axes.text(j + 0.5, i + 0.5, f"{entry:+z.3f}", ha="center", va="center", color=ink)
     figure.colorbar(mesh, label="P(win) − P(loss), row against column")
-    return _svg(figure)
+    return svg(figure)
 
 
 def regret(game: Game, grades: dict[str, Grade]) -> str:
@@ -68,7 +53,7 @@ def regret(game: Game, grades: dict[str, Grade]) -> str:
     axes.invert_yaxis()
     if game.kinds:
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
-    return _svg(figure)
+    return svg(figure)
 
 
 def policy_maps(game: Game, visits: Floats, table: Floats, grade: Grade) -> str:
@@ -102,16 +87,9 @@ def policy_maps(game: Game, visits: Floats, table: Floats, grade: Grade) -> str:
     for axes, name in zip(grid[:, 0], ("this agent", "optimal"), strict=True):
         axes.set(ylabel=f"{name}\nlead", yticks=LEADS, xlim=extent[1::-1])
     figure.subplots_adjust(left=0.065, right=0.99, top=0.87, bottom=0.19)
-    return _svg(figure, crop=False)
+    return svg(figure, crop=False)
 
 
 def _short(labels: list[str]) -> list[str]:
     texts = map(printable, labels)
     return [t if len(t) <= LABEL_WIDTH else f"{t[:12]}…{t[13 - LABEL_WIDTH :]}" for t in texts]
-
-
-def _svg(figure: Figure, crop: bool = True) -> str:
-    text = io.StringIO()
-    metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
-    figure.savefig(text, format="svg", bbox_inches="tight" if crop else None, metadata=metadata)
-    return text.getvalue()

@@ -1,6 +1,5 @@
 """Writes a tournament's results, tables, figures and report."""
 
-import base64
 import re
 from dataclasses import asdict
 from pathlib import Path
@@ -16,7 +15,6 @@ from dicefootball.evaluation.tournament.standings import Standings
 from dicefootball.solver import exact
 from dicefootball.support import storage
 from dicefootball.support.progress import track
-from dicefootball.support.text import printable
 from dicefootball.support.version import VERSION
 
 
@@ -37,7 +35,7 @@ def write(
     entrants: dict[str, Entrant],
     grades: dict[str, Grade | None],
 ) -> Path:
-    import jinja2
+    from dicefootball.evaluation import pages  # Matplotlib is slow to import
 
     game = family.first
     results = {k: v for k, v in asdict(standings).items() if k not in ("computed", "report")}
@@ -61,15 +59,9 @@ def write(
     for name, svg in drawings.items():
         storage.write(out / "figures" / f"{name}.svg", svg)
 
-    jinja = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    jinja.filters |= {"printable": printable, "figure": tables.figure}
-    page = jinja.from_string(Path(__file__).with_name("report.html").read_text("utf-8")).render(
-        game=family,
-        standings=standings,
-        tables=tables,
-        graded=graded,
-        images={name: base64.b64encode(svg.encode()).decode() for name, svg in drawings.items()},
-        version=VERSION,
+    template = Path(__file__).with_name("report.html")
+    page = pages.page(
+        template, drawings, game=family, standings=standings, tables=tables, graded=graded
     )
     storage.write(out / "report.html", page)
     return out / "report.html"
@@ -78,9 +70,10 @@ def write(
 def _draw(
     game: Game, standings: Standings, entrants: dict[str, Entrant], graded: dict[str, Grade]
 ) -> dict[str, str]:
-    from dicefootball.evaluation.tournament import figures  # Matplotlib is slow to import
+    from dicefootball.evaluation import pages
+    from dicefootball.evaluation.tournament import figures
 
-    with figures.style():
+    with pages.style():
         drawings = {"head-to-head": figures.head_to_head(standings)}
         if graded:
             drawings["regret"] = figures.regret(game, graded)

@@ -1,41 +1,14 @@
-"""The ranking as rows of text, and as CSV, Markdown and LaTeX in which labels stay text."""
+"""The ranking as rows of text, and as CSV, Markdown and LaTeX."""
 
-import html
-import re
 from itertools import permutations
 
-from dicefootball.evaluation.tournament.standings import RANKINGS, Interval, Rating, Standings
+from dicefootball.evaluation import markup
+from dicefootball.evaluation.markup import figure
+from dicefootball.evaluation.tournament.standings import RANKINGS, Rating, Standings
 from dicefootball.support import storage
 from dicefootball.support.text import printable
 
 HEADER = ("Rank", "Agent", "Nash average", "Exploitability", "Skill", "Elo", "Nash weight")
-LATEX = {
-    **{character: "\\" + character for character in "&%$#_{}"},
-    **{character: rf"\mbox{{{character}}}" for character in "[]*-`',"},  # no ligatures or options
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\mbox{\textless}",
-    ">": r"\mbox{\textgreater}",
-    "|": r"\textbar{}",
-}
-# TeX drops a character that its font lacks, and a fragment cannot load packages to prevent that.
-GLYPH = r"""% \glyph takes a character from the first font that has it, or else prints its code.
-\begingroup\makeatletter\tracinglostchars=3
-\def\glyph#1#2{#2}\ifdefined\directlua\def\glyph#1#2{{\suppressfontnotfounderror=1
-  \@for\family:=DejaVu Sans,Droid Sans Fallback,FandolSong,Noto Sans CJK SC\do{%
-    \iffontchar\font"#1 \else\font\spare="name:\family:mode=harf" at \f@size pt \spare\fi}%
-  \iffontchar\font"#1 #2\else\selectfont[U+#1]\fi}}\fi"""
-
-
-BOUNDS = str.maketrans({"≤": r"\le", "≥": r"\ge"})
-
-
-def figure(value: float | None, places: int = 4, interval: Interval | None = None) -> str:
-    if value is None:
-        return "n/a"
-    span = f" [{interval[0]:z.{places}f}, {interval[1]:z.{places}f}]" if interval else ""
-    return f"{value:z.{places}f}{span}"
 
 
 def row(rating: Rating) -> list[str]:
@@ -99,41 +72,20 @@ def as_csv(standings: Standings, kinds: list[str]) -> str:
         ]
     ]
     for r in standings.ratings:
-        label = printable(r.label)
-        guard = "'" * label.lstrip().startswith(tuple("=+-@"))  # or a spreadsheet would run it
+        label = markup.csv_text(r.label)
         nash = r.nash_average, *(r.nash_interval or ("", ""))
         elo = r.elo, *(r.elo_interval or ("", ""))
         grade = r.exploitability, r.skill, *((r.regret or {}).get(kind) for kind in kinds)
-        rows.append(
-            [r.rank, guard + label, r.tied, *nash, *elo, *grade, r.nash_weight, r.upper_bound]
-        )
+        rows.append([r.rank, label, r.tied, *nash, *elo, *grade, r.nash_weight, r.upper_bound])
     return storage.as_csv(rows)
 
 
 def as_markdown(standings: Standings) -> str:
-    lines = [list(HEADER), ["---:", "---", *["---:"] * 5]]
-    for rank, label, *figures in map(row, standings.ratings):
-        lines.append([rank, _markdown(label), *figures])
-    notes = f"\n{method(standings)} {_markdown(ranking(standings))}\n"
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines) + notes
-
-
-def _markdown(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]|~!#$@:])", r"\\\1", html.escape(text, quote=False))
+    table = markup.markdown_table(HEADER, [*map(row, standings.ratings)], words=2)
+    return f"{table}\n{method(standings)} {markup.markdown(ranking(standings))}\n"
 
 
 def as_latex(standings: Standings) -> str:
-    lines = [r"\begin{tabular}{rlrrrrr}", r"\toprule", " & ".join(HEADER) + r" \\", r"\midrule"]
-    for rank, label, *figures in map(row, standings.ratings):
-        name = "".join(LATEX.get(c, c) if c.isascii() else _glyph(c) for c in label)
-        numbers = [text if text == "n/a" else f"${text.translate(BOUNDS)}$" for text in figures]
-        lines.append(" & ".join([rank, name, *numbers]) + r" \\")
-    engine, table = "pdflatex", "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
-    if not table.isascii():
-        engine, table = "lualatex", f"{GLYPH}\n{table}\\endgroup"
+    table = markup.latex_table(HEADER, [*map(row, standings.ratings)], words=2)
     notes = f"{method(standings)} Ranked by {RANKINGS[standings.rank_by]}."
-    return f"% Compile with {engine} and \\usepackage{{booktabs}}\n% {notes}\n{table}\n"
-
-
-def _glyph(character: str) -> str:
-    return rf"\glyph{{{ord(character):04X}}}{{{character}}}"
+    return markup.latex_fragment(table, notes)

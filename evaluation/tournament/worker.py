@@ -1,14 +1,8 @@
-"""The process in which one entrant's code runs, so that it can take nothing else down with it.
-
-Each message is a kind, a size and that many raw bytes. Nothing is pickled.
-"""
+"""The process in which one entrant's code runs. Nothing that it sends or is sent is pickled."""
 
 import json
-import os
 import struct
 import sys
-import threading
-import time
 from typing import IO
 
 import numpy as np
@@ -18,30 +12,10 @@ from dicefootball.agents.loading import load_agent
 from dicefootball.envs.columns import columns_of
 from dicefootball.envs.model.options import load_family
 from dicefootball.support.arrays import Ints, Vectors
-from dicefootball.support.errors import InputError
+from dicefootball.support.processes import DONE, receive, send, serve
 
-HEADER, COUNT = struct.Struct("cI"), struct.Struct("q")
-# The kinds of request, and of reply.
-LOAD, BEGIN, ANSWER = b"l", b"b", b"a"
-DONE, FAILED = b"d", b"f"
-
-
-def send(pipe: IO[bytes], kind: bytes, data: bytes = b"") -> None:
-    pipe.write(HEADER.pack(kind, len(data)) + data)
-    pipe.flush()
-
-
-def receive(pipe: IO[bytes]) -> tuple[bytes, bytes]:
-    if len(header := pipe.read(HEADER.size)) < HEADER.size:
-        raise EOFError
-    kind, size = HEADER.unpack(header)
-    if len(data := pipe.read(size)) < size:
-        raise EOFError
-    return kind, data
-
-
-def reason(error: BaseException) -> str:
-    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+COUNT = struct.Struct("q")
+LOAD, BEGIN, ANSWER = b"l", b"b", b"a"  # the kinds of request
 
 
 def question(observations: Vectors, rows: Ints) -> bytes:
@@ -72,25 +46,5 @@ def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
             send(replies, DONE, agent.answer(*_parse_question(data, columns)).tobytes())
 
 
-def _leave_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(1)
-
-
-def main() -> None:
-    # Keep the pipes for ourselves: the entrant prints to standard error, and reads nothing.
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    sys.stdout = sys.stderr
-    threading.Thread(target=_leave_with, args=(os.getppid(),), daemon=True).start()
-    send(replies, DONE)
-    try:
-        _serve(requests, replies)
-    except Exception as error:
-        send(replies, FAILED, reason(error).encode(errors="backslashreplace"))
-
-
 if __name__ == "__main__":
-    main()
+    serve(_serve)

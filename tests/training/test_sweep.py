@@ -168,11 +168,11 @@ def test_a_worker_with_no_shared_disk_gets_the_opponent_and_its_neighbours(tmp_p
 
 def test_a_cluster_with_no_workers_is_not_waited_for_for_ever(tmp_path, monkeypatch):
     (tmp_path / "sweep.toml").write_text(SWEEP)
-    monkeypatch.setattr("dicefootball.training.sweep.cluster.PATIENCE", 0.3)
+    monkeypatch.setattr("dicefootball.training.cluster.PATIENCE", 0.3)
     with SpecCluster(scheduler={"cls": Scheduler, "options": LOCAL}) as cluster:
         counts = iter([{"tcp://127.0.0.1:1": 1}] * 2)  # one is there at first, and leaves
         monkeypatch.setattr(Client, "nthreads", lambda _: next(counts, {}))
-        with pytest.raises(InputError, match="run the sweep again"):
+        with pytest.raises(InputError, match="run it again"):
             dicefootball.sweep(
                 tmp_path / "sweep.toml", tmp_path / "out", scheduler=cluster.scheduler_address
             )
@@ -180,7 +180,7 @@ def test_a_cluster_with_no_workers_is_not_waited_for_for_ever(tmp_path, monkeypa
 
 def test_a_worker_that_dask_has_paused_is_not_waited_for_for_ever(tmp_path, monkeypatch):
     (tmp_path / "sweep.toml").write_text(SWEEP)
-    monkeypatch.setattr("dicefootball.training.sweep.cluster.PAUSE", 0.3)
+    monkeypatch.setattr("dicefootball.training.cluster.PAUSE", 0.3)
     small = {"host": "127.0.0.1", "memory_limit": "10MB", "dashboard_address": "127.0.0.1:0"}
     workers = {"small": {"cls": Worker, "options": small}}
     with SpecCluster(workers, {"cls": Scheduler, "options": LOCAL}) as cluster:

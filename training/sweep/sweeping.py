@@ -1,26 +1,27 @@
 """Trains the runs that a sweep's folder lacks."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from dicefootball.support import storage
 from dicefootball.support.errors import require
+from dicefootball.support.progress import progress
 from dicefootball.training.folder import RunFile
-from dicefootball.training.sweep.jobs import unfinished
+from dicefootball.training.sweep.jobs import land, pack, unfinished, work
 from dicefootball.training.sweep.plan import Job
 from dicefootball.training.sweep.summary import SummaryFile, Sweep, line_of
 
 
 def sweep(jobs: list[Job], out: Path, scheduler: str | None, workers: int | None) -> Sweep:
     require("sweep")
-    from dicefootball.training.sweep.cluster import run_jobs
     from dicefootball.training.sweep.plots import plot_levels, plot_settings
 
     with SummaryFile.claim(out) as earlier:
         missing = unfinished(jobs, out)
         if earlier is None:
             SummaryFile(summary=[], failed={}).write(out / SummaryFile.FILE)
-        failed = run_jobs(missing, out, scheduler, workers) if missing else {}
+        failed = _run(missing, out, scheduler, workers) if missing else {}
 
         results: dict[tuple[str, str], tuple[Job, list[dict[str, Any]]]] = {}
         for job in jobs:
@@ -33,3 +34,24 @@ def sweep(jobs: list[Job], out: Path, scheduler: str | None, workers: int | None
         plot_settings(out / "summary.png", outcome.summary)
         plot_levels(out / "levels.png", [job for job, _ in results.values()], outcome.summary)
     return outcome
+
+
+def _run(jobs: list[Job], out: Path, scheduler: str | None, workers: int | None) -> dict[str, str]:
+    """Puts each run's folder in `out`, and gives the reason for each that failed."""
+    from dicefootball.training.cluster import Cluster, run_all
+
+    packed = {key: pack(job) for key, job in {_opponent_of(job): job for job in jobs}.items()}
+    calls, failed = {job.name: (job, packed[_opponent_of(job)]) for job in jobs}, {}
+    outcomes = run_all(work, calls, Cluster(scheduler, workers))
+    with closing(outcomes), progress("Sweeping", len(jobs)) as update:
+        for done, (name, outcome) in enumerate(outcomes, 1):
+            if isinstance(outcome, Exception):
+                failed[name] = f"{type(outcome).__name__}: {outcome}"
+            else:
+                land(outcome, out / name)
+            update(done)
+    return failed
+
+
+def _opponent_of(job: Job) -> tuple[str, ...]:
+    return job.family.first.name, *job.config.opponent

@@ -1,23 +1,22 @@
-"""Runs a sweep's jobs on Dask."""
+"""Runs calls on Dask, one at a time on each worker, and goes on past any that fail."""
 
 import logging
 import os
 import signal
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from multiprocessing import resource_tracker
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import dask.config
 from distributed import Client, LocalCluster
 
 from dicefootball.support.errors import InputError
-from dicefootball.support.progress import progress
-from dicefootball.training.sweep.jobs import land, pack, work
-from dicefootball.training.sweep.plan import Job
+
+K = TypeVar("K")
+T = TypeVar("T")
 
 # By default a worker gives freed memory back at once and samples its stack, and both slow training.
 UNHINDERED = {
@@ -27,72 +26,82 @@ UNHINDERED = {
 }
 PAUSE = 10  # seconds for which a worker may be paused, with nothing to do, before it is given up
 PATIENCE = 600  # seconds that a cluster may be without workers
+POLL = 0.05  # seconds between looks at the cluster
 
 
-def run_jobs(
-    jobs: list[Job], out: Path, scheduler: str | None, workers: int | None
-) -> dict[str, str]:
-    """Puts each run's folder in `out`, and gives the reason for each that failed."""
-    failed = {}
-    with (
-        _client(scheduler, min(len(jobs), workers or _cores())) as client,
-        progress("Sweeping", len(jobs)) as update,
-    ):
-        for done, (job, future) in enumerate(_dispatch(client, jobs), 1):
-            try:
-                if future is None:
-                    raise ChildProcessError("Its worker died or ran out of memory, twice.")
-                files = future.result(PATIENCE)
-            except Exception as error:  # the other runs go on
-                failed[job.name] = f"{type(error).__name__}: {error}"
-            else:
-                land(files, out / job.name)
-            update(done)
-    return failed
+class Cluster(NamedTuple):
+    scheduler: str | None  # with none, local workers are started
+    workers: int | None
 
 
-def _dispatch(client: Client, jobs: list[Job]) -> Iterator[tuple[Job, Any]]:
-    """Gives each job as it ends, with its future, or with None if it lost its worker twice.
+def run_all(
+    work: Callable[..., T],
+    calls: Mapping[K, tuple[Any, ...]],
+    cluster: Cluster,
+) -> Generator[tuple[K, T | Exception], None, None]:
+    """Gives the result of each call as it ends, or the reason that it has none.
 
-    A worker is handed one job at a time. Dask would queue more on it, and blame all for its death.
+    A worker is handed one call at a time. Dask would queue more on it, and blame all for its death.
     """
-    parcels = {key: pack(job) for key, job in {_opponent_of(job): job for job in jobs}.items()}
-    waiting, retried, running = deque(jobs), set[str](), dict[str, tuple[Job, Any]]()
-    staffed, paused_since = time.monotonic(), dict[str, float]()
-    while waiting or running:
-        alive = set(client.nthreads())
-        paused_since = {x: paused_since.get(x, time.monotonic()) for x in _paused(client)}
-        stuck = {x for x, since in paused_since.items() if time.monotonic() > since + PAUSE}
-        workers = alive - stuck
-        if stuck and not workers:
+    waiting, retried, running = deque(calls), set[K](), dict[str, tuple[K, Any]]()
+    with _client(cluster.scheduler, min(len(calls), cluster.workers or _cores())) as client:
+        staff = _Staff(client)
+        while waiting or running:
+            workers = staff.present()
+            for worker, (key, future) in list(running.items()):
+                if worker not in workers:
+                    running.pop(worker)[1].cancel()
+                    if key in retried:
+                        yield key, ChildProcessError("Its worker died or ran out of memory, twice.")
+                    else:
+                        retried.add(key)
+                        waiting.append(key)
+                elif future.done():
+                    del running[worker]  # once it is dropped, the cluster forgets its result
+                    yield key, _outcome(future)
+            for worker in list(workers - running.keys() - staff.paused_since.keys())[
+                : len(waiting)
+            ]:
+                key = waiting.popleft()
+                running[worker] = (
+                    key,
+                    client.submit(work, *calls[key], workers=[worker], pure=False),
+                )
+            time.sleep(POLL)
+
+
+def _outcome(future: Any) -> Any:
+    try:
+        return future.result(PATIENCE)
+    except Exception as error:
+        return error
+
+
+class _Staff:
+    """The workers that can be waited for."""
+
+    def __init__(self, client: Client) -> None:
+        self._client, self._last_staffed = client, time.monotonic()
+        self.paused_since = dict[str, float]()
+
+    def present(self) -> set[str]:
+        now = time.monotonic()
+        self.paused_since = {x: self.paused_since.get(x, now) for x in _paused(self._client)}
+        stuck = {worker for worker, since in self.paused_since.items() if now > since + PAUSE}
+        workers = set(self._client.nthreads()) - stuck
+        if workers:
+            self._last_staffed = now
+        elif stuck:
             raise InputError(
                 "Dask has paused every worker, for want of memory. A run needs about 1 GB. "
                 "Finished runs are kept: give the workers a higher --memory-limit, and run again."
             )
-        for worker, (job, future) in list(running.items()):
-            if worker not in workers:
-                running.pop(worker)[1].cancel()
-                if job.name in retried:
-                    yield job, None
-                else:
-                    retried.add(job.name)
-                    waiting.append(job)
-            elif future.done():
-                yield running.pop(worker)  # once it is dropped, the cluster forgets its result
-        for worker in list(workers - running.keys() - paused_since.keys())[: len(waiting)]:
-            job = waiting.popleft()
-            future = client.submit(
-                work, job, parcels[_opponent_of(job)], workers=[worker], pure=False
-            )
-            running[worker] = job, future
-        if workers:
-            staffed = time.monotonic()
-        elif waiting and time.monotonic() > staffed + PATIENCE:
+        elif now > self._last_staffed + PATIENCE:
             raise InputError(
                 f"The cluster has had no Dask worker for {PATIENCE} s. Finished runs are kept: "
-                "start workers, and run the sweep again."
+                "start workers, and run it again."
             )
-        time.sleep(0.25)
+        return workers
 
 
 def _paused(client: Client) -> list[str]:
@@ -102,10 +111,6 @@ def _paused(client: Client) -> list[str]:
         for address, worker in client.scheduler_info(n_workers=-1)["workers"].items()
         if worker["status"] == "paused" and not worker["metrics"]["task_counts"].get("executing")
     ]
-
-
-def _opponent_of(job: Job) -> tuple[str, ...]:
-    return job.family.first.name, *job.config.opponent
 
 
 def _cores() -> int:

@@ -1,0 +1,78 @@
+"""Tables in CSV, Markdown and LaTeX, in which a user's text stays text."""
+
+import html
+import re
+from collections.abc import Sequence
+
+from dicefootball.support.text import printable
+
+Rows = Sequence[Sequence[str]]
+LATEX = {
+    **{character: "\\" + character for character in "&%$#_{}"},
+    **{character: rf"\mbox{{{character}}}" for character in "[]*-`',"},  # no ligatures or options
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\mbox{\textless}",
+    ">": r"\mbox{\textgreater}",
+    "|": r"\textbar{}",
+}
+# TeX drops a character that its font lacks, and a fragment cannot load packages to prevent that.
+GLYPH = r"""% \glyph takes a character from the first font that has it, or else prints its code.
+\begingroup\makeatletter\tracinglostchars=3
+\def\glyph#1#2{#2}\ifdefined\directlua\def\glyph#1#2{{\suppressfontnotfounderror=1
+  \@for\family:=DejaVu Sans,Droid Sans Fallback,FandolSong,Noto Sans CJK SC\do{%
+    \iffontchar\font"#1 \else\font\spare="name:\family:mode=harf" at \f@size pt \spare\fi}%
+  \iffontchar\font"#1 #2\else\selectfont[U+#1]\fi}}\fi"""
+BOUNDS = str.maketrans({"≤": r"\le", "≥": r"\ge"})
+
+
+def figure(
+    value: float | None, places: int = 4, interval: tuple[float, float] | None = None
+) -> str:
+    if value is None:
+        return "n/a"
+    span = f" [{interval[0]:z.{places}f}, {interval[1]:z.{places}f}]" if interval else ""
+    return f"{value:z.{places}f}{span}"
+
+
+def csv_text(text: str) -> str:
+    text = printable(text)
+    return "'" * text.lstrip().startswith(tuple("=+-@")) + text  # or a spreadsheet would run it
+
+
+def markdown(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]|~!#$@:])", r"\\\1", html.escape(text, quote=False))
+
+
+def markdown_table(header: Sequence[str], rows: Rows, words: int) -> str:
+    """The first `words` columns are text, and the rest are numbers."""
+    lines = [header, ["---"] * words + ["---:"] * (len(header) - words)]
+    lines += [[*map(markdown, row[:words]), *row[words:]] for row in rows]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def latex_table(header: Sequence[str], rows: Rows, words: int) -> str:
+    columns = "l" * words + "r" * (len(header) - words)
+    cells = [[*map(_latex, row[:words]), *map(_maths, row[words:])] for row in rows]
+    first, *rest = (" & ".join(row) + r" \\" for row in [map(_latex, header), *cells])
+    lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", first, r"\midrule", *rest]
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
+
+
+def latex_fragment(tables: str, notes: str) -> str:
+    """For a paper to input. The notes, which must be one line, are a comment."""
+    engine = "pdflatex"
+    if not tables.isascii():
+        engine, tables = "lualatex", f"{GLYPH}\n{tables}\\endgroup"
+    return f"% Compile with {engine} and \\usepackage{{booktabs}}\n% {notes}\n{tables}\n"
+
+
+def _latex(text: str) -> str:
+    return "".join(
+        LATEX.get(c, c) if c.isascii() else rf"\glyph{{{ord(c):04X}}}{{{c}}}" for c in text
+    )
+
+
+def _maths(number: str) -> str:
+    return number if number == "n/a" else f"${number.translate(BOUNDS)}$"

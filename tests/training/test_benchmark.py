@@ -1,0 +1,241 @@
+"""The benchmark from end to end: its scores, its folder, and runs that go wrong."""
+
+import csv
+import json
+import os
+import signal
+import subprocess
+import sys
+from functools import partial
+
+import numpy as np
+import pytest
+
+import dicefootball
+from dicefootball import InputError
+from dicefootball.training.benchmark import functions, ours
+from dicefootball.training.benchmark.entries import entry_of
+from dicefootball.training.benchmark.protocol import Cell, Plan
+from dicefootball.training.benchmark.results import Results, Run, Score, Scorecard
+from dicefootball.training.benchmark.runs import work
+from support import COMMAND, quick_if, run, wait_until
+
+ONE = {"tasks": "torino_loaded", "budgets": 100, "workers": 1}
+ENTRY = """
+import random, time, numpy as np, torch
+RUNS = []
+def learn(task):
+    from helper import CHANCE
+    RUNS.append(task.seed)
+    env = task.batch_env(reward="goals")
+    goals = env.reset().rewards.sum()
+    while task.matches_left:
+        goals += env.step(np.random.randint(2, size=(env.num_envs, 2))).rewards[:, 0].sum()
+    time.sleep(0.6)  # long enough for Dask to draw from the global generator
+    p = CHANCE + (goals / 100 + random.random() + torch.rand(()).item()) / 20 / len(RUNS)
+    return lambda seen: np.tile([1 - p, p], (len(seen), 1))
+"""
+FAULTY = """
+import os, time, dicefootball
+class Remembers:
+    def reset(self): pass
+    def act(self, seen): return 0
+def learn(task):
+    if os.path.exists(__file__ + ".mended"): return "odds"
+    if task.seed == 0: raise KeyError("<b>=1")
+    if task.seed == 1: time.sleep(600)
+    if task.seed == 2: task.spend(111)
+    if task.seed == 3: return Remembers()
+    if task.seed == 4: os._exit(1)
+    return dicefootball.mix([("odds", 1), ("evens", 1)])
+"""
+
+
+@pytest.fixture
+def entry(tmp_path):
+    (tmp_path / "helper.py").write_text("CHANCE = 0.3")
+    (tmp_path / "mine.py").write_text(ENTRY)
+    return f"{tmp_path}/mine.py:learn"
+
+
+def results_of(name, skills):
+    runs = [Run(*cell, skill=skill) for cell, skill in skills.items()]
+    about = {"protocol": 1, "dicefootball": "0", "division": "open", "priors": None}
+    return Results(entry=name, runs=runs, **about)
+
+
+def test_scores_and_differences_are_as_hand_arithmetic_says():
+    cells = Plan(("torino_loaded", "pocket_wild"), (100,), (0, 1, 2)).cells()
+    mine = results_of("mine", dict(zip(cells, [0.2, -3, 0.6, 0.4, 0.8, None], strict=True)))
+    theirs = results_of("theirs", {cells[0]: 0.1, cells[1]: 0.3, Cell("torino_aimed", 100, 0): 1})
+    card = Scorecard.of(mine, [theirs])
+    # The seeds' means are 0.3, 0.4 and 0.3, with a standard error of 1/30. And t(2) is 4.303.
+    assert card.score == pytest.approx(1 / 3)
+    assert card.interval == pytest.approx((1 / 3 - 4.303 / 30, 1 / 3 + 4.303 / 30), abs=1e-4)
+    assert (card.tasks["pocket_wild"].score, card.complete) == (pytest.approx(0.4), False)
+    (other,) = card.comparisons
+    assert (other.runs, other.by_seed) == (2, pytest.approx({0: 0.1, 1: -0.3}))
+    assert other.interval == pytest.approx((-0.1 - 12.706 * 0.2, -0.1 + 12.706 * 0.2), abs=1e-3)
+    assert Score.of({cells[0]: 0.5}).interval is None
+    assert Scorecard.of(results_of("all", dict.fromkeys(Plan().cells(), 1)), []).complete
+
+
+def test_a_constant_entry_has_the_grade_of_its_seeds_levels():
+    ran, _ = work(entry_of(lambda task: "evens"), Cell("torino_wild", 100, 7))
+    grade = dicefootball.grade("torino_wild", "evens", start_level=10_000_480, num_levels=32)
+    assert (ran.skill, ran.matches) == (grade.skill, 0)
+    assert ran.by_level == {level.level: level.exploitability for level in grade.by_level}
+
+
+def test_a_folder_is_gone_on_with_until_its_entry_changes(entry, tmp_path):
+    out = tmp_path / "out"
+    first = dicefootball.benchmark(entry, out, seeds=[0, 1], priors="=<b>_&", **ONE)
+    assert (first.failed, first.complete, first.division) == ({}, False, "open")
+    assert all(100 <= run.matches <= 110 for run in first.runs)
+    afresh, _ = work(entry_of(entry), Cell("torino_loaded", 100, 1))
+    assert first.runs[0].skill != first.runs[1].skill == afresh.skill
+
+    for name in "report.html", "results.md", "results.tex", "skill.svg":
+        text = (out / name).read_text()
+        assert "Incomplete protocol" in text
+        assert name == "results.tex" or "=<b>" not in text
+    assert {row["complete"] for row in csv.DictReader((out / "results.csv").open())} == {"False"}
+
+    # A scheduler that is not there shows that nothing is run again.
+    again = partial(dicefootball.benchmark, entry, out, scheduler="inproc://unused", **ONE)
+    one = again(seeds=1, compare=out)
+    assert (one.runs, one.interval, one.comparisons[-1].difference) == (first.runs[1:], None, 0)
+    assert again(seeds="0,1").runs == first.runs
+    (tmp_path / "helper.py").write_text("CHANCE = 0.4")
+    with pytest.raises(InputError, match=r"source has changed: helper\.py"):
+        again(seeds=0)
+    assert json.loads((out / "results.json").read_text())["score"] == first.score
+
+
+@pytest.mark.exhaustive
+def test_one_worker_and_two_give_the_same_results(entry):
+    how = {**ONE, "seeds": range(4)}
+    one, two = (dicefootball.benchmark(entry, **{**how, "workers": n}) for n in (1, 2))
+    assert [(x.skill, x.matches) for x in one.runs] == [(x.skill, x.matches) for x in two.runs]
+
+
+@pytest.mark.exhaustive
+def test_each_fault_fails_only_its_own_run_which_a_rerun_tries_again(tmp_path):
+    (tmp_path / "a.py").write_text(FAULTY)
+    flags = "--tasks torino_loaded --budgets 100 --seeds 0,1,2,3,4,5 --workers 2 --timeout 5 --json"
+    command = "benchmark", "a.py:learn", "--out", "out", *flags.split()
+    first = run(*command, cwd=tmp_path)
+    *failed, mixed = json.loads(first.stdout)["runs"]
+    reasons = (
+        "a.py, line 8: KeyError",
+        "within 5 s",
+        "spent 111",
+        "with memory",
+        "exited with status 1",
+    )
+    assert [why in x["error"] for x, why in zip(failed, reasons, strict=True)] == [True] * 5
+    assert (first.returncode, mixed["error"], mixed["lower_bound"]) == (1, None, True)
+    assert "≥" in (tmp_path / "out/results.md").read_text()
+
+    (tmp_path / "a.py.mended").touch()
+    second = run(*command, cwd=tmp_path)
+    assert (second.returncode, json.loads(second.stdout)["runs"][-1]) == (0, mixed)
+
+
+@pytest.mark.exhaustive
+def test_a_kill_loses_only_the_runs_under_way(tmp_path):
+    gate = "import os, time\ndef learn(task):\n"
+    gate += " while task.seed and not os.path.exists('go'): time.sleep(0.05)\n return 'odds'"
+    (tmp_path / "a.py").write_text(gate)
+    flags = "benchmark a.py:learn --out out --tasks torino_loaded --budgets 100 --seeds 0,1"
+    ledger, command = tmp_path / "out/benchmark.json", [*flags.split(), "--workers", "1"]
+    with subprocess.Popen([*COMMAND, *command], cwd=tmp_path, start_new_session=True) as process:
+        wait_until(lambda: ledger.exists() and json.loads(ledger.read_text())["runs"])
+        os.killpg(process.pid, signal.SIGKILL)
+    (kept,) = json.loads(ledger.read_text())["runs"]
+    (tmp_path / "go").touch()
+    runs = json.loads(run(*command, "--json", cwd=tmp_path).stdout)["runs"]
+    assert (runs[0], runs[1]["error"]) == (kept, None)
+
+
+SCRIPT = """
+import functools, sys, torch, helper
+from dicefootball.training.benchmark.functions import digest
+class Net(torch.nn.Module):
+    kinds = {"a", "b", "c", "d"}
+    def forward(self, seen): return super().forward(seen) * helper.CHANCE
+def learn(task, rate, start): return Net() if task.game in {"x", "y", "z"} else learn
+print(digest(functools.partial(learn, rate=float(sys.argv[1]), start=torch.ones(2))))
+"""
+
+
+@pytest.mark.exhaustive
+def test_a_scripts_function_is_known_by_its_code_its_modules_and_its_arguments(entry, tmp_path):
+    (tmp_path / "script.py").write_text(SCRIPT)
+
+    def digest(rate):
+        return subprocess.check_output([sys.executable, "-B", tmp_path / "script.py", rate])
+
+    first = digest("1")
+    assert first == digest("1") != digest("2")
+    (tmp_path / "helper.py").write_text("CHANCE = 0.44")
+    assert digest("1") != first
+
+
+def test_a_function_has_a_fresh_copy_of_its_closure_in_each_run():
+    def made(chance):
+        calls = []
+
+        def learn(task):
+            calls.append(task)
+            return lambda seen: np.tile([1 - chance, chance], (len(seen), len(calls)))
+
+        return learn
+
+    assert functions.digest(made(0.5)) == functions.digest(made(0.5)) != functions.digest(made(1))
+    entry = entry_of(made(0.5))
+    skills = [work(entry, Cell("torino_loaded", 100, 0)).run.skill for _ in range(2)]
+    assert skills == pytest.approx([0, 0], abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    "name", quick_if(lambda name: name == "minimax-q", ["minimax-q", "ppo", "dqn"])
+)
+def test_our_learners_learn_within_the_budget(name):
+    ran, _ = work(entry_of(name), Cell("torino_loaded", 1000, 100))
+    assert 1000 <= ran.matches <= 1100
+    assert ran.skill > 0.3
+
+
+def test_our_results_cover_the_official_and_the_quick_seeds():
+    cells = {*Plan().cells(), *Plan.of(None, None, None, quick=True).cells()}
+    shipped = {results.entry: results for results in ours.shipped()}
+    for results in shipped.values():
+        assert {run.cell for run in results.runs if run.error is None} == cells
+    cell = Cell("pocket_strict", 100, 0)
+    assert shipped["heuristic"].scores()[cell] == pytest.approx(
+        dicefootball.skill("pocket_strict", "heuristic")
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"tasks": "pocket"}, "Unknown task"),
+        ({"budgets": "100,500"}, "The budgets are"),
+        ({"seeds": "0-9"}, "A seed"),
+        ({"seeds": range(10**12)}, "A seed"),
+        ({"seeds": range(101)}, "2,020 runs"),
+        ({"seeds": []}, "no seeds"),
+        ({"timeout": 0}, "above 0"),
+        ({"division": "general"}, "not in the general division"),
+        ({"compare": "nowhere"}, "Cannot read nowhere"),
+        ({"entry": "minimax"}, "Did you mean 'minimax-q'"),
+        ({"entry": "nowhere.py:learn"}, "no file nowhere.py"),
+        ({"entry": "math:pi"}, "not a function"),
+    ],
+)
+def test_bad_requests_are_refused_before_anything_is_written(arguments, message, tmp_path):
+    with pytest.raises(InputError, match=message):
+        dicefootball.benchmark(**{"entry": "ppo", "out": tmp_path / "out", **arguments})
+    assert not (tmp_path / "out").exists()

@@ -1,0 +1,89 @@
+"""What the benchmark runs: tasks × budgets × seeds, and each seed's levels."""
+
+from collections import abc
+from itertools import product
+from typing import Any, NamedTuple, Self
+
+from dicefootball.envs.games import GAMES
+from dicefootball.envs.model.family import Family
+from dicefootball.envs.model.levels import BENCHMARK, TEST, TRAINING
+from dicefootball.envs.model.options import load_family
+from dicefootball.support.errors import InputError, flag, one_of, whole_number
+
+PROTOCOL = 1  # its version
+TASKS = ("torino_loaded", "torino_aimed", "pocket_strict", "torino_wild", "pocket_wild")
+BUDGETS = (100, 1_000, 10_000, 100_000)  # matches
+SEEDS = tuple(range(10))
+QUICK_BUDGETS, QUICK_SEEDS = BUDGETS[:3], (100, 101, 102)
+DIVISIONS = ("open", "general")
+LEVELS_TO_TRAIN, LEVELS_TO_GRADE = 16, len(TEST)
+LAST_SEED = len(BENCHMARK) // LEVELS_TO_GRADE - 1
+MAX_RUNS = 2_000  # in one folder
+
+
+class Cell(NamedTuple):
+    """The place of one run."""
+
+    task: str
+    budget: int
+    seed: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.task}, {self.budget:,} matches, seed {self.seed}"
+
+    def to_train_on(self) -> Family:
+        return self._family(TRAINING, LEVELS_TO_TRAIN)
+
+    def to_grade_on(self) -> Family:
+        return self._family(BENCHMARK, LEVELS_TO_GRADE)
+
+    def _family(self, levels: range, count: int) -> Family:
+        own = {"start_level": levels[count * self.seed], "num_levels": count}
+        return load_family(self.task, own if GAMES[self.task].wild else {})
+
+
+class Plan(NamedTuple):
+    tasks: tuple[str, ...] = TASKS
+    budgets: tuple[int, ...] = BUDGETS
+    seeds: tuple[int, ...] = SEEDS
+
+    @classmethod
+    def of(cls, tasks: Any, budgets: Any, seeds: Any, quick: bool) -> Self:
+        """Each of the three may be None, one value, several, or several with commas between."""
+        usual = cls(TASKS, QUICK_BUDGETS, QUICK_SEEDS) if flag("quick", quick) else cls()
+        games = {one_of("task", task, TASKS) for task in _listed("tasks", tasks, usual.tasks)}
+        sizes = {_budget(budget) for budget in _listed("budgets", budgets, usual.budgets)}
+        numbers = {
+            whole_number("A seed", seed, 0, LAST_SEED)
+            for seed in _listed("seeds", seeds, usual.seeds)
+        }
+        check_size(len(games) * len(sizes) * len(numbers))
+        return cls(*map(tuple, (sorted(games, key=TASKS.index), sorted(sizes), sorted(numbers))))  # type: ignore[arg-type]
+
+    def cells(self) -> list[Cell]:
+        return [Cell(*place) for place in product(*self)]
+
+
+def check_size(runs: int) -> None:
+    if runs > MAX_RUNS:
+        raise InputError(f"That makes {runs:,} runs, and a folder holds up to {MAX_RUNS:,}.")
+
+
+def _listed(name: str, given: Any, usual: abc.Iterable[Any]) -> abc.Iterable[Any]:
+    if given is None:
+        return usual
+    if isinstance(given, str):
+        words = filter(None, map(str.strip, given.split(",")))
+        given = [int(word) if word.isdecimal() and len(word) < 20 else word for word in words]
+    values = given if isinstance(given, abc.Collection) else [given]
+    if not len(values):
+        raise InputError(f"There are no {name}. Give at least one.")
+    return values
+
+
+def _budget(given: Any) -> int:
+    budget = whole_number("A budget", given, 1)
+    if budget not in BUDGETS:
+        raise InputError(f"The budgets are {', '.join(map(str, BUDGETS))} matches, not {budget}.")
+    return budget

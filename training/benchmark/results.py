@@ -1,0 +1,169 @@
+"""An entry's runs, their scores, and the files that hold them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import fmean, stdev
+from typing import NamedTuple, Self
+
+from scipy.special import stdtrit
+
+from dicefootball.support.errors import InputError
+from dicefootball.support.stored import Stored
+from dicefootball.training.benchmark.protocol import PROTOCOL, Cell, Plan
+
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Run:
+    task: str
+    budget: int
+    seed: int
+    matches: int | None = None  # that it used. It is not known if its worker was lost.
+    skill: float | None = None  # not clipped
+    seconds: float | None = None
+    error: str | None = None
+    exploitability: float | None = None
+    by_level: dict[int, float] = field(default_factory=dict)  # the exploitability of each
+    lower_bound: bool = False  # it returned a mix, whose skill is at least this
+    self_counted: bool = False  # it played in JAX, and counted those matches itself
+    reading: str | None = None  # how its agent was read
+
+    @property
+    def cell(self) -> Cell:
+        return Cell(self.task, self.budget, self.seed)
+
+    @property
+    def score(self) -> float:
+        return min(max(self.skill or 0.0, 0.0), 1.0)
+
+
+class Outcome(NamedTuple):
+    run: Run
+    sources: dict[str, str]  # the digest of each of the entry's own files that it imported
+
+
+@dataclass(frozen=True)
+class Score:
+    score: float
+    interval: Interval | None  # 95%, over seeds
+
+    @classmethod
+    def of(cls, values: Mapping[Cell, float]) -> Self:
+        """Student's t interval is over each seed's mean, since a seed's runs share levels."""
+        by_seed = defaultdict[int, list[float]](list)
+        for cell, value in values.items():
+            by_seed[cell.seed].append(value)
+        means = [fmean(own) for own in by_seed.values()]
+        mean, count = fmean(means), len(means)
+        if count == 1:
+            return cls(mean, None)
+        margin = float(stdtrit(count - 1, 0.975) * stdev(means) / count**0.5)
+        return cls(mean, (mean - margin, mean + margin))
+
+
+@dataclass(frozen=True)
+class Difference:
+    """This entry's score less another's, on the runs that both have."""
+
+    entry: str
+    division: str | None
+    runs: int
+    score: float | None = None  # the other's, on those runs
+    difference: float | None = None
+    interval: Interval | None = None
+    by_seed: dict[int, float] = field(default_factory=dict)
+    complete: bool = False  # those runs are the full protocol
+
+
+class Entered(Stored):
+    """What both of a folder's files say of the entry."""
+
+    protocol: int
+    dicefootball: str
+    entry: str
+    division: str | None  # a reference line has none
+    priors: str | None
+    runs: list[Run]
+
+    def scores(self) -> dict[Cell, float]:
+        return {run.cell: run.score for run in self.runs}
+
+    def check_protocol(self, source: object) -> None:
+        if self.protocol != PROTOCOL:
+            raise InputError(f"{source} is of protocol {self.protocol}, and this is {PROTOCOL}.")
+
+
+class Ledger(Entered):
+    """Every run that a folder has had, rewritten as each one ends."""
+
+    FORMAT, FILE = "dicefootball benchmark", "benchmark.json"
+
+    identity: str
+    sources: dict[str, str]
+
+
+class Results(Entered):
+    """The runs that were last asked for. It also has the other fields of a Scorecard."""
+
+    FORMAT, FILE = "dicefootball benchmark results", "results.json"
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    entry: str
+    score: float
+    interval: Interval | None
+    division: str | None
+    priors: str | None
+    complete: bool  # the full protocol was run
+    tasks: dict[str, Score]
+    comparisons: list[Difference]
+    runs: list[Run]
+    report: Path | None = None
+
+    @classmethod
+    def of(cls, results: Entered, others: Iterable[Entered]) -> Self:
+        scores = results.scores()
+        overall, tasks = Score.of(scores), {}
+        for task in dict.fromkeys(cell.task for cell in scores):
+            tasks[task] = Score.of({x: score for x, score in scores.items() if x.task == task})
+        return cls(
+            entry=results.entry,
+            score=overall.score,
+            interval=overall.interval,
+            division=results.division,
+            priors=results.priors,
+            complete=_is_complete(scores),
+            tasks=tasks,
+            comparisons=[_difference(scores, other) for other in others],
+            runs=results.runs,
+        )
+
+    @property
+    def failed(self) -> dict[str, str]:
+        return {run.cell.name: run.error for run in self.runs if run.error}
+
+
+def _is_complete(cells: Iterable[Cell]) -> bool:
+    return set(cells) == set(Plan().cells())
+
+
+def _difference(scores: dict[Cell, float], other: Entered) -> Difference:
+    theirs = {cell: score for cell, score in other.scores().items() if cell in scores}
+    if not theirs:
+        return Difference(other.entry, other.division, 0)
+    gaps = {cell: scores[cell] - score for cell, score in theirs.items()}
+    seeds, paired = sorted({cell.seed for cell in gaps}), Score.of(gaps)
+    return Difference(
+        other.entry,
+        other.division,
+        runs=len(gaps),
+        score=Score.of(theirs).score,
+        difference=paired.score,
+        interval=paired.interval,
+        by_seed={seed: fmean(gaps[x] for x in gaps if x.seed == seed) for seed in seeds},
+        complete=_is_complete(gaps),
+    )

@@ -1,0 +1,62 @@
+"""A scorecard as rows of text, and the notes that must go wherever its figures do."""
+
+from typing import NamedTuple
+
+from dicefootball.evaluation.markup import figure
+from dicefootball.support.text import printable
+from dicefootball.training.benchmark.protocol import PROTOCOL
+from dicefootball.training.benchmark.results import Difference, Scorecard
+
+
+class Table(NamedTuple):
+    header: list[str]
+    rows: list[list[str]]
+    words: int  # the columns of text, which come before those of numbers
+
+
+def at_least(card: Scorecard, task: str | None = None) -> str:
+    is_bound = any(run.lower_bound and task in (None, run.task) for run in card.runs)
+    return "≥ " * is_bound
+
+
+def headline(card: Scorecard) -> str:
+    return at_least(card) + figure(card.score, 3, card.interval)
+
+
+def scores(card: Scorecard) -> Table:
+    rows = [
+        [task, at_least(card, task) + figure(own.score, 3, own.interval)]
+        for task, own in card.tasks.items()
+    ]
+    overall = "Overall" if card.complete else "Overall (incomplete protocol)"
+    return Table(["Task", "Score [95%]"], [*rows, [overall, headline(card)]], words=1)
+
+
+def comparisons(card: Scorecard) -> Table:
+    def row(other: Difference) -> list[str]:
+        shared = f"{other.runs}" + " (incomplete)" * (not other.complete)
+        figures = figure(other.score, 3), figure(other.difference, 3, other.interval)
+        return [printable(other.entry), other.division or "reference", shared, *figures]
+
+    header = ["Compared with", "Division", "Shared runs", "Its score", "Difference [95%]"]
+    return Table(header, [row(other) for other in card.comparisons], words=3)
+
+
+def notes(card: Scorecard) -> list[str]:
+    division = f"the {card.division} division" if card.division else "no division"
+    said = [f"{printable(card.entry)} is in {division}, under protocol {PROTOCOL}."]
+    if card.priors:
+        said.append(f"Its priors: {printable(card.priors)}")
+    if not card.complete:
+        budgets, seeds = ({getattr(run, k) for run in card.runs} for k in ("budget", "seed"))
+        said.append(
+            f"Incomplete protocol: {len(card.tasks)} of 5 tasks, {len(budgets)} of 4 budgets, and "
+            f"seeds {', '.join(map(str, sorted(seeds)))}. Do not report this as a benchmark score."
+        )
+    if card.failed:
+        said.append(f"{len(card.failed)} of {len(card.runs)} runs failed, and each scores 0.")
+    if at_least(card):
+        said.append("It returned a mix, so its skills and differences are lower bounds.")
+    if any(run.self_counted for run in card.runs):
+        said.append("The entry counted its own matches, as it must for play in JAX.")
+    return said
