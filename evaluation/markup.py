@@ -42,7 +42,7 @@ def csv_text(text: str) -> str:
 
 
 def markdown(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]|~!#$@:])", r"\\\1", html.escape(text, quote=False))
+    return re.sub(r"([\\`*_\[\]|~!#$@]|:(?=\S))", r"\\\1", html.escape(text, quote=False))
 
 
 def markdown_table(header: Sequence[str], rows: Rows, words: int) -> str:

@@ -6,7 +6,7 @@ import signal
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing import resource_tracker
 from typing import Any, NamedTuple, TypeVar
 
@@ -141,9 +141,15 @@ def _start_local(stack: ExitStack, workers: int) -> Any:
             silence_logs=logging.CRITICAL,  # each failure is reported with its run
         )
         stack.enter_context(cluster)
-        for nanny in cluster.workers.values():  # Dask would wait for a run that we will not keep
-            stack.callback(cluster.sync, nanny.close, timeout=0.5)
+        for nanny in cluster.workers.values():
+            stack.callback(_stop_at_once, cluster, nanny)
     return cluster
+
+
+def _stop_at_once(cluster: Any, nanny: Any) -> None:
+    """Dask would wait for a run that we will not keep."""
+    with suppress(TimeoutError):  # it has been killed, but a busy machine is slow to say so
+        cluster.sync(nanny.close, timeout=0.5)
 
 
 @contextmanager

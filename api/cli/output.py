@@ -169,8 +169,8 @@ def scorecard(card: Scorecard, **_: Any) -> None:
 
     _table(*tables.scores(card))
     _table(*tables.comparisons(card))
+    print(tables.KEY, *tables.notes(card), f"Report: {card.report}", sep="\n")
     _failures(card.failed)
-    print(*tables.notes(card), f"Report: {card.report}", sep="\n")
 
 
 def _failures(failed: dict[str, str]) -> None:

@@ -129,7 +129,7 @@ NO_MISSES = {"weights": {"goalie": [1, 1, 0, 0, 1, 1]}}
         ("torino_wild", {"level": 10_320_256}, "from 0 to 10,320,255"),
         ("torino_wild", {"level": 1.5}, "whole number"),
         ("torino_wild", {"level": 1, "num_levels": 1}, "not both"),
-        ("torino_wild", {"start_level": 10_000_250, "num_levels": 7}, "from 0 to 6"),
+        ("torino_wild", {"start_level": 10_320_250, "num_levels": 7}, "from 0 to 6"),
         ("torino_wild", {"start_level": 10_000_000}, "past the training levels"),
         ("torino_wild", {"observation": "index"}, "index encoding takes one level"),
         ("torino_wild", {"opponent": "optimal"}, "up to 256"),

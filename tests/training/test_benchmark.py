@@ -18,7 +18,7 @@ from dicefootball.training.benchmark.entries import entry_of
 from dicefootball.training.benchmark.protocol import Cell, Plan
 from dicefootball.training.benchmark.results import Results, Run, Score, Scorecard
 from dicefootball.training.benchmark.runs import work
-from support import COMMAND, quick_if, run, wait_until
+from support import COMMAND, ROOT, quick_if, run, wait_until
 
 ONE = {"tasks": "torino_loaded", "budgets": 100, "workers": 1}
 ENTRY = """
@@ -239,3 +239,11 @@ def test_bad_requests_are_refused_before_anything_is_written(arguments, message,
     with pytest.raises(InputError, match=message):
         dicefootball.benchmark(**{"entry": "ppo", "out": tmp_path / "out", **arguments})
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.exhaustive
+def test_the_model_based_entry_does_well_on_levels_that_it_never_met():
+    entry = entry_of(f"{ROOT}/benchmarks/model_based/entry.py:learn")
+    ran, sources = work(entry, Cell("torino_wild", 10_000, 100))
+    assert ran.skill > 0.9
+    assert sources.keys() == {"entry.py", "experience.py", "model.py", "planning.py", "views.py"}

@@ -163,7 +163,7 @@ def test_a_worker_with_no_shared_disk_gets_the_opponent_and_its_neighbours(tmp_p
     job = read_plan(tmp_path / "sweep.toml", {})[0]
     parcels = pack(job)
     shutil.rmtree(home)
-    assert "weights.safetensors" in work(job, parcels)
+    assert "weights.safetensors" in work(job, parcels).files
 
 
 def test_a_cluster_with_no_workers_is_not_waited_for_for_ever(tmp_path, monkeypatch):

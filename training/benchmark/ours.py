@@ -13,7 +13,7 @@ from dicefootball.support.toml import read_toml
 from dicefootball.training.benchmark.meter import BudgetSpentError
 from dicefootball.training.benchmark.metered import MeteredEngine
 from dicefootball.training.benchmark.results import Results
-from dicefootball.training.benchmark.task import Task
+from dicefootball.training.benchmark.task import Task, family_and_meter
 from dicefootball.training.config import Config, load_config
 from dicefootball.training.opponents import load_opponent
 from dicefootball.training.rounds import rounds_of
@@ -39,8 +39,7 @@ def config_for(algorithm: str, task: Task) -> Config:
 
 
 def learned(config: Config, task: Task) -> Agent:
-    """Our learners step an engine directly, so they are given one that is on the task's meter."""
-    family, meter = task._family, task._meter
+    family, meter = family_and_meter(task)
     opponent, _ = load_opponent(family, config, {}, trust=False)
     with rounds_of(family, config, opponent, partial(MeteredEngine, meter)) as rounds:
         with suppress(BudgetSpentError):  # in the middle of a round, which is then lost

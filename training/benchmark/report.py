@@ -19,7 +19,8 @@ def write(out: Path, card: Scorecard, others: list[Entered]) -> Path:
     Results(protocol=PROTOCOL, dicefootball=VERSION, **fields).write(out / Results.FILE)
     _write_csv(out, card)
 
-    shown, notes = [tables.scores(card), tables.comparisons(card)], tables.notes(card)
+    shown = [tables.scores(card), tables.comparisons(card)]
+    notes = [*tables.notes(card), tables.KEY]
     markdown = [markup.markdown_table(*table) for table in shown]
     markdown += [f"{markup.markdown(note)}\n" for note in notes]
     storage.write(out / "results.md", "\n".join(markdown))

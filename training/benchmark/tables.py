@@ -1,11 +1,17 @@
 """A scorecard as rows of text, and the notes that must go wherever its figures do."""
 
+from statistics import fmean
 from typing import NamedTuple
 
 from dicefootball.evaluation.markup import figure
 from dicefootball.support.text import printable
 from dicefootball.training.benchmark.protocol import PROTOCOL
 from dicefootball.training.benchmark.results import Difference, Scorecard
+
+KEY = (
+    "A score is the mean skill, clipped to [0, 1]. The numbered columns give it for each budget of "
+    "matches. A difference is this entry's score less the other's. A reference does not learn."
+)
 
 
 class Table(NamedTuple):
@@ -24,17 +30,25 @@ def headline(card: Scorecard) -> str:
 
 
 def scores(card: Scorecard) -> Table:
+    budgets = sorted({run.budget for run in card.runs})
+
+    def by_budget(task: str | None = None) -> list[str]:
+        runs = [run for run in card.runs if task in (None, run.task)]
+        means = (fmean(run.score for run in runs if run.budget == budget) for budget in budgets)
+        return [at_least(card, task) + figure(mean, 2) for mean in means]
+
     rows = [
-        [task, at_least(card, task) + figure(own.score, 3, own.interval)]
+        [task, *by_budget(task), at_least(card, task) + figure(own.score, 3, own.interval)]
         for task, own in card.tasks.items()
     ]
     overall = "Overall" if card.complete else "Overall (incomplete protocol)"
-    return Table(["Task", "Score [95%]"], [*rows, [overall, headline(card)]], words=1)
+    header = ["Task", *(f"{budget:,}" for budget in budgets), "Score [95%]"]
+    return Table(header, [*rows, [overall, *by_budget(), headline(card)]], words=1)
 
 
 def comparisons(card: Scorecard) -> Table:
     def row(other: Difference) -> list[str]:
-        shared = f"{other.runs}" + " (incomplete)" * (not other.complete)
+        shared = f"{other.runs}" + " (incomplete protocol)" * (not other.complete)
         figures = figure(other.score, 3), figure(other.difference, 3, other.interval)
         return [printable(other.entry), other.division or "reference", shared, *figures]
 
@@ -54,7 +68,12 @@ def notes(card: Scorecard) -> list[str]:
             f"seeds {', '.join(map(str, sorted(seeds)))}. Do not report this as a benchmark score."
         )
     if card.failed:
-        said.append(f"{len(card.failed)} of {len(card.runs)} runs failed, and each scores 0.")
+        said.append(
+            f"{len(card.failed)} of {len(card.runs)} runs failed, and each scores 0. "
+            "The reasons are in runs.csv."
+        )
+    if below := sum((run.skill or 0) < 0 for run in card.runs):
+        said.append(f"{below} of {len(card.runs)} runs had a skill below 0, and each scores 0.")
     if at_least(card):
         said.append("It returned a mix, so its skills and differences are lower bounds.")
     if any(run.self_counted for run in card.runs):

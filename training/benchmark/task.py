@@ -113,6 +113,11 @@ class Task(Uncopyable):
             space.seed(self._meter.fresh_seed())
 
 
+def family_and_meter(task: Task) -> tuple[Family, Meter]:
+    """For our own learners, which step an engine directly. An entry has no need of these."""
+    return task._family, task._meter
+
+
 def _check_options(options: dict[str, Any], *known: str) -> None:
     for name in options:
         if name in (*OPTIONS, *LEVEL_OPTIONS):
