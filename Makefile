@@ -47,6 +47,7 @@ benchmark:
 entries:
 	$(call install,$(VENV),sweep)
 	$(BIN)/python benchmarks/our_entries.py $(ONLY)
+	$(BIN)/python docs/generate.py
 
 docs:
 	$(call install,$(VENV),dev)

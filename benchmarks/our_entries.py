@@ -6,15 +6,16 @@ It goes on from the runs that runs/entries already has.
 """
 
 import json
+import shutil
 import sys
 from pathlib import Path
 
 import dicefootball
 
 ROOT = Path(__file__).parent.parent
-SHIPPED = ROOT / "training/benchmark/shipped"
+RUNS, SHIPPED = ROOT / "runs/entries", ROOT / "training/benchmark/shipped"
 KEPT = ("format", "version", "protocol", "dicefootball", "division", "priors")
-OF_A_RUN = ("task", "budget", "seed", "matches", "skill", "seconds")
+OF_A_RUN = ("task", "budget", "seed", "matches", "skill")
 OF_A_MODEL = (
     "Settings for each task and budget. The columns' meanings. The two seats are alike. Each roll "
     "is of one six-sided die, and takes one tick of the clock. Rolls lead to turnovers, goals and "
@@ -32,7 +33,7 @@ ENTRIES: dict[str, dict[str, str]] = {
 
 
 def remake(name: str) -> None:
-    out, runs = ROOT / "runs/entries" / name, []
+    out, runs = RUNS / name, []
     for quick in True, False:  # the official seeds come last, so that the folder's report is theirs
         card = dicefootball.benchmark(**ENTRIES[name], out=out, quick=quick)
         if card.failed:
@@ -44,10 +45,16 @@ def remake(name: str) -> None:
     results = json.loads((out / "results.json").read_text())
     header = json.dumps({**{key: results[key] for key in KEPT}, "entry": name})
     lines = ",\n".join(runs)
-    SHIPPED.mkdir(exist_ok=True)
     (SHIPPED / f"{name}.json").write_text(f'{header[:-1]}, "runs": [\n{lines}\n]}}\n')
+
+
+def redraw() -> None:
+    """The docs show one entry's figure, which has all the others beside it."""
+    card = dicefootball.benchmark(**ENTRIES["own_learner"], out=RUNS / "own_learner")
+    shutil.copy(card.report.with_name("skill.svg"), ROOT / "docs/scorecard.svg")
 
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or ENTRIES:
         remake(name)
+    redraw()

@@ -1,14 +1,19 @@
-"""Rewrites the tables of the rulebook pages from the code. Run it with `make docs`."""
+"""Rewrites the tables that come from the code or from our results. Run it with `make docs`."""
 
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from statistics import fmean
 
 import dicefootball
 from dicefootball.envs.columns import NUMBERS, columns_of
 from dicefootball.envs.games import GAMES, rules_of
 from dicefootball.envs.games.torino import rules as torino
 from dicefootball.envs.model.options import load_family
+from dicefootball.evaluation.markup import figure
+from dicefootball.training.benchmark import ours
+from dicefootball.training.benchmark.protocol import BUDGETS, SEEDS, TASKS, Cell
+from dicefootball.training.benchmark.results import Results, Score
 
 FACES = list("123456")
 
@@ -68,13 +73,39 @@ def blocks(rulebook: str) -> dict[str, str]:
     }
 
 
+def results() -> dict[str, str]:
+    """Our own entries on the official seeds, with the references last."""
+    entries = sorted(ours.shipped(), key=lambda x: (not x.division, -fmean(_official(x).values())))
+    by_task, by_budget = [], []
+    for entry in entries:
+        scores = _official(entry)
+        name, overall = f"`{entry.entry}`", Score.of(scores)
+        headline = entry.division or "none", figure(overall.score, 3, overall.interval)
+        by_task.append([name, *headline, *(_mean(scores, "task", task) for task in TASKS)])
+        by_budget.append([name, *(_mean(scores, "budget", budget) for budget in BUDGETS)])
+    tasks = [f"`{task}`" for task in TASKS]
+    return {
+        "scores": table(["Entry", "Division", "Score [95%]", *tasks], by_task),
+        "budgets": table(["Entry", *(f"{budget:,} matches" for budget in BUDGETS)], by_budget),
+    }
+
+
+def _official(entry: Results) -> dict[Cell, float]:
+    return {cell: score for cell, score in entry.scores().items() if cell.seed in SEEDS}
+
+
+def _mean(scores: dict[Cell, float], field: str, value: object) -> str:
+    return f"{fmean(score for cell, score in scores.items() if getattr(cell, field) == value):.2f}"
+
+
 def pages() -> dict[Path, str]:
     """Each page as it should be."""
     fresh = {}
-    for rulebook in OWN_TABLES:
-        path = Path(__file__).with_name(f"{rulebook}.md")
+    of_rulebooks = {rulebook: blocks(rulebook) for rulebook in OWN_TABLES}
+    for page, tables in {**of_rulebooks, "benchmark": results()}.items():
+        path = Path(__file__).with_name(f"{page}.md")
         text = path.read_text("utf-8")
-        for name, block in blocks(rulebook).items():
+        for name, block in tables.items():
             marks = f"<!-- generated: {name} -->\n", "<!-- end -->"
             text, found = re.subn(".*?".join(marks), f"{block}\n".join(marks), text, flags=re.S)
             if not found:

@@ -26,8 +26,8 @@ class Settings(NamedTuple):
 
 
 SETTINGS = {  # by budget: with less play, it looks less far ahead and trusts less of what it sees
-    100: Settings(updates=200, batch_size=512, gamma=0.7, weight_decay=1.0, sparsity=0.003),
-    1_000: Settings(updates=600, batch_size=1024, gamma=0.8, weight_decay=0.5, sparsity=0.001),
+    100: Settings(updates=300, batch_size=512, gamma=0.7, weight_decay=0.3, sparsity=0.002),
+    1_000: Settings(updates=600, batch_size=1024, gamma=0.8, weight_decay=0.3, sparsity=0.0004),
     10_000: Settings(updates=2000, batch_size=1024, gamma=0.9, weight_decay=0.1, sparsity=0.0003),
     100_000: Settings(updates=4000, batch_size=2048, gamma=0.9, weight_decay=0.03, sparsity=0.0001),
 }

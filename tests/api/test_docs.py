@@ -11,7 +11,7 @@ from dicefootball.training.config import ALGORITHMS
 from support import ROOT, quick_if
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-TRAINING_PAGES = "tutorial.md", "interop.md"
+TRAINING_PAGES = "tutorial.md", "interop.md", "benchmark.md"
 
 
 def blocks(page, language):
@@ -27,14 +27,14 @@ def blocks(page, language):
 )
 def test_python_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    exec("\n".join(blocks(page, "python")), {})
+    exec("\n".join(blocks(page, "python")), {"__name__": "__main__"})
 
 
 @pytest.mark.parametrize(
     "name",
     quick_if(
         lambda name: name != "README.md",
-        ["README.md", "docs/dice.md", "docs/grading.md", "docs/watching.md", "docs/benchmark.md"],
+        ["README.md", "docs/dice.md", "docs/grading.md", "docs/watching.md", "docs/levels.md"],
     ),
 )
 def test_commands_run(name, tmp_path, monkeypatch, capsys):

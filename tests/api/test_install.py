@@ -60,6 +60,8 @@ def test_an_installed_package_trains_and_holds_a_tournament(source, tmp_path):
     cup = "tournament", "pocket", "run", "optimal", "--half-length=3", "--out=cup", "--json"
     printed = call(*command, *cup, **how)
     assert json.loads(printed)["ranking"] == ["optimal", "run"]
+    entry = "benchmark", "dqn", "--tasks=torino_loaded", "--budgets=100", "--seeds=0", "--out=card"
+    assert len(json.loads(call(*command, *entry, "--json", **how))["comparisons"]) == 7
     assert list(site.rglob("kernels.advance*.nbi")), "compiled code is kept for the next run"
 
 

@@ -12,8 +12,9 @@ LABEL_WIDTH = 40
 
 
 def skill_by_budget(card: Scorecard, others: list[Entered]) -> Figure:
-    """Another entry is drawn where it has every one of this entry's seeds."""
+    """Another entry is drawn where it has every one of this entry's seeds, unless it is a twin."""
     own = {run.cell: run.score for run in card.runs}
+    others = [other for other in others if not own.items() <= other.scores().items()]
     rows, across = divmod(len(card.tasks), ACROSS)[0] + 1, min(len(card.tasks) + 1, ACROSS)
     figure = Figure(figsize=(3.2 * across, 2.7 * rows), layout="constrained")
     panels = figure.subplots(rows, across, sharey=True, squeeze=False).ravel()
