@@ -45,7 +45,9 @@ def origin(game: Game, given: Any) -> str | None:
     kind, place, _, responses = source_of(game, given)
     if kind == "folder" and Path(place, WEIGHTS).is_file():
         return BEST_RESPONSE * responses + _digest(Path(place, WEIGHTS))
-    return BEST_RESPONSE * responses + place if kind == "built-in" else None
+    if kind != "built-in" or callable(game.spec.baselines.get(place)):  # a user's code can change
+        return None
+    return BEST_RESPONSE * responses + place
 
 
 def exact_fingerprint(known: str | None, tables: Iterable[Floats] | None) -> str | None:

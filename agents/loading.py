@@ -8,14 +8,15 @@ from typing import Any
 
 from dicefootball.agents import foreign
 from dicefootball.agents.agent import Agent
-from dicefootball.agents.baselines import PRETRAINED, handwritten
-from dicefootball.agents.code import Code, Coded
+from dicefootball.agents.baselines import PRETRAINED, baseline
+from dicefootball.agents.code import Coded
 from dicefootball.agents.foreign.hints import NO_HINTS, Hints
 from dicefootball.agents.foreign.objects import apart
 from dicefootball.agents.saved import load_saved
 from dicefootball.agents.sources import NO_MIX, Source, members_of, source_of
 from dicefootball.envs.mix import Mix
 from dicefootball.envs.model.family import Family
+from dicefootball.support.code import Code
 from dicefootball.support.errors import InputError
 
 
@@ -69,14 +70,14 @@ def _load(family: Family, source: Source, hints: Hints) -> Agent:
     return foreign.read(family, _built_in(family, source.place), hints)
 
 
-def _built_in(family: Family, name: str) -> Agent:
+def _built_in(family: Family, name: str) -> Any:
     if name == "optimal":
         from dicefootball.agents import solved  # only the solver's agents need Numba
 
         return solved.optimal(family)
     if name == "pretrained":
         return load_saved(PRETRAINED / family.first.name, family)
-    return handwritten(family.first)[name]
+    return baseline(family.first, name)
 
 
 def _without_memory(agent: Agent) -> Agent:

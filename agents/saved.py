@@ -1,7 +1,7 @@
 """An agent in a run folder: plain tensors and JSON, which load without torch or pickle."""
 
+from itertools import zip_longest
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from dicefootball.agents.tables import TablePolicy
 from dicefootball.agents.tensors import Tensors, load_tensors, save_tensors
 from dicefootball.envs.columns import columns_of
 from dicefootball.envs.model.family import Family
-from dicefootball.envs.model.options import StoredGame
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.options import StoredGame, naming
 from dicefootball.support.errors import InputError
 from dicefootball.support.stored import Stored
 
@@ -27,7 +28,7 @@ class RunMarker(Stored):
 
 
 class Weights(StoredGame):
-    FORMAT, VERSION = "dicefootball weights", 2
+    FORMAT, VERSION = "dicefootball weights", 3
 
     columns: list[str]
     activation: str = "relu"  # the rest are a network's
@@ -35,6 +36,8 @@ class Weights(StoredGame):
     simultaneous: list[int] | None = None  # if it is minimax-Q's
 
     def least_version(self) -> int:
+        if self.digest is not None:
+            return 3
         return 1 if self.simultaneous is None else 2
 
 
@@ -48,7 +51,7 @@ def tensors_of(agent: Trained) -> Tensors:
 
 
 def save_agent(folder: Path, family: Family, agent: Trained) -> None:
-    header: dict[str, Any] = {"game": family.first.name, "options": family.options}
+    header = naming(family)
     header["columns"] = list(columns_of(family.first).index)
     if isinstance(agent, Network):
         header |= {"activation": agent.activation, "greedy": agent.greedy}
@@ -62,14 +65,19 @@ def load_saved(folder: Path, family: Family) -> Trained:
         raise InputError(f"{folder} is not a run folder: it has no {RUN}.")
     RunMarker.read(folder / RUN)
     tensors, header = load_tensors(folder / WEIGHTS, Weights)
-    trained_on = header.load()
-    made_for, game = trained_on.first, family.first
+    game, is_table = family.first, "table" in tensors
+    if header.digest is not None and not is_table:  # a network needs only the same columns
+        _check_columns(folder, header, game)
+        trained_on = family
+    else:
+        trained_on = header.load_as(game, folder)
+    made_for = trained_on.first
     if not can_read(made_for, game):
         raise InputError(
             f"{folder} was trained on {made_for.name}, whose observations differ from those of "
             f"{game.name}. It can play {made_for.name} with other dice, given as --dice."
         )
-    if "table" in tensors:
+    if is_table:
         if len(family) > 1 or made_for != game:
             raise InputError(f"{folder} is a table for {trained_on}, and cannot play {family}.")
         return TablePolicy(game, tensors["table"].astype(np.float64))
@@ -77,3 +85,12 @@ def load_saved(folder: Path, family: Family) -> Trained:
     if header.simultaneous is None:
         return Network(layers, header.activation, header.greedy, made_for)
     return Minimax(layers, header.activation, made_for=made_for, simultaneous=header.simultaneous)
+
+
+def _check_columns(folder: Path, header: Weights, game: Game) -> None:
+    for then, now in zip_longest(header.columns, columns_of(game).index):
+        if then != now:
+            raise InputError(
+                f"{folder} was trained on {header.game}, with other columns than {game.name} has "
+                f"now. The first to differ was {then!r}, and is {now!r}."
+            )

@@ -12,6 +12,7 @@ from dicefootball.support.errors import InputError, require
 from dicefootball.support.version import VERSION as _VERSION
 
 if TYPE_CHECKING:
+    from dicefootball.commands.authoring import *
     from dicefootball.commands.benchmarking import *
     from dicefootball.commands.learning import *
     from dicefootball.commands.listing import *
@@ -37,6 +38,7 @@ _HOMES = {
     "commands.loading": ("load_agent", "mix", "best_response"),
     "commands.measuring": ("solve", "evaluate", "grade", "skill"),
     "commands.ranking": ("match", "tournament"),
+    "commands.authoring": ("check", "register"),
     "commands.learning": ("train",),
     "commands.sweeping": ("sweep",),
     "commands.benchmarking": ("benchmark",),
@@ -48,6 +50,7 @@ __all__ = [
     "batch_env",
     "benchmark",
     "best_response",
+    "check",
     "columns",
     "dice",
     "env",
@@ -61,6 +64,7 @@ __all__ = [
     "openspiel_game",
     "parallel_env",
     "play",
+    "register",
     "sb3_vec_env",
     "skill",
     "solve",
@@ -75,6 +79,8 @@ def __getattr__(name: str) -> Any:
     if name == "GradeCallback":
         require("train")
         return import_module("dicefootball.training.callback").GradeCallback
+    if name == "rules":
+        return import_module("dicefootball.rules")
     for home, names in _HOMES.items():
         if name in names:
             return getattr(import_module(f"dicefootball.{home}"), name)
@@ -85,4 +91,4 @@ def __dir__() -> list[str]:
     return [*__all__, "__version__"]
 
 
-registration.register()
+registration.register_built_ins()

@@ -13,6 +13,7 @@ from dicefootball.envs.adapters.single_agent import SoloFootball
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.levels import TRAINING
 from dicefootball.envs.model.options import load_family
+from dicefootball.rules import GameSpec
 from dicefootball.support.errors import require
 
 if TYPE_CHECKING:
@@ -23,13 +24,13 @@ if TYPE_CHECKING:
     from dicefootball.envs.engines.batch import Batch
 
 
-def env(game: str, **options: Any) -> AECFootball:
+def env(game: str | GameSpec, **options: Any) -> AECFootball:
     """A PettingZoo AEC environment. It also takes `render_mode` and `max_cycles`."""
     family, settings = _split(game, options, "render_mode", "max_cycles")
     return AECFootball(family, **settings)
 
 
-def parallel_env(game: str, **options: Any) -> ParallelFootball:
+def parallel_env(game: str | GameSpec, **options: Any) -> ParallelFootball:
     """A PettingZoo Parallel environment. It also takes `render_mode` and `max_cycles`."""
     family, settings = _split(game, options, "render_mode", "max_cycles")
     return ParallelFootball(family, **settings)
@@ -38,13 +39,13 @@ def parallel_env(game: str, **options: Any) -> ParallelFootball:
 class SoloEnv(SoloFootball):
     """What `gymnasium.make` gives. A class, since Gymnasium reads its render modes beforehand."""
 
-    def __init__(self, game: str, **options: Any) -> None:
+    def __init__(self, game: str | GameSpec, **options: Any) -> None:
         family, settings = _split(game, options, "opponent", "render_mode")
         opponent = settings.pop("opponent", "random")
         super().__init__(family, opponent, load_policies, **settings)
 
 
-def vector_env(game: str, num_envs: int = 1, **options: Any) -> "VectorFootball":
+def vector_env(game: str | GameSpec, num_envs: int = 1, **options: Any) -> "VectorFootball":
     """What `gymnasium.make_vec` gives."""
     from dicefootball.envs.adapters.vector import VectorFootball
 
@@ -53,7 +54,7 @@ def vector_env(game: str, num_envs: int = 1, **options: Any) -> "VectorFootball"
     return VectorFootball(engine, **settings)
 
 
-def sb3_vec_env(game: str, num_envs: int = 512, **options: Any) -> "SB3Football":
+def sb3_vec_env(game: str | GameSpec, num_envs: int = 512, **options: Any) -> "SB3Football":
     """A Stable-Baselines3 VecEnv. It also takes `opponent`, `num_threads` and `render_mode`."""
     require("train")
     from dicefootball.envs.adapters.sb3 import SB3Football
@@ -62,7 +63,7 @@ def sb3_vec_env(game: str, num_envs: int = 512, **options: Any) -> "SB3Football"
     return SB3Football(engine, **settings)
 
 
-def batch_env(game: str, num_envs: int = 512, **options: Any) -> "BatchFootball":
+def batch_env(game: str | GameSpec, num_envs: int = 512, **options: Any) -> "BatchFootball":
     """Many matches in which the caller plays both seats. It also takes `num_threads`."""
     from dicefootball.envs.adapters.both_seats import BatchFootball
     from dicefootball.envs.engines.batch import Batch
@@ -71,7 +72,7 @@ def batch_env(game: str, num_envs: int = 512, **options: Any) -> "BatchFootball"
     return BatchFootball(Batch(family, num_envs, **settings))
 
 
-def jax_env(game: str, **options: Any) -> "JaxFootball":
+def jax_env(game: str | GameSpec, **options: Any) -> "JaxFootball":
     """One match as pure JAX functions. It also takes `autoreset`, but not `observation`."""
     require("jax")
     from dicefootball.envs.adapters.in_jax import JaxFootball
@@ -81,7 +82,9 @@ def jax_env(game: str, **options: Any) -> "JaxFootball":
     return JaxFootball(load_family(game, options, own, TRAINING), **settings)
 
 
-def openspiel_game(game: str, *, perfect_information: bool = False, **options: Any) -> Any:
+def openspiel_game(
+    game: str | GameSpec, *, perfect_information: bool = False, **options: Any
+) -> Any:
     """A turn-based OpenSpiel game. It takes only `half_length`, `tiebreak`, `dice` and `level`.
 
     `perfect_information` declares it so, for the algorithms that ask. No choice may then be secret.
@@ -92,7 +95,9 @@ def openspiel_game(game: str, *, perfect_information: bool = False, **options: A
     return SpielGame(load_family(game, options).only("OpenSpiel"), perfect_information)
 
 
-def _split(game: str, options: dict[str, Any], *own: str) -> tuple[Family, dict[str, Any]]:
+def _split(
+    game: str | GameSpec, options: dict[str, Any], *own: str
+) -> tuple[Family, dict[str, Any]]:
     """The family, and the options that are not its own."""
     others = ("reward", "observation", *own)
     settings = {name: options[name] for name in others if name in options}
@@ -100,7 +105,7 @@ def _split(game: str, options: dict[str, Any], *own: str) -> tuple[Family, dict[
 
 
 def _engine(
-    game: str, num_envs: int, options: dict[str, Any], *own: str
+    game: str | GameSpec, num_envs: int, options: dict[str, Any], *own: str
 ) -> tuple["Batch", dict[str, Any]]:
     """The engine, and the adapter's arguments, among them its `own` options."""
     from dicefootball.envs.engines.batch import Batch

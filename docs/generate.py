@@ -7,7 +7,7 @@ from statistics import fmean
 
 import dicefootball
 from dicefootball.envs.columns import NUMBERS, columns_of
-from dicefootball.envs.games import GAMES, rules_of
+from dicefootball.envs.games import built_in_spec
 from dicefootball.envs.games.torino import rules as torino
 from dicefootball.envs.model.options import load_family
 from dicefootball.evaluation.markup import figure
@@ -38,7 +38,7 @@ def torino_rules() -> dict[str, str]:
                 [f"`{name}`", file["shot_dice"], die, *(f"{weight:g}" for weight in file[key])]
                 for name, file in dice.items()
                 for die, key in enumerate(("shot", "other_shot"))
-                if key in file and not GAMES[name].wild
+                if key in file and not built_in_spec(name).wild
             ),
         ),
     }
@@ -60,7 +60,9 @@ def variants(rulebook: str) -> dict[str, dict[str, str]]:
 
 def blocks(rulebook: str) -> dict[str, str]:
     games = [[f"`{n}`", f"`{g['id']}`", g["about"]] for n, g in variants(rulebook).items()]
-    actions = [[f"`{kind}`", *both] for kind, both in rules_of(rulebook).decisions.items()]
+    actions = [
+        [f"`{kind}`", *both] for kind, both in built_in_spec(rulebook).rules.decisions.items()
+    ]
     labelled = columns_of(rulebook).labels.items()
     fields = [[f"`{name}`", ", ".join(labels), "one-hot"] for name, labels in labelled]
     fields += [[f"`{f}`", f"{n.low:,} to {n.high:,}", f"÷ {n.unit}"] for f, n in NUMBERS.items()]

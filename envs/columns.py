@@ -6,14 +6,13 @@ rulebook's columns, and then its chances.
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dicefootball.envs.games import GAMES, rules_of
-from dicefootball.envs.games.rulebook import FACES, Rules
+from dicefootball.envs.games import built_in_spec
 from dicefootball.envs.model.clock import (
     EXTRA_HALVES,
     FULL_TIME,
@@ -23,10 +22,13 @@ from dicefootball.envs.model.clock import (
     MAX_HALF_LENGTH,
     SHOOT_OUT,
 )
+from dicefootball.envs.model.declarations import labels_of, seen_as
 from dicefootball.envs.model.game import Game
-from dicefootball.support.arrays import Floats
+from dicefootball.rules import Rulebook
+from dicefootball.support.arrays import Ints
 from dicefootball.support.arrays import Vectors as Vectors  # agents import it from here
 
+FACES = "123456"
 SIDES = ("none", "me", "them")
 
 
@@ -49,20 +51,8 @@ LEAD_UNIT, CLOCK_UNIT = NUMBERS["lead"].unit, NUMBERS["clock"].unit
 class Columns:
     """A labelled field has a 0-or-1 column `field=label` for each label but "none"."""
 
-    def __init__(self, rules: Rules, wild: tuple[str, ...]) -> None:
-        self.wild = wild
-        extra_time = EXTRA_HALVES if rules.extra_time else ()
-        self.labels: dict[str, tuple[str, ...]] = {
-            "position": ("none", *rules.pitch.positions),
-            "possession": SIDES,
-            "decision": ("none", *rules.decisions),
-            "last_die": ("none", *rules.last_dice),
-            "last_face": ("none", *"123456"),
-            f"my_{rules.holding}": rules.holding_labels,
-            f"their_{rules.holding}": rules.holding_labels,
-            "period": (*HALVES, *extra_time, SHOOT_OUT, FULL_TIME),
-            "next_kick_off": SIDES,
-        }
+    def __init__(self, rules: Rulebook[Any], wild: tuple[str, ...]) -> None:
+        self.wild, self.labels = wild, _labelled_fields(rules)
         flags = [f"{f}={x}" for f, labels in self.labels.items() for x in labels if x != "none"]
         chances = [f"chance={die} {face}" for die in wild for face in FACES]
         self.index = {name: i for i, name in enumerate([*flags, *NUMBERS, *chances])}
@@ -79,15 +69,17 @@ class Columns:
                 if label != "none":
                     self._label_numbers[self.index[f"{name}={label}"], f] = number
 
-        # Those numbers and the kicks are the digits of a key, however many columns there are.
+        # A key is a random hash of those numbers and the kicks. A game may have too many fields
+        # for them to be its digits.
         kicks = slice(self.lead - 2, self.lead)
-        bases = [*map(len, self.labels.values()), *self.high[kicks] + 1]
-        self._digits = np.hstack([self._label_numbers, np.diag(self.unit)[:, kicks]])
-        self._places = np.cumprod([1, *bases[:-1]], dtype=np.float64)
+        self._parts = np.hstack([self._label_numbers, np.diag(self.unit)[:, kicks]])
+        self._factors = np.random.default_rng(0).integers(2**63, size=self._parts.shape[1])
 
-    def key(self, vectors: Vectors) -> Floats:
+    def key(self, vectors: Vectors) -> Ints:
         """A whole number for all that each vector shows, but for lead, clock and chances."""
-        return np.asarray(np.rint(vectors @ self._digits) @ self._places)
+        with np.errstate(invalid="ignore"):  # NaN gives the key of nothing
+            parts = np.rint(vectors @ self._parts).astype(np.int64)
+        return np.asarray(parts @ self._factors)
 
     def vector(self, fields: Mapping[str, str | int]) -> Vectors:
         """The vector with these fields set, and zero elsewhere."""
@@ -118,9 +110,23 @@ class Columns:
         return dict(sorted(fields.items()))  # as Gymnasium orders a Dict space
 
 
+def _labelled_fields(rules: Rulebook[Any]) -> dict[str, tuple[str, ...]]:
+    labels = {field.name: labels_of(field) for field in rules.fields if not field.per_seat}
+    labels |= {"possession": SIDES, "decision": ("none", *rules.decisions)}
+    if rules.shown_rolls:
+        labels |= {"last_die": ("none", *rules.shown_rolls), "last_face": ("none", *FACES)}
+    for field in rules.fields:
+        if field.per_seat:
+            labels |= dict.fromkeys(seen_as(field), labels_of(field))
+    extra_time = EXTRA_HALVES if rules.extra_time else ()
+    return labels | {"period": (*HALVES, *extra_time, SHOOT_OUT, FULL_TIME), "next_kick_off": SIDES}
+
+
 def columns_of(game: Game | str) -> Columns:
+    """A name is that of one of our games."""
     if isinstance(game, str):
-        return _columns(rules_of(GAMES[game].rulebook), GAMES[game].wild)
+        spec = built_in_spec(game)
+        return _columns(spec.rules, spec.wild)
     return _columns(game.rules, game.wild)
 
 
@@ -134,4 +140,4 @@ def chances_in(columns: Vectors) -> Vectors:
     return ((columns + 1) / 6).clip(0, 1).reshape(*columns.shape[:-1], columns.shape[-1] // 6, 6)
 
 
-_columns = cache(Columns)
+_columns = lru_cache(maxsize=64)(Columns)

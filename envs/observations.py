@@ -10,7 +10,7 @@ from dicefootball.envs.model.clock import Period
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
-from dicefootball.support.arrays import Floats, Ints, Vectors
+from dicefootball.support.arrays import Ints, Vectors
 from dicefootball.support.errors import one_of
 
 ENCODINGS = ("vector", "dict", "index", "masked")
@@ -82,7 +82,7 @@ class Observer:
         return None
 
     @cached_property
-    def _sorted_keys(self) -> tuple[Floats, Ints]:
+    def _sorted_keys(self) -> tuple[Ints, Ints]:
         keys = self.columns.key(self.templates).ravel()
         return np.sort(keys), np.argsort(keys)
 

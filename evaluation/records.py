@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from dicefootball.envs.engines.match import Chance, Match
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
-from dicefootball.envs.model.options import StoredGame
+from dicefootball.envs.model.options import StoredGame, naming
 from dicefootball.envs.policy import checked_action
 from dicefootball.envs.rendering.scene import Names, Scene, scene_of, scene_of_roll
 from dicefootball.support import storage
@@ -24,7 +25,7 @@ Line = dict[str, Any]
 
 
 class Header(StoredGame):
-    FORMAT = "dicefootball match"
+    FORMAT, VERSION = "dicefootball match", 2
 
     names: Names
 
@@ -88,15 +89,17 @@ def choice(match: Match, names: Names, seat: int, action: int) -> str:
 
 
 def as_json_lines(match: Record) -> str:
-    header = Header(game=match.game.name, options=match.game.options, names=match.names)
+    header = Header(**naming(Family.of(match.game)), names=match.names)
     return "".join(json.dumps(line) + "\n" for line in [header.document(), *match.lines])
 
 
-def replay(path: Path) -> Record:
+def replay(path: Path, game: Game) -> Record:
     texts = storage.read(path, MAX_BYTES).splitlines()
     first, *lines = [parse_json(text, path) for text in texts if text.strip()] or [None]
     header = Header.parse(first, path)
-    tape = iter(lines)
+    if header.game != game.name:
+        raise InputError(f"{path} is a match of {header.game}, not of {game.name}.")
+    family, tape = header.load_as(game, path), iter(lines)
 
     def choose(_: Match) -> list[int]:
         first, second = map(checked_action, next(tape)["actions"])
@@ -104,7 +107,7 @@ def replay(path: Path) -> Record:
 
     try:
         names = printable(header.names[0]), printable(header.names[1])
-        again = record(header.load().only("A match"), names, _Replayed(tape), choose)
+        again = record(family.only("A match"), names, _Replayed(tape), choose)
     except (KeyError, TypeError, ValueError, StopIteration) as error:
         raise InputError(f"{path} is damaged or cut short: {error!r}") from None
     if again.lines != lines:

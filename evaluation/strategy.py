@@ -14,6 +14,7 @@ from dicefootball.support.arrays import Floats
 LEADS = np.arange(2, -3, -1)
 CLOCKS = (55, 40, 30, 20, 15, 10, 7, 5, 4, 3, 2, 1)
 RARE = 0.01
+MAX_SITUATIONS = 60
 
 
 def policy_map(game: Game, table: Floats, visits: Floats, nodes: list[int], half: str) -> Floats:
@@ -34,18 +35,25 @@ def describe(game: Game, full: bool = False) -> Iterator[str]:
     best, visits = exact.equilibrium(game), exact.random_visits(game)
     maps: dict[str, list[str]] = {}
     yield "What optimal plays, in the states that random play meets:"
-    for situation, nodes in words.situations(game).items():
+    situations = words.situations(game)
+    commonest = sorted(situations, key=lambda situation: -visits[:, situations[situation]].sum())
+    left_out = set() if full else set(commonest[MAX_SITUATIONS:])
+    for situation, nodes in situations.items():
+        if situation in left_out:
+            continue
         kind, place = situation.kind, words.place(game, situation)
         weights, payoffs = visits[:, nodes], best.payoffs[:, nodes]
         weights = weights * (abs(payoffs[..., 1, :] - payoffs[..., 0, :]).max(axis=-1) > TIE)
         if not weights.any():
             if visits[:, nodes].any():
-                yield f"  {place:<62}makes no difference"
+                yield f"  {place:<61} makes no difference"
             continue
-        yield f"  {place:<62}{_usual(game, kind, best.table[:, nodes], weights / weights.sum())}"
+        yield f"  {place:<61} {_usual(game, kind, best.table[:, nodes], weights / weights.sum())}"
 
         if lines := _map_lines(game, best.table, visits, nodes, kind):
             maps.setdefault(place if full else place.split(", theirs")[0], [f"\n{place}", *lines])
+    if left_out:
+        yield f"  and {len(left_out):,} rarer situations, which --full shows"
     if maps:
         yield "\nWhere the lead or the clock changes the choice (--full shows every case):"
         for lines in maps.values():

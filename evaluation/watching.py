@@ -13,8 +13,9 @@ from dicefootball.agents.loading import load_sides
 from dicefootball.agents.sources import labelled
 from dicefootball.envs.engines.match import Match, RandomChance
 from dicefootball.envs.model.family import Family
+from dicefootball.envs.model.game import Game
 from dicefootball.envs.observations import observer_of
-from dicefootball.envs.rendering.text import as_text, scoreboard, weights
+from dicefootball.envs.rendering.text import as_text, fields, scoreboard, weights
 from dicefootball.evaluation import records
 from dicefootball.evaluation.records import Record
 from dicefootball.evaluation.sampling import move
@@ -52,13 +53,10 @@ def new_match(family: Family, a: Any, b: Any, seed: int | None, trust: bool) -> 
     return records.record(game, names, dice, choose)
 
 
-def saved_match(path: Path, game: str, others: tuple[object, ...]) -> Record:
+def saved_match(path: Path, game: Game, others: tuple[object, ...]) -> Record:
     if any(other is not None for other in others):
         raise InputError("A saved match has its own agents, seed and options. Leave them out.")
-    record = records.replay(path)
-    if record.game.name != game:
-        raise InputError(f"{path} is a match of {record.game.name}, not of {game}.")
-    return record
+    return records.replay(path, game)
 
 
 def checked_out(path: Path) -> Path:
@@ -81,7 +79,7 @@ def show(record: Record, delay: float) -> None:
     """With a delay, a terminal shows the pitch too. Otherwise there is only commentary."""
     if not 0 <= delay <= 60:
         raise InputError(f"delay must be from 0 to 60 seconds, not {delay}.")
-    before = None
+    before, was_shown = None, list[str]()
     print("".join(f"{line}\n" for line in weights(record.scenes[0])), end="")
     for scene in record.scenes:
         if delay and sys.stdout.isatty():
@@ -91,6 +89,8 @@ def show(record: Record, delay: float) -> None:
         else:
             now = scene.score, scene.time.split(",")[0]
             print(*scene.commentary, *[f"  {scoreboard(scene)}"] * (now != before), sep="\n")
-            before = now
+            if record.game.digest and fields(scene) != was_shown:  # our commentary tells ours
+                print(f"  {' | '.join(fields(scene)) or 'no field is set'}")
+            before, was_shown = now, fields(scene)
         sys.stdout.flush()
         time.sleep(delay)

@@ -1,37 +1,58 @@
 """States and actions in the game's own words."""
 
 import math
+from collections import defaultdict
 from typing import NamedTuple
 
+from dicefootball.envs.columns import columns_of
 from dicefootball.envs.model.clock import SHOOT_OUT
+from dicefootball.envs.model.declarations import NONE, POSITION, seen_as
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
+from dicefootball.rules import Field
 
 
 class Situation(NamedTuple):
     kind: str  # of decision
-    position: str
-    held: str  # what each side holds
+    position: str  # it is empty in a game that has none
+    held: str  # the game's other fields, in words
 
 
 def situations(game: Game) -> dict[Situation, list[int]]:
     """The nodes that ask seat 0, grouped where they differ only in the last roll."""
-    rules, groups = game.rules, dict[Situation, list[int]]()
-    is_shown = any(shown[f"my_{rules.holding}"] != "none" for shown in game.tables.shown)
-    for node, shown in enumerate(game.tables.shown[: game.tables.n_asked]):
-        mine, theirs = shown[f"my_{rules.holding}"], shown[f"their_{rules.holding}"]
-        held = f"my {rules.holding}: {mine}, theirs: {theirs}" if is_shown else ""
-        groups.setdefault(Situation(shown["decision"], shown["position"], held), []).append(node)
-    kinds, positions = list(rules.decisions), list(rules.pitch.positions)
+    views, groups = game.tables.shown, dict[Situation, list[int]]()
+    fields = [
+        field
+        for field in game.rules.fields
+        if seen_as(field) != (POSITION,) and any(x[seen_as(field)[0]] != NONE for x in views)
+    ]
+    possessions = defaultdict[str, set[str]](set)  # a kind may be asked of either side
+    for shown in views:
+        possessions[shown["decision"]].add(shown["possession"])
+    for node, shown in enumerate(views[: game.tables.n_asked]):
+        held = ", ".join(filter(None, (_field_in_words(field, shown) for field in fields)))
+        kind = shown["decision"]
+        if len(possessions[kind]) > 1:
+            held = ", ".join(filter(None, [f"possession: {shown['possession']}", held]))
+        situation = Situation(kind, shown.get(POSITION, ""), held)
+        groups.setdefault(situation, []).append(node)
+    kinds, positions = list(game.rules.decisions), columns_of(game).labels.get(POSITION, ("",))
     ordered = sorted(
         groups, key=lambda s: (kinds.index(s.kind), positions.index(s.position), s.held)
     )
     return {situation: groups[situation] for situation in ordered}
 
 
+def _field_in_words(field: Field, shown: dict[str, str]) -> str:
+    if field.per_seat:
+        mine, theirs = (shown[name] for name in seen_as(field))
+        return f"my {field.name}: {mine}, theirs: {theirs}"
+    return "" if shown[field.name] == NONE else f"{field.name}: {shown[field.name]}"
+
+
 def place(game: Game, situation: Situation) -> str:
     kind, position, held = situation
-    where = f"{kind} at {position}"
+    where = f"{kind} at {position}" if position else kind
     if kind == position:
         where = f"{' or '.join(game.rules.decisions[kind])} in the {position}"
     return where + (f" ({held})" if held else "")

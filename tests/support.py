@@ -7,20 +7,20 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tiny
 
 import dicefootball
 from dicefootball.agents.loading import load_policy
 from dicefootball.agents.network import Network
 from dicefootball.envs.engines.match import Match
-from dicefootball.envs.games import GAMES
+from dicefootball.envs.games import IDS, built_in_spec
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.options import load_family
 
 ROOT = Path(__file__).parent.parent
-IDS = {name: listing.id for name, listing in GAMES.items()}
-WILD = [name for name, listing in GAMES.items() if listing.wild]
+WILD = [name for name in IDS if built_in_spec(name).wild]
 # Each game, with the options that give it the same dice in every match.
-ONE_LEVEL = {name: {"level": 1} if name in WILD else {} for name in GAMES}
+ONE_LEVEL = {name: {"level": 1} if name in WILD else {} for name in IDS}
 COMMAND = [sys.executable, "-m", "dicefootball"]
 MAIN = "from dicefootball.cli import main; main()"
 # A test run in the background ignores Ctrl-C. preexec_fn is not safe beside JAX's threads.
@@ -30,6 +30,11 @@ INTERRUPTIBLE = [sys.executable, "-c", f"{HEED}; {MAIN}"]
 
 def load_game(name, options):
     return load_family(name, options).only("This test")
+
+
+def tiny_game(half_length=1, tiebreak=False, **changes):
+    spec = tiny.changed(**changes) if changes else tiny.GAME
+    return load_game(spec, {"half_length": half_length, "tiebreak": tiebreak})
 
 
 def table_of(game, agent):
@@ -94,7 +99,8 @@ class Scripted(Match):
 
     @property
     def next_roll(self):
-        return self.state.attacker, self.game.tables.rolls[self.node].name
+        roll = self.game.tables.rolls[self.node]
+        return self.state.attacker, roll.name or roll.die
 
     @property
     def time(self):

@@ -7,17 +7,7 @@ decision that can wave that penalty away, and over 64 columns.
 from dataclasses import replace
 from typing import NamedTuple
 
-from dicefootball.envs.games.dice import Dice, Weights
-from dicefootball.envs.games.rulebook import (
-    Decision,
-    Outcome,
-    Pitch,
-    Roll,
-    Rulebook,
-    attacker_chooses,
-    defender_chooses,
-)
-from dicefootball.envs.model.game import Game
+from dicefootball.rules import Decision, Field, GameSpec, Outcome, Roll, Rulebook
 
 
 class State(NamedTuple):
@@ -25,12 +15,7 @@ class State(NamedTuple):
     ball: str = "centre"
 
 
-class TinyDice(Dice):
-    run: Weights = (1, 1, 1, 1, 1, 1)
-    kick: Weights = (2, 1, 1, 1, 1, 2)
-
-
-def turn(state, dice):
+def turn(state):
     def at(ball):
         return state._replace(ball=ball)
 
@@ -38,11 +23,11 @@ def turn(state, dice):
         goal = Outcome(State(1 - state.attacker), "a goal", goal=True)
         lost = Outcome(State(1 - state.attacker, "wing"), "the ball is lost")
         faces = [goal] * goals + [Outcome(at("spot"), "a foul")] * fouls
-        return Roll(die, faces + [lost] * (6 - len(faces)))
+        return Roll(faces + [lost] * (6 - len(faces)), die=die)
 
     match state.ball:
         case "centre":
-            return attacker_chooses("route", at("wing"), at("middle"))
+            return Decision.by_attacker("route", at("wing"), at("middle"))
         case "wing":
             return roll("run", goals=1)
         case "middle":
@@ -50,7 +35,7 @@ def turn(state, dice):
         case "spot":
             return Decision(lambda aim, dive: at(f"kick {aim}{dive}"), "aim", "dive")
         case "kick 11":  # the keeper has read it, and may simply pick the ball up
-            return defender_chooses(
+            return Decision.by_defender(
                 "catch", at("kick 00"), at("wing")._replace(attacker=1 - state.attacker)
             )
         case _:
@@ -60,27 +45,22 @@ def turn(state, dice):
 PENALTY = "spot", "kick 00", "kick 01", "kick 10", "kick 11"
 STANDS = [f"stand {row}" for row in range(50)]  # unused, but each is a column
 RULES = Rulebook(
-    dice=TinyDice,
-    pitch=Pitch(dict.fromkeys([*STANDS, "centre", "wing", "middle", *PENALTY], (0.5, 0.5)), {}),
-    deals=lambda dice: [State(0)],
+    starts=[State(0)],
     kick_off=lambda state, side: State(side),
     shoot_out_kick=lambda state, side: State(side, "kick 10"),
     turn=turn,
     is_penalty=lambda state: state.ball in PENALTY,
-    extra_time=False,
     decisions={
         "route": ("wing", "middle"),
         "aim": ("left", "right"),
         "dive": ("left", "right"),
         "catch": ("parry", "catch"),
     },
-    last_dice=("run", "kick"),
-    holding="kit",
-    holding_labels=("none",),
-    holds=lambda state, side, dice: "none",
+    fields=[Field("position", [*STANDS, "centre", "wing", "middle", *PENALTY], lambda s: s.ball)],
+    shown_rolls=("run", "kick"),
 )
+GAME = GameSpec("tiny", RULES, dice={"run": (1, 1, 1, 1, 1, 1), "kick": (2, 1, 1, 1, 1, 2)})
 
 
-def tiny(half_length=1, tiebreak=False, **changes):
-    rules = replace(RULES, **changes) if changes else RULES
-    return Game("tiny", rules, TinyDice(version=1, rulebook="tiny"), half_length, tiebreak)
+def changed(**changes):
+    return replace(GAME, rules=replace(RULES, **changes))

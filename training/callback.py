@@ -10,6 +10,7 @@ from dicefootball.agents.loading import load_policies, load_policy
 from dicefootball.envs.mix import Mix, weighted
 from dicefootball.envs.model.levels import TRAINING
 from dicefootball.envs.model.options import load_family
+from dicefootball.rules import GameSpec
 from dicefootball.solver.exact import check_solvable
 from dicefootball.support.errors import whole_number
 from dicefootball.support.progress import quietly
@@ -24,7 +25,7 @@ class GradeCallback(BaseCallback):
     """
 
     def __init__(
-        self, game: str, every: int = 100_000, *, against: Any = None, **options: object
+        self, game: str | GameSpec, every: int = 100_000, *, against: Any = None, **options: object
     ) -> None:
         super().__init__()
         self._family = load_family(game, options, usual=TRAINING)

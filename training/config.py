@@ -1,11 +1,7 @@
-"""The settings of a training run.
-
-Each game's defaults are defaults/GAME.toml, and for other algorithms GAME.ALGORITHM.toml, if any.
-"""
+"""The settings of a training run."""
 
 import math
 import os
-from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -14,13 +10,14 @@ from dicefootball.agents.mixes import is_mix
 from dicefootball.agents.network import ACTIVATIONS
 from dicefootball.agents.sources import members_of
 from dicefootball.envs.engines.match import REWARDS
+from dicefootball.envs.games.built_in import BuiltIn
 from dicefootball.envs.model.levels import LEVEL_OPTIONS
 from dicefootball.envs.model.options import OPTIONS
+from dicefootball.envs.model.specs import spec_of
+from dicefootball.rules import GameSpec
 from dicefootball.support.errors import InputError, one_of, whole_number
 from dicefootball.support.schema import Schema, known_version, plain, plain_keys, word
-from dicefootball.support.toml import read_toml
 
-DEFAULTS = Path(__file__).parent / "defaults"
 SELF = "self"
 MAX_ROUND = 10_000_000  # steps, which a network learner holds in memory
 
@@ -149,25 +146,45 @@ ALGORITHMS: dict[str, type[Config]] = {
 }
 
 
-def load_config(game: str, settings: dict[str, Any], source: object = "settings") -> Config:
+# For a user's game. Goals are a far clearer signal than the result of a match.
+_ANY_GAME = {"opponent": SELF, "reward": "goals", "gamma": 0.9}
+_ANY_NETWORK = {**_ANY_GAME, "steps": 3_000_000, "layers": (64, 64)}
+USUAL: dict[str, dict[str, Any]] = {
+    "minimax-q": {**_ANY_NETWORK, "num_envs": 512, "rollout_steps": 1, "average_from": 0.3},
+    "ppo": {**_ANY_NETWORK, "rollout_steps": 4, "entropy": 0.02, "average_from": 0.5},
+    "dqn": {**_ANY_NETWORK, "opponent": "random"},
+    "q-learning": {**_ANY_GAME, "opponent": "random", "steps": 50_000_000},
+}
+
+
+def load_config(
+    game: str | GameSpec, settings: dict[str, Any], source: object = "settings"
+) -> Config:
     """The game's defaults, with these settings on top."""
-    defaults, settings = read_toml(DEFAULTS / f"{game}.toml"), plain_keys(settings)
+    spec, settings = spec_of(game), plain_keys(settings)
     if misplaced := settings.keys() & {*OPTIONS, *LEVEL_OPTIONS}:
         option = min(misplaced)
         raise InputError(
             f"{source}: {option} is an option of the game, not a setting of the learner. Give it "
             f"as a flag or an argument, or in a sweep file as options = {{ {option} = ... }}."
         )
-    name = plain(str(settings.get("algorithm", defaults["algorithm"]))).replace("_", "-")
+    default = next(iter(spec.training), "minimax-q")
+    name = plain(str(settings.get("algorithm", default))).replace("_", "-")
     algorithm = one_of(f"algorithm in {source}:", name, ALGORITHMS)
-    if algorithm != defaults["algorithm"]:  # the rest of the file is tuned for its own algorithm
-        defaults = {
-            "opponent": SELF if algorithm == "minimax-q" else defaults["opponent"],
-            "reward": defaults["reward"],
-        }
-        if (own := DEFAULTS / f"{game}.{algorithm}.toml").exists():
-            defaults = read_toml(own)
-    return ALGORITHMS[algorithm].parse({**defaults, **settings, "algorithm": algorithm}, source)
+    whole = {**_defaults(spec, algorithm), **settings, "algorithm": algorithm}
+    return ALGORITHMS[algorithm].parse(whole, source)
+
+
+def _defaults(spec: GameSpec, algorithm: str) -> dict[str, Any]:
+    for name, settings in spec.training.items():
+        if one_of(f"algorithm in the training of {spec.name}:", name, ALGORITHMS) == algorithm:
+            usual = {} if isinstance(spec, BuiltIn) else USUAL[algorithm]
+            return usual | plain_keys(dict(settings))
+    if not isinstance(spec, BuiltIn):
+        return USUAL[algorithm]
+    first = next(iter(spec.training.values()))  # the rest of it is tuned for its own algorithm
+    opponent = SELF if algorithm == "minimax-q" else first["opponent"]
+    return {"opponent": opponent, "reward": first["reward"]}
 
 
 def stored_config(settings: dict[str, Any]) -> Config:

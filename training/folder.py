@@ -16,7 +16,7 @@ from dicefootball.agents.saved import RUN, WEIGHTS, RunMarker, save_agent
 from dicefootball.agents.tensors import load_tensors, save_tensors
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.levels import LEVEL_OPTIONS, TEST, TUNING
-from dicefootball.envs.model.options import StoredGame
+from dicefootball.envs.model.options import StoredGame, naming
 from dicefootball.support import storage
 from dicefootball.support.errors import InputError
 from dicefootball.support.stored import Stored
@@ -72,13 +72,13 @@ class RunFile(RunMarker, StoredGame):
     result: StoredRow | None = None
 
     def least_version(self) -> int:
-        return _version_for([self.result or {}])
+        return 2 if self.digest else _version_for([self.result or {}])
 
     def check_same(
         self, folder: Path, family: Family, config: Config, fingerprints: list[Fingerprint] | None
     ) -> None:
         """Opponents are told by their fingerprints where both runs have them, or else by name."""
-        then = {"game": self.game, **self.load().options, **self.settings}
+        then = {"game": self.game, **self.load_as(family.first, folder).options, **self.settings}
         now = {"game": family.first.name, **family.options, **config.model_dump(mode="json")}
         if self.fingerprints is not None and fingerprints is not None:
             for run in (then, now):
@@ -174,8 +174,7 @@ def open_run(
             if facts is not None:  # its first snapshot may have been written
                 shutil.rmtree(path / SNAPSHOTS, ignore_errors=True)
             facts = RunFile(
-                game=family.first.name,
-                options=family.options,
+                **naming(family),
                 seed=config.seed,
                 settings=settings,
                 fingerprints=fingerprints,

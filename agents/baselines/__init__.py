@@ -1,9 +1,9 @@
 """The simplest policies, against which the others are measured."""
 
 from functools import partial
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -28,27 +28,29 @@ RANDOM, FIRST, SECOND = (Stationary(partial(always, chance)) for chance in (0.5,
 
 
 class Handwritten(Own):
-    def __init__(self, policy: Policy, made_for: Game) -> None:
-        self._policy, self.__name__ = policy, name_of(policy)
-        self.made_for = None if policy in (RANDOM, FIRST, SECOND) else made_for
+    def __init__(self, policy: Policy, made_for: Game | None) -> None:
+        self._policy, self.__name__, self.made_for = policy, name_of(policy), made_for
         self.stationary = isinstance(policy, Stationary)
 
     def __call__(self, observations: Vectors) -> ArrayLike:
         return self._policy(observations)
 
 
-def handwritten(game: Game) -> dict[str, Handwritten]:
-    """`random`, and what RULEBOOK.py in this folder has for the game, if there is such a file."""
-    agents = {"random": Handwritten(RANDOM, game)}
-    if find_spec(name := f"{__name__}.{game.dice.rulebook}"):
-        own = import_module(name)
-        for label, policy in own.BASELINES.items():
-            agents[label] = Handwritten(policy, without_chances(game))
-        if game.name in own.HEURISTICS:
-            agents["heuristic"] = Handwritten(own.HEURISTICS[game.name], game)
-    return agents
+def baseline_names(game: Game) -> list[str]:
+    return ["random", *game.spec.baselines]
+
+
+def baseline(game: Game, name: str) -> Policy:
+    """A user's own policy is given as it is, to be read and checked like any other of theirs."""
+    given = 0.5 if name == "random" else game.spec.baselines[name]
+    if isinstance(given, str):
+        reads_chances = name == "heuristic"
+        return Handwritten(resolve_name(given), game if reads_chances else without_chances(game))
+    if callable(given):
+        return cast(Policy, given)
+    return Handwritten(Stationary(partial(always, float(given))), None)
 
 
 def built_in_names(game: Game) -> list[str]:
     pretrained = ["pretrained"] if (PRETRAINED / game.name).is_dir() else []
-    return [*handwritten(game), *pretrained, "optimal"]
+    return [*baseline_names(game), *pretrained, "optimal"]

@@ -6,7 +6,7 @@ In your copy, `column = dicefootball.columns(GAME)` names the columns, and a pol
 
 import numpy as np
 
-from dicefootball.agents.baselines import SECOND, named
+from dicefootball.agents.baselines import named
 from dicefootball.envs.columns import columns_of
 from dicefootball.envs.policy import Stationary, two_actions
 from dicefootball.support.arrays import Floats, Vectors
@@ -48,9 +48,4 @@ def weigh_the_dice(observations: Vectors) -> Floats:
 
 
 OPEN_PLAY = 0.2  # a guess at the chance that a forward's possession ends in a goal
-BASELINES = {"always-tackle": SECOND, "never-tackle": Stationary(never_tackle)}
-HEURISTICS = {
-    "pocket": tackle_until_late,
-    "pocket_strict": tackle_with_care,
-    "pocket_wild": weigh_the_dice,
-}
+NEVER_TACKLE = Stationary(never_tackle)

@@ -6,7 +6,7 @@ In your copy, `column = dicefootball.columns(GAME)` names the columns, and a pol
 
 import numpy as np
 
-from dicefootball.agents.baselines import FIRST, SECOND, named
+from dicefootball.agents.baselines import named
 from dicefootball.envs.games.torino.rules import ON_TARGET
 from dicefootball.envs.policy import two_actions
 from dicefootball.solver.matrix_games import assured, best_mean
@@ -61,11 +61,4 @@ def work_out_the_odds(observations: Vectors) -> Floats:
 
 TARGETS = {
     place: np.isin(range(1, 7), faces).astype(np.float32) for place, faces in ON_TARGET.items()
-}
-BASELINES = {"odds": FIRST, "evens": SECOND}
-HEURISTICS = {
-    "torino": read_the_die,
-    "torino_loaded": read_the_die,
-    "torino_aimed": keep_them_guessing,
-    "torino_wild": work_out_the_odds,
 }

@@ -46,6 +46,11 @@ def dice(
     """Write out a game's dice, as a commented file to edit."""
 
 
+@command(output.check, status=lambda checked: not checked.passed)
+def check(game: Game, seed: Seed = 0) -> None:
+    """Compile a game, and check every engine against the solver."""
+
+
 @command(
     output.run,
     document=lambda run: {"folder": run.folder, **run.history[-1]},

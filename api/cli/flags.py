@@ -7,11 +7,13 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
-from dicefootball.envs.games import GAMES
+from dicefootball.envs.games import IDS
 
 AGENT = "A built-in name, a run folder, file.py:name, module:name or mix:A@3,B."
 
-Game = Annotated[str, Argument(metavar="GAME", help=", ".join(GAMES))]
+Game = Annotated[
+    str, Argument(metavar="GAME", help=f"{', '.join(IDS)}, file.py:NAME or module:NAME.")
+]
 Trust = Annotated[
     bool, Option("--trust", help="Load Stable-Baselines3 .zip files, which can run any code.")
 ]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from dicefootball.support.text import printable
 
 if TYPE_CHECKING:  # --help should not wait for Numba
+    from dicefootball.evaluation.checking import Check
     from dicefootball.evaluation.grades import Grade
     from dicefootball.evaluation.matches import MatchResult
     from dicefootball.evaluation.solution import Solution
@@ -27,6 +28,20 @@ def games(listed: dict[str, dict[str, Any]], **_: Any) -> None:
 
 def dice(text: str, out: Path | None, **_: Any) -> None:
     print(f"Wrote {out}. Edit it, and pass it with --dice." if out else text.rstrip())
+
+
+def check(result: Check, **_: Any) -> None:
+    print(
+        f"{result.game} compiles to {result.nodes:,} nodes and {result.states:,} states, "
+        f"and an observation has {result.columns} columns."
+    )
+    print(f"Its kinds of decision: {', '.join(result.decisions) or 'none'}.")
+    rows = [
+        [engine.name, engine.fault or "agrees with the solver", f"{engine.matches:,}"]
+        for engine in result.engines
+    ]
+    _table(["Engine", "Result", "Matches"], rows, words=2)
+    print("Passed." if result.passed else "Failed.")
 
 
 def run(result: Run, **_: Any) -> None:

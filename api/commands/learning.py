@@ -6,6 +6,8 @@ from typing import Any
 
 from dicefootball.envs.model.levels import TRAINING
 from dicefootball.envs.model.options import load_family
+from dicefootball.envs.model.specs import spec_of
+from dicefootball.rules import GameSpec
 from dicefootball.support.storage import PathLike
 from dicefootball.support.toml import read_toml
 from dicefootball.training import run
@@ -15,7 +17,7 @@ from dicefootball.training.opponents import named
 
 
 def train(
-    game: str,
+    game: str | GameSpec,
     out: PathLike,
     *,
     config: PathLike | Mapping[str, Any] | None = None,
@@ -33,14 +35,14 @@ def train(
     With `resume`, the folder's own settings and options stand in for the defaults.
     `opponent` is a policy, a mix, "self", or a dict from names to weights.
     """
-    folder = Path(out)
-    settings, options = carried_over(folder, game, options) if resume else ({}, options)
-    family = load_family(game, options, usual=TRAINING)
+    folder, spec = Path(out), spec_of(game)
+    settings, options = carried_over(folder, spec.name, options) if resume else ({}, options)
+    family = load_family(spec, options, usual=TRAINING)
     if config is not None:
         settings |= config if isinstance(config, Mapping) else read_toml(config)
     opponent, objects = named(opponent)
     flags = {"algorithm": algorithm, "opponent": opponent, "seed": seed, "steps": steps}
     settings |= {name: value for name, value in flags.items() if value is not None}
     source = "settings" if config is None or isinstance(config, Mapping) else config
-    checked = load_config(game, settings, source)
+    checked = load_config(spec, settings, source)
     return run.train(family, checked, folder, objects, resume=resume, trust=trust)

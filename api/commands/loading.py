@@ -8,11 +8,12 @@ from dicefootball.agents.foreign.hints import Hints
 from dicefootball.envs.mix import Mix, weighted
 from dicefootball.envs.model.options import load_family
 from dicefootball.envs.policy import Policy
+from dicefootball.rules import GameSpec
 from dicefootball.support.storage import PathLike
 
 
 def load_agent(
-    game: str,
+    game: str | GameSpec,
     agent: Any,
     *,
     trust: bool = False,
@@ -36,7 +37,9 @@ def mix(members: Iterable[tuple[Any, float]]) -> Mix[Any]:
     return weighted(members.items() if isinstance(members, Mapping) else members)
 
 
-def best_response(game: str, policy: Any, *, trust: bool = False, **options: Any) -> Policy:
+def best_response(
+    game: str | GameSpec, policy: Any, *, trust: bool = False, **options: Any
+) -> Policy:
     """The policy that does best against this one as it is now, under these options."""
     from dicefootball.agents import solved  # the others can do without Numba
 

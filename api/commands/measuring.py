@@ -12,18 +12,19 @@ from dicefootball.evaluation import grading
 from dicefootball.evaluation.grades import Grade
 from dicefootball.evaluation.solution import Solution
 from dicefootball.evaluation.true_values import Evaluation
+from dicefootball.rules import GameSpec
 from dicefootball.support.errors import InputError, one_of
 from dicefootball.support.storage import PathLike
 from dicefootball.support.threads import checked_threads
 
 
-def solve(game: str, **options: Any) -> Solution:
+def solve(game: str | GameSpec, **options: Any) -> Solution:
     """The equilibrium: values, action values and probabilities, beside their observations."""
     return Solution(load_family(game, options).only("solve"))
 
 
 def evaluate(
-    game: str,
+    game: str | GameSpec,
     agent: Any = None,
     against: Any = "random",
     *,
@@ -50,7 +51,7 @@ def evaluate(
 
 
 def grade(
-    game: str,
+    game: str | GameSpec,
     agent: Any,
     *,
     against: Any = None,
@@ -87,7 +88,7 @@ def grade(
 
 
 def skill(
-    game: str,
+    game: str | GameSpec,
     agent: Any,
     *,
     observation: str = "vector",

@@ -11,11 +11,12 @@ from dicefootball.evaluation.matches import MATCHES, MatchResult, head_to_head
 from dicefootball.evaluation.sampling import Sides
 from dicefootball.evaluation.tournament import organiser
 from dicefootball.evaluation.tournament.standings import Standings
+from dicefootball.rules import GameSpec
 from dicefootball.support.storage import PathLike
 
 
 def match(
-    game: str,
+    game: str | GameSpec,
     a: Any,
     b: Any,
     *,
@@ -31,7 +32,7 @@ def match(
 
 
 def tournament(
-    game: str,
+    game: str | GameSpec,
     agents: Iterable[Any] | Mapping[str, Any],
     out: PathLike | None = None,
     *,

@@ -6,11 +6,12 @@ from typing import Any
 from dicefootball.envs.model.options import load_family
 from dicefootball.evaluation import playing, watching
 from dicefootball.evaluation.records import Record
+from dicefootball.rules import GameSpec
 from dicefootball.support.storage import PathLike
 
 
 def watch(
-    game: str,
+    game: str | GameSpec,
     a: Any = None,
     b: Any = None,
     *,
@@ -30,7 +31,7 @@ def watch(
     if replay is None:
         record = watching.new_match(family, a, b, seed, trust)
     else:
-        record = watching.saved_match(Path(replay), game, others=(a, b, seed, *options))
+        record = watching.saved_match(Path(replay), family.first, others=(a, b, seed, *options))
     if path is not None:
         watching.save(record, path)
     watching.show(record, delay)
@@ -38,7 +39,7 @@ def watch(
 
 
 def play(
-    game: str,
+    game: str | GameSpec,
     against: Any = None,
     *,
     seed: int | None = None,

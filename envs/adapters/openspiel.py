@@ -17,10 +17,13 @@ from dicefootball.envs.model.clock import ROLL, WHISTLE
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.options import load_family
 from dicefootball.envs.observations import observer_of
+from dicefootball.rules import GameSpec
 from dicefootball.support.arrays import Vectors
 from dicefootball.support.errors import InputError, flag
 
 LONGEST_SHOOT_OUT = 100_000  # decisions. OpenSpiel wants a bound, though sudden death has none.
+# OpenSpiel rebuilds a game from its parameters, which hold a user's game only by name and digest.
+_USERS_GAMES = dict[str, GameSpec]()
 
 
 def spiel_game(params: dict[str, Any]) -> "SpielGame":
@@ -31,8 +34,27 @@ def spiel_game(params: dict[str, Any]) -> "SpielGame":
         del options["level"]
     if re.fullmatch("x7b([0-9a-f]{2})+", dice):
         dice = json.loads(bytes.fromhex(dice[1:]))
-    game = load_family(name, {**options, "dice": dice or None}).only("OpenSpiel")
+    game = load_family(_USERS_GAMES.get(name, name), {**options, "dice": dice or None}).only(
+        "OpenSpiel"
+    )
     return SpielGame(game, perfect_information)
+
+
+def _naming(game: Game) -> dict[str, Any]:
+    if game.digest is not None:
+        variant = f"{game.name}-{game.digest[:16]}"
+        _USERS_GAMES[variant] = game.spec
+        return {"variant": variant, "dice": ""}
+    # OpenSpiel's parameters cannot hold brackets or commas, so the dice travel as hexadecimal.
+    return {"variant": game.name, "dice": "x" + json.dumps(game.options["dice"]).encode().hex()}
+
+
+def _most_choices_in_a_row(game: Game) -> int:
+    moves = game.tables.moves
+    ahead = np.zeros(len(moves.asks), np.int64)
+    for node in moves.decisions[::-1]:
+        ahead[node] = moves.asks[node].sum() + ahead[moves.chosen[node]].max()
+    return int(ahead.max())
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
@@ -45,8 +67,6 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
                 "have perfect_information."
             )
         rolls = int(game.clock.length.sum()) + len(game.periods)
-        # OpenSpiel's parameters cannot hold brackets or commas, so the dice travel as hexadecimal.
-        dice = "x" + json.dumps(game.options["dice"]).encode().hex()
         info = pyspiel.GameInfo(
             num_distinct_actions=2,
             max_chance_outcomes=max(6, 2 * len(self.game.tables.moves.deals)),
@@ -54,9 +74,10 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             min_utility=-1.0,
             max_utility=1.0,
             utility_sum=0.0,
-            max_game_length=3 * rolls + LONGEST_SHOOT_OUT * self.game.tiebreak,
+            max_game_length=max(3, _most_choices_in_a_row(game)) * rolls
+            + LONGEST_SHOOT_OUT * self.game.tiebreak,
         )
-        parameters: dict[str, Any] = {"variant": game.name, "dice": dice}
+        parameters = _naming(game)
         parameters |= {"half_length": game.half_length, "tiebreak": game.tiebreak}
         if game.level is not None:
             parameters["level"] = game.level

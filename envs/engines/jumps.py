@@ -4,19 +4,24 @@ A *jump* runs from a node to the next decision, or for as many rolls as its hori
 outcomes are worked out exactly from the one-roll tables, and drawn by Walker's alias method.
 """
 
+from collections import defaultdict
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dicefootball.envs.engines.match_row import Matches, Words, u64
-from dicefootball.envs.model.clock import ASK, ROLL
+from dicefootball.envs.model.clock import ASK, ROLL, Due
 from dicefootball.envs.model.game import Game
-from dicefootball.support.arrays import Floats, Small
+from dicefootball.envs.model.tables import Moves
+from dicefootball.support.arrays import Floats, Ints, Small
 from dicefootball.support.jit import compiled
 
 HORIZON = 8  # longer jumps are fewer, but their tables no longer fit in the cache
+MAX_SLOTS = 5_000_000
+MAX_OUTCOMES = 65_535  # of one jump, since JAX picks a slot with 16-bit halves
 Replies = tuple[float, ...]  # a stationary opponent's chance of action 1 at each node, or empty
 
 
@@ -46,41 +51,62 @@ class Jumps(NamedTuple):
 
 @lru_cache(maxsize=8)
 def compile_jumps(game: Game, replies: Replies = (), horizon: int = HORIZON) -> Jumps:
-    """With `replies`, jumps run through seat 1's decisions too."""
+    """With `replies`, jumps run through seat 1's decisions too.
+
+    In a game where they could end in too many ways, they are made shorter.
+    """
     moves = game.tables.moves
     spans, tables = np.zeros((horizon + 1, len(moves.die), 2), np.uint32), list[Any]()
     # Once time is up there is at most a penalty's one roll to play.
     for due, horizons in zip(moves.due, (spans[:1], spans[1:]), strict=True):
-        onward = np.eye(len(due))  # [node, node] the chance of getting there with no roll
-        for node in moves.decisions[::-1]:
-            if replies and due[node] == ASK and not moves.asks[node, 0]:
-                onward[node] = (1 - replies[node], replies[node]) @ onward[moves.chosen[node, 0]]
         chance = game.chances[moves.die] * (due == ROLL)[:, None]
-        filled = sum(map(len, tables))
-        tables += _jumps(onward, moves.rolled, chance, moves.goal, horizons, filled)
+        ways, filled = _ways(moves, due, replies), sum(map(len, tables))
+        if not (more := _jumps(ways, moves.rolled, chance, moves.goal, horizons, filled)):
+            return compile_jumps(game, replies, horizon // 2)
+        tables += more
     return Jumps(spans, np.concatenate(tables))
+
+
+class Ways(NamedTuple):
+    """Where each node leads with no roll, as the rows of a sparse matrix."""
+
+    first: Ints  # [node] its first way. Its last is just before the next node's first.
+    node: Ints  # [way]
+    chance: Floats  # [way]
+
+
+def _ways(moves: Moves, due: Due, replies: Replies) -> Ways:
+    onward = [{node: 1.0} for node in range(len(due))]
+    for node in moves.decisions[::-1]:
+        if replies and due[node] == ASK and not moves.asks[node, 0]:
+            onward[node] = defaultdict(float)
+            for action, played in enumerate((1 - replies[node], replies[node])):
+                for end, chance in onward[moves.chosen[node, 0, action]].items():
+                    onward[node][end] += played * chance
+    rows = [sorted(way for way in row.items() if way[1]) for row in onward]
+    nodes, chances = zip(*chain(*rows), strict=True)
+    return Ways(np.cumsum([0, *map(len, rows)]), np.array(nodes), np.array(chances, np.float64))
 
 
 @compiled
 def _jumps(
-    onward: Floats,
+    ways: Ways,
     rolled: Small,
     chance: Floats,
     goal: Small,
     spans: NDArray[np.uint32],
     filled: int,
 ) -> list[NDArray[np.uint32]]:
-    """Fills `spans` from slot `filled` on, and gives the slots of each."""
-    tables, ways = [], [np.flatnonzero(row) for row in onward]
-    faces = [np.flatnonzero(row) for row in chance]
+    """Fills `spans` from slot `filled` on, and gives the slots of each, or none if too many."""
+    tables, faces = [], [np.flatnonzero(row) for row in chance]
     for start in range(len(rolled)):
         outcomes = {start << 16 | 128: 1.0}
         for horizon in range(len(spans)):
             before, outcomes = outcomes, outcomes.copy()
             outcomes.clear()
             for outcome, reached in before.items():
-                for node in ways[outcome >> 16]:
-                    mass, tally = reached * onward[outcome >> 16, node], outcome & 0xFFFF
+                for way in range(ways.first[outcome >> 16], ways.first[(outcome >> 16) + 1]):
+                    node, mass, tally = ways.node[way], reached * ways.chance[way], outcome & 0xFFFF
                     if not len(faces[node]):
                         after = (int(node) << 16) + tally
                         outcomes[after] = outcomes.get(after, 0.0) + mass
@@ -90,6 +116,8 @@ def _jumps(
             spans[horizon, start] = filled, len(outcomes)
             tables.append(_alias(np.array(list(outcomes)), np.array(list(outcomes.values()))))
             filled += len(outcomes)
+            if horizon and (filled > MAX_SLOTS or len(outcomes) > MAX_OUTCOMES):
+                return tables[:0]
     return tables
 
 

@@ -40,7 +40,7 @@ class Rolls(NamedTuple):
 
 
 def compile_rolls(game: Game, num_envs: int) -> Rolls:
-    moves, own = game.tables.moves, game.dice.all_weights
+    moves, own = game.tables.moves, game.tables.weights
     # The codes that levels give come first, and then one for each die as its file has it.
     weights = np.vstack([WEIGHTS, list(own.values())])
     own_codes = len(WEIGHTS) + np.arange(len(own), dtype=np.uint16)

@@ -1,29 +1,23 @@
-"""One folder for each rulebook. Listing the games loads none of their rules."""
+"""Our own games, with a folder for each rulebook. Listing them loads none of their rules."""
 
 from importlib import import_module
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from dicefootball.envs.games.rulebook import Rules
+    from dicefootball.envs.games.built_in import BuiltIn
 
-RULEBOOKS = ("torino", "pocket")
-
-
-class Listing(NamedTuple):
-    rulebook: str
-    dice_file: Path
-    id: str
-    about: str
-    wild: tuple[str, ...] = ()  # the dice that a level weights
-
-
-def rules_of(rulebook: str) -> "Rules":
-    return import_module(f"{__name__}.{rulebook}.rules").RULES  # type: ignore[no-any-return]
-
-
-GAMES = {
-    name: Listing(rulebook, Path(__file__).parent / rulebook / f"{name}.toml", *variant)
-    for rulebook in RULEBOOKS
-    for name, variant in import_module(f"{__name__}.{rulebook}").VARIANTS.items()
+IDS = {
+    "torino": "dicefootball/Torino-v0",
+    "torino_loaded": "dicefootball/TorinoLoaded-v0",
+    "torino_aimed": "dicefootball/TorinoAimed-v0",
+    "torino_wild": "dicefootball/TorinoWild-v0",
+    "pocket": "dicefootball/Pocket-v0",
+    "pocket_strict": "dicefootball/PocketStrict-v0",
+    "pocket_wild": "dicefootball/PocketWild-v0",
 }
+
+
+def built_in_spec(name: str) -> "BuiltIn":
+    rulebook = name.partition("_")[0]
+    spec: BuiltIn = import_module(f"{__name__}.{rulebook}.games").GAMES[name]
+    return spec

@@ -1,15 +1,12 @@
 """What the dice files of all rulebooks share."""
 
-import os
 import re
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from dicefootball.envs.games import GAMES, rules_of
 from dicefootball.support.errors import InputError
 from dicefootball.support.schema import Schema, known_version, plain
-from dicefootball.support.toml import read_toml
 
 FAIR = (1.0,) * 6
 # A shoot-out needs both goals and misses. Rarer than this, sudden death all but hangs.
@@ -58,17 +55,3 @@ def with_weights(text: str, weights: dict[str, tuple[float, ...]]) -> str:
     for name, die in weights.items():
         text = re.sub(rf"(?m)^{name} = \[\d.*", f"{name} = {list(map(int, die))}", text)
     return text
-
-
-def load_dice(source: object, game: str) -> Dice:
-    """From a dice file, or from the table that a run folder or a result holds."""
-    if isinstance(source, dict):
-        table, name = source, "The dice table"
-    elif isinstance(source, str | os.PathLike):
-        table, name = read_toml(source), str(source)
-    else:
-        raise InputError(f"dice must be the path of a dice file, not {source!r}.")
-    if plain(str(table.get("rulebook"))) != (wanted := GAMES[game].rulebook):
-        raise InputError(f'{name} must say rulebook = "{wanted}": {game} needs {wanted} dice.')
-    schema: type[Dice] = rules_of(wanted).dice
-    return schema.parse(table, name)

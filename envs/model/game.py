@@ -2,18 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from dicefootball.envs.games import GAMES, rules_of
-from dicefootball.envs.games.dice import Dice, load_dice
-from dicefootball.envs.games.rulebook import Rules
+from dicefootball.envs.games import built_in_spec
+from dicefootball.envs.games.built_in import BuiltIn
+from dicefootball.envs.games.dice import Dice
 from dicefootball.envs.model.clock import HALF_LENGTH, Clock, Period, compile_clock, list_periods
-from dicefootball.envs.model.graph import decisions_of
 from dicefootball.envs.model.scoreboards import Scoreboards
-from dicefootball.envs.model.tables import Tables, check_shoot_out, compile_tables
+from dicefootball.envs.model.tables import Tables, check_shoot_out, compile_tables, digest_of
+from dicefootball.rules import GameSpec, Rulebook
 from dicefootball.support.arrays import Floats, Vectors
 
 NewWeights = tuple[tuple[str, tuple[float, ...]], ...]  # (die, weights), in a form that hashes
@@ -21,14 +21,22 @@ NewWeights = tuple[tuple[str, tuple[float, ...]], ...]  # (die, weights), in a f
 
 @dataclass(frozen=True)
 class Game:
-    name: str = field(compare=False)  # it only picks the default dice
-    rules: Rules
-    dice: Dice
+    spec: GameSpec = field(compare=False)
+    dice: Dice | None  # one of our games is known by its dice file
+    digest: str | None  # and a user's by its compiled tables
     half_length: int = HALF_LENGTH
     tiebreak: bool = False
     wild: tuple[str, ...] = ()  # the dice whose weights are observed
     new_weights: NewWeights = ()  # in place of those that `dice` gives
     level: int | None = None  # the number of those weights, if they have one. It is only a label.
+
+    @property
+    def name(self) -> str:
+        return self.spec.name
+
+    @property
+    def rules(self) -> Rulebook[Any]:
+        return self.spec.rules
 
     def reweighted(self, weights: Mapping[str, Sequence[float]], level: int | None = None) -> Self:
         pairs = tuple((die, tuple(faces)) for die, faces in weights.items())
@@ -41,7 +49,7 @@ class Game:
 
     @cached_property
     def weights(self) -> dict[str, tuple[float, ...]]:
-        return self.dice.all_weights | dict(self.new_weights)
+        return self.tables.weights | dict(self.new_weights)
 
     @cached_property
     def chances(self) -> Floats:
@@ -63,19 +71,19 @@ class Game:
 
     @cached_property
     def tables(self) -> Tables:
-        return _compile(self.base).tables
+        return compile_tables(self.spec)
 
     @cached_property
     def periods(self) -> list[Period]:
-        return _compile(self.base).periods
+        return _timing(self.base).periods
 
     @cached_property
     def clock(self) -> Clock:
-        return _compile(self.base).clock
+        return _timing(self.base).clock
 
     @cached_property
     def scoreboards(self) -> Scoreboards:
-        return _compile(self.base).scoreboards
+        return _timing(self.base).scoreboards
 
     @property
     def table_shape(self) -> tuple[int, int]:
@@ -86,16 +94,18 @@ class Game:
     def n_indices(self) -> int:
         return self.scoreboards.size * self.tables.n_observed
 
-    @property
+    @cached_property
     def kinds(self) -> list[str]:
         """The kinds of decision that these dice can lead to."""
-        return decisions_of(self.rules, self.dice)
+        asked = {shown["decision"] for shown in self.tables.shown}
+        return [kind for kind in self.rules.decisions if kind in asked]
 
     @property
     def options(self) -> dict[str, Any]:
-        """The options as JSON, with the dice themselves. `load_family` takes them back."""
-        dice = self.dice.model_dump(mode="json", exclude_none=True)
-        options = {"half_length": self.half_length, "tiebreak": self.tiebreak, "dice": dice}
+        """The options as JSON, with any dice file's content. `load_family` takes them back."""
+        options: dict[str, Any] = {"half_length": self.half_length, "tiebreak": self.tiebreak}
+        if self.dice is not None:
+            options["dice"] = self.dice.model_dump(mode="json", exclude_none=True)
         if self.level is not None:
             options |= {"start_level": self.level, "num_levels": 1}
         return options
@@ -104,7 +114,7 @@ class Game:
         notes = [f"half_length={self.half_length}"]
         if self.tiebreak:
             notes.append("tiebreak")
-        if self.name in GAMES and self.dice != own_dice(self.name):
+        if self.dice is not None and self.dice != built_in_spec(self.name).dice_file:
             notes.append("house dice")
         return f"{self.name} ({', '.join([*notes, *more])})"
 
@@ -117,17 +127,14 @@ class Game:
 
     def __reduce__(self) -> tuple[Any, ...]:
         clock = self.half_length, self.tiebreak
+        if self.dice is None:
+            return users_game, (self.spec, *clock)
         return built_in_game, (self.name, self.dice, *clock, self.new_weights, self.level)
 
 
 def chance_columns(chances: Floats) -> Vectors:
     """Chances as an observation has them. A fair face is 0."""
     return (6 * chances - 1).astype(np.float32)
-
-
-@cache
-def own_dice(name: str) -> Dice:
-    return load_dice(GAMES[name].dice_file, name)
 
 
 @lru_cache(maxsize=16)
@@ -139,22 +146,31 @@ def built_in_game(
     new_weights: NewWeights = (),
     level: int | None = None,
 ) -> Game:
-    rules, wild = rules_of(dice.rulebook), GAMES[name].wild
-    return Game(name, rules, dice, half_length, tiebreak, wild, new_weights, level)
+    spec = _with_dice(name, dice)
+    return Game(spec, dice, None, half_length, tiebreak, spec.wild, new_weights, level)
 
 
-class _Compiled(NamedTuple):
-    tables: Tables
+@lru_cache(maxsize=16)
+def users_game(spec: GameSpec, half_length: int, tiebreak: bool) -> Game:
+    return Game(spec, None, digest_of(spec), half_length, tiebreak)
+
+
+@lru_cache(maxsize=16)
+def _with_dice(name: str, dice: Dice) -> BuiltIn:
+    """One object for the same dice, so that they are compiled once."""
+    return built_in_spec(name).with_dice(dice)
+
+
+class _Timing(NamedTuple):
     periods: list[Period]
     clock: Clock
     scoreboards: Scoreboards
 
 
 @lru_cache(maxsize=16)
-def _compile(game: Game) -> _Compiled:
-    tables = compile_tables(game.rules, game.dice)
+def _timing(game: Game) -> _Timing:
     if game.tiebreak:
-        check_shoot_out(tables.moves, game.chances)
+        check_shoot_out(game.tables.moves, game.chances)
     periods = list_periods(game.tiebreak, game.rules.extra_time)
     clock = compile_clock(periods, game.half_length, game.tiebreak, game.rules.extra_time)
-    return _Compiled(tables, periods, clock, Scoreboards(tables.moves, clock))
+    return _Timing(periods, clock, Scoreboards(game.tables.moves, clock))

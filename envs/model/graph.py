@@ -1,122 +1,148 @@
 """Walks a rulebook into a graph, and refuses one that we could not play or grade."""
 
-from functools import cache, lru_cache
-from itertools import product
-from typing import Any, NamedTuple
+from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
 
-from dicefootball.envs.games.dice import Dice
-from dicefootball.envs.games.rulebook import Decision, Roll, Rules, StateOfPlay
-from dicefootball.support.errors import InputError
+from dicefootball.envs.model.declarations import NONE, RulebookError, seen_as
+from dicefootball.envs.model.readings import Reader, Reading, StateOfPlay, brief, check_state
+from dicefootball.rules import Decision, GameSpec, Roll
 
-
-class RulebookError(InputError):
-    """The rules are of a kind that the engines or the solver cannot support."""
+MAX_NODES = 30_000  # the engines pack a node's number into 15 bits
 
 
 class Node(NamedTuple):
     """A state of the rules. It has no clock and no score."""
 
     state: StateOfPlay
-    # The roll that led to a decision is observed, so it is part of the node.
-    last_die: str = "none"
-    last_face: str = "none"
+    # A roll that is shown at the next decision is part of that node.
+    last_die: str = NONE
+    last_face: str = NONE
     over: bool = False
+
+
+class Edges(NamedTuple):
+    """Where a node leads. A node leads to itself by any way that does not apply to it."""
+
+    asks: tuple[str | None, str | None]  # each seat's kind of decision
+    chosen: list[Node]  # [seat 0's action × seat 1's]
+    rolled: list[Node]  # [face]
+    restarts: list[Node]  # in the order of the clock's KICK_OFF, SPOT_KICK and FINAL_WHISTLE
 
 
 class Graph:
     """Every node that a rulebook can reach, with the edges that leave it."""
 
-    def __init__(self, rules: Rules, dice: Dice) -> None:
-        self.rules, self.dice = rules, dice
-        self._turn = cache(lambda state: rules.turn(state, dice))
-        self.deals = [Node(state) for state in rules.deals(dice)]
-        self.turns: dict[Node, Roll[Any] | Decision[Any] | None] = {}
+    def __init__(self, spec: GameSpec) -> None:
+        self._rules, self._reader = spec.rules, Reader(spec)
+        self.readings = dict[StateOfPlay, Reading]()
+        self.edges = dict[Node, Edges]()
+        self._whistles = dict[object, Node]()
+        for state in spec.rules.starts:
+            check_state(state)
+        self.deals = [Node(state) for state in spec.rules.starts]
+
         waiting = list(self.deals)
         for node in waiting:  # grows as it is walked
-            if node not in self.turns:
-                self.turns[node] = None if node.over else self._turn(node.state)
-                waiting += [*self.chosen(node), *self.rolled(node), *self.restarts(node)]
-        for node in self.turns:
+            if node not in self.edges:
+                edges = self.edges[node] = self._edges_of(node)
+                waiting += [*edges.chosen, *edges.rolled, *edges.restarts]
+            if max(len(self.edges), len(self.readings)) > MAX_NODES:
+                raise RulebookError(
+                    f"The rules reach more than {MAX_NODES:,} states, such as {brief(node.state)}. "
+                    "Does a count grow without bound? Leave the clock and the score out of a state."
+                )
+        for node in self.edges:
             self._check_penalties(node)
+        self._check_deals_are_kept()
 
-    def asks(self, node: Node) -> list[str | None]:
-        turn = self.turns[node]
-        if not isinstance(turn, Decision):
-            return [None, None]
-        return [turn.attacker if seat == node.state.attacker else turn.defender for seat in (0, 1)]
-
-    def chosen(self, node: Node) -> list[Node]:
-        turn, side = self.turns[node], node.state.attacker
-        if not isinstance(turn, Decision):
-            return [node] * 4
-        pairs = product(*((0, 1) if kind else (0, 0) for kind in self.asks(node)))
-        states = [turn.then(actions[side], actions[1 - side]) for actions in pairs]
-        return [self._after(state, node.last_die, node.last_face) for state in states]
-
-    def rolled(self, node: Node) -> list[Node]:
-        turn = self.turns[node]
-        if not isinstance(turn, Roll):
-            return [node] * 6
-        if len(turn.outcomes) != 6:
-            raise RulebookError(f"The {turn.die} die has {len(turn.outcomes)} faces, not six.")
-        return [self._after(o.state, turn.name, str(f)) for f, o in enumerate(turn.outcomes, 1)]
-
-    def restarts(self, node: Node) -> list[Node]:
-        """In the order of the clock's KICK_OFF, SPOT_KICK and FINAL_WHISTLE."""
-        starts = product((self.rules.kick_off, self.rules.shoot_out_kick), (0, 1))
-        nodes = [Node(start(node.state, seat)) for start, seat in starts]
-        return [*nodes, nodes[0]._replace(over=True)]
+    def reading(self, state: StateOfPlay) -> Reading:
+        if (reading := self.readings.get(state)) is None:
+            reading = self.readings[state] = self._reader.read(state)
+        return reading
 
     def shown(self, node: Node, seat: int) -> dict[str, str]:
-        rules, state = self.rules, node.state
-        possession = "me" if state.attacker == seat else "them"
-        return {
-            "position": "none" if node.over else state.ball,
-            "possession": "none" if node.over else possession,
-            "decision": self.asks(node)[seat] or "none",
+        """At the final whistle, only what each seat has of its own is still shown."""
+        labels, possession = self.reading(node.state).labels, node.state.attacker == seat
+        shown = {
+            "possession": NONE if node.over else ("them", "me")[possession],
+            "decision": NONE if node.over else self.edges[node].asks[seat] or NONE,
             "last_die": node.last_die,
             "last_face": node.last_face,
-            f"my_{rules.holding}": rules.holds(state, seat, self.dice),
-            f"their_{rules.holding}": rules.holds(state, 1 - seat, self.dice),
         }
+        for field in self._rules.fields:
+            own = labels[field.name]
+            if field.per_seat:
+                shown |= zip(seen_as(field), (own[seat], own[1 - seat]), strict=True)
+            else:
+                shown[field.name] = NONE if node.over else own[0]
+        return shown
 
-    def decisions_ahead(self, node: Node, *path: Node) -> int:
-        """The longest run of decisions from here with no roll between them."""
-        if node in path:
-            raise RulebookError(f"Decisions can go round for ever, with no roll, at {node.state}.")
-        if not any(self.asks(node)):
-            return 0
-        return 1 + max(self.decisions_ahead(child, node, *path) for child in set(self.chosen(node)))
+    def decisions_ahead(self) -> dict[Node, int]:
+        """For each decision, the longest run of decisions from it with no roll between them."""
+        choices = {node: edges.chosen for node, edges in self.edges.items() if any(edges.asks)}
+        ahead = dict[Node, int]()
+        try:
+            for node in TopologicalSorter(choices).static_order():
+                if node in choices:
+                    ahead[node] = 1 + max(ahead.get(child, 0) for child in choices[node])
+        except CycleError as error:
+            state = brief(error.args[1][0].state)
+            raise RulebookError(
+                f"Decisions can go round for ever, with no roll, at {state}."
+            ) from None
+        return ahead
+
+    def _edges_of(self, node: Node) -> Edges:
+        reading = self.reading(node.state)
+        turn, following = reading.turn, reading.following
+        restarts = [*map(Node, reading.restarts), self._final_whistle(reading.restarts[0])]
+        edges = Edges((None, None), [node] * 4, [node] * 6, restarts)
+        if node.over:
+            return edges
+        if isinstance(turn, Roll):
+            name = turn.name or turn.die
+            if name is None or name not in self._rules.shown_rolls:
+                return edges._replace(rolled=[*map(Node, following)])
+            rolled = [self._after(state, name, str(i + 1)) for i, state in enumerate(following)]
+            return edges._replace(rolled=rolled)
+
+        a, b, c, d = (self._after(state, node.last_die, node.last_face) for state in following)
+        if node.state.attacker == 0:
+            return edges._replace(asks=(turn.attacker, turn.defender), chosen=[a, b, c, d])
+        return edges._replace(asks=(turn.defender, turn.attacker), chosen=[a, c, b, d])
 
     def _after(self, state: StateOfPlay, die: str, face: str) -> Node:
-        is_decision = isinstance(self._turn(state), Decision)
+        is_decision = isinstance(self.reading(state).turn, Decision)
         return Node(state, die, face) if is_decision else Node(state)
 
+    def _final_whistle(self, state: StateOfPlay) -> Node:
+        """Ends that look alike are one node, since nothing follows them."""
+        node = Node(state, over=True)
+        labels = self.reading(state).labels
+        looks = tuple(labels[field.name] for field in self._rules.fields if field.per_seat)
+        return self._whistles.setdefault(looks, node)
+
+    def _check_deals_are_kept(self) -> None:
+        dealt = dict[tuple[int, StateOfPlay], StateOfPlay]()
+        for start in self._rules.starts:
+            kicked_off = start.attacker, self.reading(start).restarts[0]
+            if (other := dealt.setdefault(kicked_off, start)) != start:
+                raise RulebookError(
+                    f"kick_off gives the same state for the starts {brief(other)} and "
+                    f"{brief(start)}, so the deal is lost. Keep what was dealt."
+                )
+
     def _check_penalties(self, node: Node) -> None:
-        is_penalty, state = self.rules.is_penalty, node.state
-        if not is_penalty(self.rules.shoot_out_kick(state, 0)):
-            raise RulebookError("A shoot-out kick must be a penalty, or it would never be taken.")
-        is_taken = is_penalty(state) and isinstance(self.turns[node], Roll)
-        if is_taken and any(is_penalty(after.state) for after in self.rolled(node)):
+        reading = self.reading(node.state)
+        for kick in reading.restarts[2:]:
+            if self._rules.shoot_out_kick and not self.reading(kick).is_penalty:
+                raise RulebookError(
+                    "A shoot-out kick must be a penalty, or it would never be taken. "
+                    f"is_penalty is not true of {brief(kick)}."
+                )
+        is_taken = reading.is_penalty and isinstance(reading.turn, Roll)
+        if is_taken and any(self.reading(after).is_penalty for after in reading.following):
             raise RulebookError(
-                f"The penalty at {state} can lead to another. Penalties are taken after the "
-                "whistle too, so retakes could go on for ever."
+                f"The penalty at {brief(node.state)} can lead to another. Penalties are taken "
+                "after the whistle too, so retakes could go on for ever."
             )
-
-
-@lru_cache(maxsize=16)
-def decisions_of(rules: Rules, dice: Dice) -> list[str]:
-    """The kinds that these dice can lead to. It walks only the states, so is quick."""
-    starts = [*product((rules.kick_off, rules.shoot_out_kick), (0, 1))]
-    asked, states = set[str | None](), [*rules.deals(dice)]
-    seen = set(states)
-    for state in states:  # grows as it is walked
-        later = {start(state, seat) for start, seat in starts}
-        if isinstance(turn := rules.turn(state, dice), Decision):
-            asked |= {turn.attacker, turn.defender}
-            later |= {turn.then(*actions) for actions in product((0, 1), (0, 1))}
-        else:
-            later |= {outcome.state for outcome in turn.outcomes}
-        states += later - seen
-        seen |= later
-    return [kind for kind in rules.decisions if kind in asked]

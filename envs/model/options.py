@@ -4,12 +4,15 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from dicefootball.envs.games import GAMES
-from dicefootball.envs.games.dice import Dice, load_dice
+from dicefootball.envs.games import IDS
+from dicefootball.envs.games.built_in import BuiltIn
+from dicefootball.envs.games.dice import Dice
 from dicefootball.envs.model.clock import HALF_LENGTH, MAX_HALF_LENGTH
 from dicefootball.envs.model.family import Family
-from dicefootball.envs.model.game import built_in_game, own_dice
+from dicefootball.envs.model.game import Game, built_in_game, users_game
 from dicefootball.envs.model.levels import LEVEL_OPTIONS, TEST, chosen_levels
+from dicefootball.envs.model.specs import spec_of
+from dicefootball.rules import GameSpec
 from dicefootball.support.errors import InputError, flag, one_of, whole_number
 from dicefootball.support.stored import Stored
 
@@ -17,38 +20,48 @@ OPTIONS = ("half_length", "tiebreak", "dice")
 
 
 def load_family(
-    name: str, options: dict[str, Any], others: tuple[str, ...] = (), usual: range = TEST
+    game: str | GameSpec, options: dict[str, Any], others: tuple[str, ...] = (), usual: range = TEST
 ) -> Family:
     """`others` are further options that the caller handles.
 
     A wild game has the `usual` levels, unless its options choose levels or dice.
     """
-    own = own_dice(one_of("game", name, GAMES))
-    is_wild = bool(GAMES[name].wild)
+    spec = spec_of(game)
+    is_wild = isinstance(spec, BuiltIn) and bool(spec.wild)
     known = (*OPTIONS, *others, *LEVEL_OPTIONS) if is_wild else (*OPTIONS, *others)
     for option in options:
         if option in LEVEL_OPTIONS and not is_wild:
-            raise InputError(f"{name} has the same dice in every match, and takes no {option}.")
+            raise InputError(
+                f"{spec.name} has the same dice in every match, and takes no {option}."
+            )
         one_of("option", option, known)
     half_length = options.get("half_length", HALF_LENGTH)
     half_length = whole_number("half_length", half_length, 1, MAX_HALF_LENGTH)
     tiebreak = flag("tiebreak", options.get("tiebreak", False))
 
-    levels, dice = chosen_levels(options), own
+    if not isinstance(spec, BuiltIn):
+        if options.get("dice") is not None:
+            raise InputError(f"{spec.name} has no dice file. Change its dice in its own code.")
+        if tiebreak and not spec.rules.shoot_out_kick:
+            raise InputError(f"{spec.name} has no tiebreak: its rulebook has no shoot_out_kick.")
+        return Family.of(users_game(spec, half_length, tiebreak))
+
+    levels, dice = chosen_levels(options), spec.dice_file
     if options.get("dice") is not None:
-        dice = load_dice(options["dice"], name)
+        dice = spec.load_dice(options["dice"])
         if is_wild:
-            _check_wild(name, own, dice, levels)
+            _check_wild(spec, dice, levels)
     elif is_wild and levels is None:
         levels = usual
-    game = built_in_game(name, dice, half_length, tiebreak)
-    return Family.on(game, levels) if levels else Family.of(game)
+    first = built_in_game(spec.name, dice, half_length, tiebreak)
+    return Family.on(first, levels) if levels else Family.of(first)
 
 
-def _check_wild(name: str, own: Dice, dice: Dice, levels: range | None) -> None:
+def _check_wild(spec: BuiltIn, dice: Dice, levels: range | None) -> None:
+    name, own = spec.name, spec.dice_file
     if levels and dice != own:
         raise InputError("Give dice or levels, but not both: each sets the weights.")
-    then, now = (x.unshown(GAMES[name].wild) for x in (own, dice))
+    then, now = (x.unshown(spec.wild) for x in (own, dice))
     if changed := [key for key in then if then[key] != now.get(key)]:
         raise InputError(
             f"{name} shows an agent only weights, so its dice cannot differ from its own in "
@@ -56,20 +69,50 @@ def _check_wild(name: str, own: Dice, dice: Dice, levels: range | None) -> None:
         )
 
 
+def naming(family: Family) -> dict[str, Any]:
+    """The fields of a StoredGame."""
+    game = family.first
+    fields = {"game": game.name, "options": family.options}
+    return fields if game.digest is None else fields | {"digest": game.digest}
+
+
 class StoredGame(Stored):
-    """A file that names its game, and holds the options and the dice."""
+    """A file that names its game, and holds the options and the dice.
+
+    Of a user's game it holds only a digest, so that reading a file never imports code.
+    """
 
     game: str
     options: dict[str, Any]
+    digest: str | None = None
 
     @model_validator(mode="after")
     def _whole(self) -> Self:
-        if missing := [option for option in OPTIONS if self.options.get(option) is None]:
+        needed = OPTIONS if self.digest is None else ("half_length", "tiebreak")
+        if missing := [option for option in needed if self.options.get(option) is None]:
             raise InputError(f"Its options lack {', '.join(missing)}.")
-        if not isinstance(self.options["dice"], dict):
-            raise InputError("Its dice are not a table.")
-        self.load()
+        if self.digest is None:
+            if not isinstance(self.options["dice"], dict):
+                raise InputError("Its dice are not a table.")
+            self.load()
         return self
 
+    def least_version(self) -> int:
+        return 1 if self.digest is None else 2
+
     def load(self) -> Family:
-        return load_family(self.game, self.options)
+        """One of our own games."""
+        return load_family(one_of("game", self.game, IDS), self.options)
+
+    def load_as(self, game: Game, source: object) -> Family:
+        """If it is of a user's game, that must be the one that the user has named now."""
+        if self.digest is None:
+            return self.load()
+        if self.digest == game.digest:
+            return load_family(game.spec, self.options)
+        if self.game == game.name:
+            raise InputError(
+                f"The rules of {self.game} have changed since {source} was made. "
+                "Restore them, or start afresh."
+            )
+        raise InputError(f"{source} is of {self.game}, and not of {game.name}.")

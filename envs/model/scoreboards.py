@@ -12,6 +12,8 @@ from dicefootball.envs.model.clock import Clock, lead_index
 from dicefootball.envs.model.tables import Moves
 from dicefootball.support.arrays import Flags, Ints
 
+MAX_GAP = 1_000  # rolls. To assume a shorter gap between goals only adds unused scoreboards.
+
 
 class Scoreboards:
     def __init__(self, moves: Moves, clock: Clock) -> None:
@@ -62,11 +64,11 @@ class Scoreboards:
 
 def _rolls_between_goals(moves: Moves) -> int:
     """The fewest rolls in which a side that has just scored can score again."""
-    frontier = np.unique(moves.rolled[moves.goal == 1])
+    reached = np.unique(moves.rolled[moves.goal == 1])
     for rolls in range(1, len(moves.rolled)):
-        while moves.asks[frontier].any():
-            frontier = np.unique(moves.chosen[frontier])
-        if (moves.goal[frontier] == 1).any():
+        while moves.asks[reached].any():
+            reached = np.unique(moves.chosen[reached])
+        if (moves.goal[reached] == 1).any() or rolls == MAX_GAP:
             return rolls
-        frontier = np.unique(moves.rolled[frontier])
+        reached = np.unique(moves.rolled[reached])
     return len(moves.rolled)

@@ -4,6 +4,7 @@ The first nodes are those that can be observed: decisions that ask seat 0, then 
 seat 1, then the final whistle. The rest are rolls.
 """
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,10 +12,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dicefootball.envs.games.dice import Dice
-from dicefootball.envs.games.rulebook import Roll, Rules
 from dicefootball.envs.model.clock import ASK, ROLL, SPOT_KICK, Due, what_is_due
-from dicefootball.envs.model.graph import Graph, Node, RulebookError
+from dicefootball.envs.model.declarations import RulebookError, labels_of
+from dicefootball.envs.model.graph import Graph, Node
+from dicefootball.envs.model.readings import Reading, StateOfPlay, brief, six_weights
+from dicefootball.rules import GameSpec, Roll
 from dicefootball.support.arrays import Flags, Floats, Small
 
 
@@ -36,7 +38,9 @@ class Moves(NamedTuple):
 @dataclass(frozen=True)
 class Tables:
     nodes: list[Node]
+    readings: dict[StateOfPlay, Reading]
     rolls: dict[int, Roll[Any]]
+    weights: dict[str, tuple[float, ...]]  # the named dice, and then those of other rolls
     shown: list[dict[str, str]]  # [observed node] what seat 0 sees of it
     n_asked: int
     n_observed: int
@@ -44,48 +48,84 @@ class Tables:
 
 
 @lru_cache(maxsize=16)
-def compile_tables(rules: Rules, dice: Dice) -> Tables:
-    graph = Graph(rules, dice)
-    decisions = [node for node in graph.turns if any(graph.asks(node))]
-    observed = sorted(decisions, key=lambda node: not graph.asks(node)[0])
-    observed += [node for node in graph.turns if node.over]
-    rolls = {node: turn for node, turn in graph.turns.items() if isinstance(turn, Roll)}
-    nodes = [*observed, *rolls]
+def compile_tables(spec: GameSpec) -> Tables:
+    graph = Graph(spec)
+    ahead = graph.decisions_ahead()
+    decisions = [node for node in graph.edges if node in ahead]
+    observed = sorted(decisions, key=lambda node: not graph.edges[node].asks[0])
+    observed += [node for node in graph.edges if node.over]
+    nodes = observed + [node for node in graph.edges if node not in ahead and not node.over]
     number = {node: i for i, node in enumerate(nodes)}
+    edges = [graph.edges[node] for node in nodes]
 
     def numbered(rows: Iterable[list[Node]]) -> Small:
         return np.array([[number[node] for node in row] for row in rows], np.int32)
 
+    weights = {name: six_weights(die) for name, die in spec.dice.items()}
+    rows, rolls = {name: row for row, name in enumerate(weights)}, dict[int, Roll[Any]]()
     die, goal = np.zeros(len(nodes), np.int32), np.zeros((len(nodes), 6), np.int32)
-    for node, roll in rolls.items():
-        die[number[node]] = list(dice.all_weights).index(roll.die)
-        goal[number[node]] = [o.goal * (1 - 2 * node.state.attacker) for o in roll.outcomes]
+    for i, node in enumerate(nodes):
+        reading = graph.reading(node.state)
+        if isinstance(roll := reading.turn, Roll) and not node.over:
+            name = roll.die or str(reading.weights)
+            weights[name], rolls[i] = reading.weights, roll
+            die[i] = rows.setdefault(name, len(rows))
+            side = 1 - 2 * node.state.attacker
+            goal[i, : len(roll.outcomes)] = [side * outcome.goal for outcome in roll.outcomes]
 
-    shown, theirs = ([graph.shown(node, seat) for node in observed] for seat in (0, 1))
-    for node, mine, mirrored in zip(observed, shown, theirs, strict=True):
-        if shown.count(mine) > 1:
-            raise RulebookError(f"Two states look alike, so neither can be graded: {node.state}.")
-        if mirrored not in shown:
-            raise RulebookError(f"The seats are not alike: {node.state} has no mirror.")
-    asks = np.array([[kind is not None for kind in graph.asks(node)] for node in nodes])
+    shown, mirror = _views(graph, observed)
+    asks = np.array([[kind is not None for kind in edge.asks] for edge in edges])
     moves = Moves(
         due=what_is_due(
             is_over=np.array([node.over for node in nodes]),
             is_decision=asks[:, 0] | asks[:, 1],
-            is_penalty=np.array([rules.is_penalty(node.state) for node in nodes]),
+            is_penalty=np.array([graph.reading(node.state).is_penalty for node in nodes]),
         ),
-        chosen=numbered(map(graph.chosen, nodes)).reshape(-1, 2, 2),
+        chosen=numbered(edge.chosen for edge in edges).reshape(-1, 2, 2),
         die=die,
-        rolled=numbered(map(graph.rolled, nodes)),
+        rolled=numbered(edge.rolled for edge in edges),
         goal=goal,
-        restart=numbered(map(graph.restarts, nodes)),
+        restart=numbered(edge.restarts for edge in edges),
         asks=asks,
-        mirror=np.array([shown.index(mirrored) for mirrored in theirs], np.int32),
-        decisions=numbered([sorted(decisions, key=graph.decisions_ahead, reverse=True)])[0],
+        mirror=mirror,
+        decisions=numbered([sorted(decisions, key=ahead.__getitem__, reverse=True)])[0],
         deals=numbered([graph.deals])[0],
     )
-    numbered_rolls = {number[node]: roll for node, roll in rolls.items()}
-    return Tables(nodes, numbered_rolls, shown, int(asks[:, 0].sum()), len(observed), moves)
+    n_asked = int(asks[:, 0].sum())
+    return Tables(nodes, graph.readings, rolls, weights, shown, n_asked, len(observed), moves)
+
+
+def _views(graph: Graph, observed: list[Node]) -> tuple[list[dict[str, str]], Small]:
+    """What seat 0 sees of each node, and the node at which it sees what seat 1 sees there."""
+    shown = [graph.shown(node, 0) for node in observed]
+    by_looks = dict[tuple[str, ...], int]()
+    for i, view in enumerate(shown):
+        if (twin := by_looks.setdefault(tuple(view.values()), i)) != i:
+            raise RulebookError(
+                f"Two states look alike, so neither can be graded: {brief(observed[twin].state)} "
+                f"and {brief(observed[i].state)}. Add a field that tells them apart."
+            )
+    mirror = []
+    for node in observed:
+        if (looks := tuple(graph.shown(node, 1).values())) not in by_looks:
+            raise RulebookError(
+                f"The seats are not alike: seat 0 never sees what seat 1 sees at "
+                f"{brief(node.state)}. A field that belongs to one side needs per_seat=True."
+            )
+        mirror.append(by_looks[looks])
+    return shown, np.array(mirror, np.int32)
+
+
+@lru_cache(maxsize=16)
+def digest_of(spec: GameSpec) -> str:
+    """Of all that an agent or the solver could notice. Commentary and pictures are left out."""
+    tables, rules = compile_tables(spec), spec.rules
+    fields = [(field.name, labels_of(field), bool(field.per_seat)) for field in rules.fields]
+    words = fields, [*rules.decisions], [*rules.shown_rolls], tables.shown
+    clock = bool(rules.extra_time), bool(rules.shoot_out_kick)
+    arrays = [array.tolist() for array in tables.moves]
+    whole = words, clock, arrays, [*tables.weights.values()]
+    return hashlib.sha256(repr(whole).encode()).hexdigest()
 
 
 def check_shoot_out(moves: Moves, chances: Floats) -> None:

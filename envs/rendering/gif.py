@@ -25,7 +25,12 @@ def as_gif(scenes: list[Scene]) -> bytes:
         Image.fromarray(as_picture(scene)).quantize(palette=palette, dither=Image.Dither.NONE)
         for scene in scenes
     )
-    pauses = [ROLL_MS if scene.dice and 0 <= scene.ball[0] <= 1 else GOAL_MS for scene in scenes]
+    pauses = [_pause(scene) for scene in scenes]
     gif = io.BytesIO()
     first.save(gif, "GIF", save_all=True, append_images=rest, duration=pauses, loop=0)
     return gif.getvalue()
+
+
+def _pause(scene: Scene) -> int:
+    is_in_the_net = scene.ball is not None and not 0 <= scene.ball[0] <= 1
+    return GOAL_MS if is_in_the_net or not scene.commentary else ROLL_MS

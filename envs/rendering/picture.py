@@ -26,8 +26,12 @@ def as_picture(scene: Scene) -> Picture:
     canvas = pygame.Surface((SIZE[0], SIZE[1] + WEIGHTS_HEIGHT * bool(scene.weights)))
     canvas.fill(NIGHT)
     _scoreboard(canvas, scene)
-    _pitch(canvas)
-    _players(canvas, scene)
+    if scene.ball is None:
+        _fields(canvas, scene)
+    else:
+        _pitch(canvas)
+        _players(canvas, scene, scene.ball)
+        _text(canvas, scene.common, 18, CHALK, 230, midleft=(FIELD.left + 8, FIELD.top + 14))
     shown = scene.dice[-MAX_DICE:]
     for i, die in enumerate(shown):
         _die(canvas, die, round(SIZE[0] / 2 + 64 * (i - (len(shown) - 1) / 2)))
@@ -53,6 +57,15 @@ def _scoreboard(canvas: pygame.Surface, scene: Scene) -> None:
             draw.rect(canvas, YELLOW, (x, 42, 12, 18), border_radius=2)
 
 
+def _fields(canvas: pygame.Surface, scene: Scene) -> None:
+    """In place of a pitch."""
+    lines = [*scene.common.split(" | "), *scene.held]
+    step = min(28, FIELD.height // len(lines))
+    for i, line in enumerate(lines):
+        y = FIELD.centery + round(step * (i - (len(lines) - 1) / 2))
+        _text(canvas, line, min(24, step + 4), CHALK, FIELD.width, center=(FIELD.centerx, y))
+
+
 def _pitch(canvas: pygame.Surface) -> None:
     canvas.fill(GRASS, FIELD.inflate(60, 16))
     for x in range(FIELD.left, FIELD.right, 100):
@@ -68,7 +81,7 @@ def _pitch(canvas: pygame.Surface) -> None:
         draw.aacircle(canvas, CHALK, _spot(along, 0.5), 2)
 
 
-def _players(canvas: pygame.Surface, scene: Scene) -> None:
+def _players(canvas: pygame.Surface, scene: Scene, ball: tuple[float, float]) -> None:
     for seat in (0, 1):
         word, across = (scene.keeper if seat != scene.attacker else None) or ("", 0.5)
         gloves = pygame.Rect(0, 0, 10, 26)
@@ -77,8 +90,8 @@ def _players(canvas: pygame.Surface, scene: Scene) -> None:
         side, x = ("midright", gloves.left - 24) if seat else ("midleft", gloves.right + 24)
         _text(canvas, word, 18, KITS[seat], 60, **{side: (x, gloves.centery)})
 
-    x, y = _spot(*scene.ball)
-    if 0 <= scene.ball[0] <= 1:  # otherwise it is in the net
+    x, y = _spot(*ball)
+    if 0 <= ball[0] <= 1:  # otherwise it is in the net
         player = (x + (14 if scene.attacker else -14), y)
         draw.aacircle(canvas, NIGHT, player, 12)
         draw.aacircle(canvas, KITS[scene.attacker], player, 10)

@@ -7,13 +7,16 @@ import numpy as np
 
 from dicefootball.envs.engines.match import Event, Match
 from dicefootball.envs.model.clock import FULL_TIME, SHOOT_OUT
+from dicefootball.envs.model.declarations import NONE, POSITION
 from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.readings import StateOfPlay
 from dicefootball.envs.model.state import State
 
 if TYPE_CHECKING:
     from dicefootball.envs.engines.batch import Batch
 
 PLAYERS = ("player_0", "player_1")
+CENTRE = (0.5, 0.5)
 Names = tuple[str, str]
 
 
@@ -24,7 +27,7 @@ class Die(NamedTuple):
 
     @classmethod
     def of(cls, game: Game, name: str, face: int) -> "Die":
-        faces = getattr(game.dice, name, ())
+        faces = getattr(game.dice, name, ())  # only a dice file has faces in words
         return cls(name, face, faces[face - 1] if faces and isinstance(faces[0], str) else None)
 
 
@@ -32,10 +35,11 @@ class Scene(NamedTuple):
     names: Names
     score: str
     time: str
-    holding: str
-    holds: list[str]
-    badges: list[str | int]  # the same, as words or as so many yellow cards
-    ball: tuple[float, float]  # from 0 to 1 along and across the pitch; seat 0 attacks towards 1
+    common: str  # the fields that both seats share, but for the position
+    held: list[str]  # a line for each field that the seats have their own of
+    badges: list[str | int]  # each seat's own, as words or as so many yellow cards
+    # From 0 to 1 along and across the pitch, if there is one. Seat 0 attacks towards 1.
+    ball: tuple[float, float] | None
     attacker: int
     status: str
     level: int | None
@@ -49,26 +53,30 @@ def scene_of(match: Match, names: Names = PLAYERS) -> Scene:
     """The match as it waits for a decision, with the rolls since the last one."""
     rolls = [scene_of_roll(event, names) for event in match.events or ()]
     return _scene(match.seen_by(0), names, _score(match.score, match.kicks))._replace(
-        dice=[roll.dice[0] for roll in rolls], commentary=[roll.commentary[0] for roll in rolls]
+        dice=[die for roll in rolls for die in roll.dice],
+        commentary=[roll.commentary[0] for roll in rolls],
     )
 
 
 def scene_of_roll(event: Event, names: Names) -> Scene:
-    tables, pitch = event.state.game.tables, event.state.game.rules.pitch
-    roll, before = tables.rolls[event.node], tables.nodes[event.node].state
+    game = event.state.game
+    roll, before = game.tables.rolls[event.node], game.tables.nodes[event.node].state
     roller, outcome = names[before.attacker ^ roll.by_defender], roll.outcomes[event.face]
-    line = f"{roller} rolls {event.face + 1} on the {roll.name} die: {outcome.commentary}"
+    face, name = event.face + 1, roll.name or roll.die
+    if name is None:
+        line, dice = f"{roller}: {outcome.commentary or f'outcome {face}'}", []
+    else:
+        line, dice = f"{roller} rolls {face} on the {name} die", [Die.of(game, name, face)]
+        line += f": {outcome.commentary}" if outcome.commentary else ""
     line += f". {names[before.attacker]} scores!" if outcome.goal else "."
     scene = _scene(event.state, names, _score(event.score, event.kicks))
-    scene = scene._replace(
-        dice=[Die.of(event.state.game, roll.name, event.face + 1)], commentary=[line], status=""
-    )
+    scene = scene._replace(dice=dice, commentary=[line], status="")
 
     # A shot stays in view, with the keeper who faced it, before play restarts.
-    if (keeper := pitch.keeper(before)) or outcome.goal:
+    keeper = game.tables.readings[before].keeper
+    if scene.ball and (keeper or outcome.goal):
         in_the_net = (1.02, 1 - keeper[1] if keeper else 0.5)
-        spot = in_the_net if outcome.goal else pitch.positions[before.ball]
-        ball = _towards_goal(spot, before.attacker)
+        ball = _towards_goal(in_the_net, before.attacker) if outcome.goal else _ball(game, before)
         scene = scene._replace(ball=ball, attacker=before.attacker, keeper=keeper)
     return scene
 
@@ -90,25 +98,53 @@ def _towards_goal(spot: tuple[float, float], attacker: int) -> tuple[float, floa
     return (1 - spot[0], 1 - spot[1]) if attacker else spot
 
 
-def _scene(state: State, names: Names, score: str) -> Scene:
-    game, rules, time = state.game, state.game.rules, state.game.periods[state.period].name
+def _ball(game: Game, play: StateOfPlay) -> tuple[float, float] | None:
+    if game.spec.pitch is None:
+        return None
+    position, _ = game.tables.readings[play].labels[POSITION]
+    return _towards_goal(game.spec.pitch.positions.get(position, CENTRE), play.attacker)
+
+
+def _status(state: State, names: Names) -> str:
+    game = state.game
     play, _, _, over = game.tables.nodes[state.node]
-    status = "The match is over." if over else f"{names[play.attacker]} has the ball: {play.ball}."
+    if over:
+        return "The match is over."
+    labels = game.tables.readings[play].labels
+    where = f": {labels[POSITION][play.attacker]}" if POSITION in labels else ""
+    status = f"{names[play.attacker]} has the ball{where}."
     for seat in np.flatnonzero(game.tables.moves.asks[state.node]).tolist():
-        first, second = rules.decisions[state.seen_by(seat).decision]
+        first, second = game.rules.decisions[state.seen_by(seat).decision]
         status += f" {names[seat]}: {first} or {second}?"
+    return status
+
+
+def _scene(state: State, names: Names, score: str) -> Scene:
+    game, time = state.game, state.game.periods[state.period].name
+    play = game.tables.nodes[state.node].state
+    labels, pitch = game.tables.readings[play].labels, game.spec.pitch
+    common, held, badges = [], [], list[str | int]((0, 0))
+    for field in game.rules.fields:
+        first, second = own = labels[field.name]
+        if own == (NONE, NONE):
+            continue
+        if field.per_seat:
+            held.append(f"{field.name.capitalize()}: {names[0]} {first}, {names[1]} {second}")
+            for seat in (0, 1):
+                badges[seat] = badges[seat] or (pitch.badges.get(own[seat], 0) if pitch else 0)
+        elif field.name != POSITION:
+            common.append(f"{field.name}: {first}")
     rolls_left = f"{time}, {state.clock} roll{'' if state.clock == 1 else 's'} left"
-    holds = [rules.holds(play, seat, game.dice) for seat in (0, 1)]
     return Scene(
         names=names,
         score=score,
         time=time if time in (SHOOT_OUT, FULL_TIME) else rolls_left,
-        holding=rules.holding,
-        holds=holds,
-        badges=[rules.pitch.badges.get(held, 0) for held in holds],
-        ball=_towards_goal(rules.pitch.positions[play.ball], play.attacker),
+        common=" | ".join(common),
+        held=held,
+        badges=badges,
+        ball=_ball(game, play),
         attacker=play.attacker,
-        status=status,
+        status=_status(state, names),
         level=game.level,
         weights={die: list(game.weights[die]) for die in game.wild},
     )

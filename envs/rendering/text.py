@@ -21,6 +21,8 @@ def scoreboard(scene: Scene) -> str:
 
 def pitch(scene: Scene) -> list[str]:
     """The ball is an O, with an arrow for the way that it is going."""
+    if scene.ball is None:
+        return []
     rows = [list(row) for row in PITCH]
     along, across = scene.ball
     x = 2 + round(min(max(along, 0), 1) * (len(PITCH[0]) - 5))
@@ -28,6 +30,10 @@ def pitch(scene: Scene) -> list[str]:
     rows[y][x] = "O"
     rows[y][x - 1 if scene.attacker else x + 1] = "<" if scene.attacker else ">"
     return ["".join(row) for row in rows]
+
+
+def fields(scene: Scene) -> list[str]:
+    return [scene.common, *scene.held] if scene.common else scene.held
 
 
 def weights(scene: Scene) -> list[str]:
@@ -40,8 +46,5 @@ def weights(scene: Scene) -> list[str]:
 
 
 def as_text(scene: Scene) -> str:
-    lines = [*scene.commentary, scoreboard(scene), *pitch(scene)]
-    if set(scene.holds) != {"none"}:
-        held = (f"{name} {holds}" for name, holds in zip(scene.names, scene.holds, strict=True))
-        lines.append(f"{scene.holding.capitalize()}: {', '.join(held)}")
+    lines = [*scene.commentary, scoreboard(scene), *pitch(scene), *fields(scene)]
     return "\n".join([*lines, *weights(scene), scene.status])

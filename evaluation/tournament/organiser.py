@@ -15,7 +15,7 @@ from warnings import warn
 
 from dicefootball.agents.solved import check_solvable
 from dicefootball.envs.model.family import Family
-from dicefootball.envs.model.options import StoredGame
+from dicefootball.envs.model.options import StoredGame, naming
 from dicefootball.evaluation.grades import Grade
 from dicefootball.evaluation.grading import grade
 from dicefootball.evaluation.matches import MatchResult, head_to_head
@@ -31,7 +31,7 @@ LOADERS = 2  # entrants whose processes start at once
 
 
 class Marker(StoredGame):
-    FORMAT, FILE = "dicefootball tournament", "tournament.json"
+    FORMAT, FILE, VERSION = "dicefootball tournament", "tournament.json", 2
 
 
 class Pair(Stored):
@@ -117,12 +117,14 @@ def _ranking_that_applies(asked: str, grades: dict[str, Grade | None]) -> str:
 def _claim(folder: Path, family: Family) -> Iterator[Path]:
     with Marker.claim(folder) as marker:
         if marker is None:
-            Marker(game=family.first.name, options=family.options).write(folder / Marker.FILE)
-        elif (marker.game, marker.load()) != (family.first.name, family):
-            raise InputError(
-                f"{folder} holds a tournament of {marker.load()}, whose game, options or dice are "
-                f"not those of {family}. Choose a new folder."
-            )
+            Marker(**naming(family)).write(folder / Marker.FILE)
+        else:
+            earlier = marker.load_as(family.first, folder)
+            if (marker.game, earlier) != (family.first.name, family):
+                raise InputError(
+                    f"{folder} holds a tournament of {earlier}, whose game, options or dice are "
+                    f"not those of {family}. Choose a new folder."
+                )
         yield folder
 
 

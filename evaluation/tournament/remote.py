@@ -1,6 +1,7 @@
 """An agent in a worker process, behind the same interface as one in ours."""
 
 import json
+import pickle
 import sys
 
 import numpy as np
@@ -18,14 +19,8 @@ class Remote(Agent):
     def __init__(self, process: Process, family: Family, word: str, trust: bool) -> None:
         self._process = process
         process.exchange(None, timeout=STARTING)
-        request = {
-            "game": family.first.name,
-            "options": family.options,
-            "agent": word,
-            "trust": trust,
-            "path": [place for place in sys.path if isinstance(place, str)],  # as Python does
-        }
-        reply = process.exchange(worker.LOAD, json.dumps(request).encode())
+        path = [place for place in sys.path if isinstance(place, str)]  # as Python does
+        reply = process.exchange(worker.LOAD, pickle.dumps((family, word, trust, path)))
         self.remembers, self.most_matches = json.loads(reply)
 
     def begin(self, matches: int) -> None:

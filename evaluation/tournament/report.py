@@ -7,7 +7,7 @@ from typing import Any
 
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
-from dicefootball.envs.model.options import StoredGame
+from dicefootball.envs.model.options import StoredGame, naming
 from dicefootball.evaluation.grades import Grade
 from dicefootball.evaluation.tournament import tables
 from dicefootball.evaluation.tournament.entrants import Entrant
@@ -21,7 +21,7 @@ from dicefootball.support.version import VERSION
 class Results(StoredGame):
     """It also has the fields of Standings."""
 
-    FORMAT = "dicefootball results"
+    FORMAT, VERSION = "dicefootball results", 2
 
     dicefootball: str
     seed: int
@@ -39,12 +39,7 @@ def write(
 
     game = family.first
     results = {k: v for k, v in asdict(standings).items() if k not in ("computed", "report")}
-    header: dict[str, Any] = {
-        "dicefootball": VERSION,
-        "game": game.name,
-        "options": family.options,
-        "seed": int(seed),
-    }
+    header: dict[str, Any] = {"dicefootball": VERSION, **naming(family), "seed": int(seed)}
     Results(**header, **results).write(out / "results.json")
     storage.write(out / "results.csv", tables.as_csv(standings, game.kinds))
     storage.write(out / "results.md", tables.as_markdown(standings))

@@ -1,6 +1,7 @@
-"""The process in which one entrant's code runs. Nothing that it sends or is sent is pickled."""
+"""The process in which one entrant's code runs. Nothing that it sends back is unpickled."""
 
 import json
+import pickle
 import struct
 import sys
 from typing import IO
@@ -10,7 +11,6 @@ import numpy as np
 from dicefootball.agents.foreign.hints import Hints
 from dicefootball.agents.loading import load_agent
 from dicefootball.envs.columns import columns_of
-from dicefootball.envs.model.options import load_family
 from dicefootball.support.arrays import Ints, Vectors
 from dicefootball.support.processes import DONE, receive, send, serve
 
@@ -31,10 +31,8 @@ def _parse_question(data: bytes, columns: int) -> tuple[Vectors, Ints]:
 
 
 def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
-    request = json.loads(receive(requests)[1])
-    sys.path[:] = request["path"]
-    family = load_family(request["game"], request["options"])
-    agent = load_agent(family, request["agent"], Hints(request["trust"]))
+    family, word, trust, sys.path[:] = pickle.loads(receive(requests)[1])
+    agent = load_agent(family, word, Hints(trust))
     columns = len(columns_of(family.first).index)
     send(replies, DONE, json.dumps([agent.remembers, agent.most_matches]).encode())
     while True:

@@ -118,12 +118,12 @@ TRAIN, SWEEP = "train pocket --out out", 'games = ["pocket"]'
         (
             "grade pocket a.py:p",
             {"a.py": "import sys\nsys.exit(0)"},
-            "a.py, line 2: The agent exit",
+            "a.py, line 2: The code exit",
         ),
         (
             "watch torino a.py:p a.py:p",
             {"a.py": "def p(o): exit()"},
-            "a.py, line 1: The agent exit",
+            "a.py, line 1: The code exit",
         ),
         (f"{TRAIN} --opponent a.py:p", {"a.py": "def p(o):\n 1 / 0"}, "a.py, line 2: ZeroDivision"),
         (f"{TRAIN} --resume", {"out/run.json": header("run")}, "damaged, game: This is missing"),

@@ -11,7 +11,7 @@ from dicefootball.training.config import ALGORITHMS
 from support import ROOT, quick_if
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-TRAINING_PAGES = "tutorial.md", "interop.md", "benchmark.md"
+TRAINING_PAGES = "tutorial.md", "interop.md", "benchmark.md", "own-game.md"
 
 
 def blocks(page, language):

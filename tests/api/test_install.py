@@ -60,6 +60,9 @@ def test_an_installed_package_trains_and_holds_a_tournament(source, tmp_path):
     cup = "tournament", "pocket", "run", "optimal", "--half-length=3", "--out=cup", "--json"
     printed = call(*command, *cup, **how)
     assert json.loads(printed)["ranking"] == ["optimal", "run"]
+    shutil.copy(ROOT / "examples/own_game.py", tmp_path)
+    graded = call(*command, "grade", "own_game.py:GAME", "odds", "--half-length=5", "--json", **how)
+    assert json.loads(graded)["exploitability"] == pytest.approx(0.171574098716, abs=1e-9)
     entry = "benchmark", "dqn", "--tasks=torino_loaded", "--budgets=100", "--seeds=0", "--out=card"
     assert len(json.loads(call(*command, *entry, "--json", **how))["comparisons"]) == 7
     assert list(site.rglob("kernels.advance*.nbi")), "compiled code is kept for the next run"

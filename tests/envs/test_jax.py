@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 from reference import AGAINST_RANDOM
 from scipy import stats
-from tiny import tiny
 
 import dicefootball
 from dicefootball import InputError
@@ -21,7 +20,7 @@ from dicefootball.envs.model.options import load_family
 from dicefootball.envs.model.state import State
 from dicefootball.envs.observations import observer_of
 from dicefootball.solver import exact
-from support import assert_frequencies, house_dice, quick_if, table_of
+from support import assert_frequencies, house_dice, quick_if, table_of, tiny_game
 
 ENVS = 40_000
 LOADED_SHOT = house_dice("torino_aimed", shot=[5, 1, 0, 1, 1, 3])
@@ -90,7 +89,7 @@ def matches(family, players, count, **how):
     ),
 )
 def test_results_are_the_solvers_and_observations_the_other_engines(name, options, reward, count):
-    family = Family.of(tiny(**options)) if name == "tiny" else load_family(name, options)
+    family = Family.of(tiny_game(**options)) if name == "tiny" else load_family(name, options)
     returns, levels = matches(family, players := policies(family.first), count, reward=reward)
     for game in family:
         here = returns[levels == (-1 if game.level is None else game.level)]

@@ -8,7 +8,6 @@ import pytest
 import tiny as rulebook
 from open_spiel.python import policy as spiel_policy
 from open_spiel.python.algorithms import expected_game_score, exploitability
-from tiny import tiny
 
 from dicefootball.agents.baselines import RANDOM, SECOND
 from dicefootball.agents.loading import load_policies
@@ -16,16 +15,16 @@ from dicefootball.envs.adapters.openspiel import SpielGame
 from dicefootball.envs.engines import jumps
 from dicefootball.envs.engines.batch import Batch
 from dicefootball.envs.engines.match import Match, RandomChance
-from dicefootball.envs.games import rules_of
-from dicefootball.envs.games.rulebook import Outcome, Roll, attacker_chooses
+from dicefootball.envs.games import built_in_spec
 from dicefootball.envs.mix import Mix
+from dicefootball.envs.model.declarations import RulebookError
 from dicefootball.envs.model.family import Family
-from dicefootball.envs.model.graph import RulebookError
 from dicefootball.envs.model.state import State
 from dicefootball.envs.observations import observer_of
 from dicefootball.evaluation.solution import Solution
+from dicefootball.rules import Decision, Outcome, Roll
 from dicefootball.solver import exact
-from support import ROOT, assert_frequencies, load_game, table_of
+from support import ROOT, assert_frequencies, load_game, table_of, tiny_game
 
 # In a half of one roll only the side that kicks off can score, so each side has one attack.
 # The kick die scores 2, 6 or 4 times in 8 after left-left, left-right and right-left.
@@ -37,7 +36,7 @@ FIRST_SCORES = 1 / 2 * (1 / 2 * 4 / 8 + 1 / 4 * 2 / 8)
 SECOND_SCORES = 1 / 2 * 1 / 6 + 1 / 4 * (1 / 2 * 6 / 8)
 WIN, LOSS = FIRST_SCORES * (1 - SECOND_SCORES), SECOND_SCORES * (1 - FIRST_SCORES)
 BY_HAND = WIN, 1 - WIN - LOSS, LOSS
-GAMES = tiny(), tiny(9), tiny(3, tiebreak=True)
+GAMES = tiny_game(), tiny_game(9), tiny_game(3, tiebreak=True)
 
 
 def solved(game):
@@ -49,11 +48,11 @@ def coin(observations):
 
 
 def test_the_solver_agrees_with_hand_arithmetic():
-    assert solved(tiny()) == pytest.approx(BY_HAND)
+    assert solved(tiny_game()) == pytest.approx(BY_HAND)
     # At best a penalty is the game [[2, 6], [4, 0]] / 8, worth 3/8 if one aims left half the time.
     # So the middle scores 3 times in 16, and beats the wing's 1 in 6.
-    solution = Solution(tiny())
-    column = observer_of(tiny()).columns.index
+    solution = Solution(tiny_game())
+    column = observer_of(tiny_game()).columns.index
     for kind, chance in {"route": 1, "aim": 1 / 2, "dive": 1 / 4, "catch": 1}.items():
         asked = solution.observations[:, column[f"decision={kind}"]] > 0
         level = solution.observations[:, column["lead"]] == 0
@@ -100,16 +99,16 @@ def test_openspiel():
         def action_probabilities(self, state, player_id=None):
             return {1: 1.0}
 
-    spiel = SpielGame(tiny())
+    spiel = SpielGame(tiny_game())
     seats = Ones(spiel, [0, 1]), spiel_policy.UniformRandomPolicy(spiel)
     value, _ = expected_game_score.policy_value(spiel.new_initial_state(), seats)
     assert value == pytest.approx(WIN - LOSS)
-    ours = exact.exploitability(tiny(), exact.uniform(tiny()))
+    ours = exact.exploitability(tiny_game(), exact.uniform(tiny_game()))
     assert exploitability.exploitability(spiel, seats[1]) == pytest.approx(ours, abs=1e-9)
 
 
 def test_every_vector_of_over_64_columns_leads_back_to_its_own_state():
-    game = tiny(4, tiebreak=True)
+    game = tiny_game(4, tiebreak=True)
     states = State.at(game, *np.divmod(np.arange(game.n_indices), game.tables.n_observed))
     vectors = observer_of(game).vectors(states)
     assert vectors.shape[1] > 64
@@ -117,20 +116,20 @@ def test_every_vector_of_over_64_columns_leads_back_to_its_own_state():
 
 
 def instead(ball, turn):
-    return {"turn": lambda s, dice: turn(s) if s.ball == ball else rulebook.turn(s, dice)}
+    return {"turn": lambda s: turn(s) if s.ball == ball else rulebook.turn(s)}
 
 
 @pytest.mark.parametrize(
     ("changes", "reason"),
     [
         (
-            instead("kick 00", lambda s: Roll("kick", [Outcome(s._replace(ball="spot"), "")] * 6)),
+            instead("kick 00", lambda s: Roll([Outcome(s._replace(ball="spot"), "")] * 6)),
             "retakes",
         ),
-        (instead("wing", lambda s: attacker_chooses("route", s, s)), "go round for ever"),
-        (instead("wing", lambda s: Roll("run", [Outcome(s, "")] * 8)), "8 faces"),
+        (instead("wing", lambda s: Decision.by_attacker("route", s, s)), "go round for ever"),
+        (instead("wing", lambda s: Roll([Outcome(s, "")] * 8)), "8 outcomes"),
         (
-            instead("wing", lambda s: Roll("run", [Outcome(rulebook.State(0, "spot"), "")] * 6)),
+            instead("wing", lambda s: Roll([Outcome(rulebook.State(0, "spot"), "")] * 6)),
             "not alike",
         ),
         ({"shoot_out_kick": rulebook.RULES.kick_off}, "must be a penalty"),
@@ -142,13 +141,13 @@ def instead(ball, turn):
 )
 def test_the_compiler_refuses_what_we_cannot_support(changes, reason):
     with pytest.raises(RulebookError, match=reason):
-        exact.equilibrium(tiny(**changes))
+        exact.equilibrium(tiny_game(**changes))
 
 
 def test_only_a_rulebooks_folder_and_its_baselines_name_its_positions_and_dice():
     names, rulebooks = set(), ("torino", "pocket")
     for name in rulebooks:
-        names |= {*rules_of(name).pitch.positions, *load_game(name, {}).dice.all_weights}
+        names |= {*built_in_spec(name).pitch.positions, *load_game(name, {}).dice.all_weights}
     found = {}
     for top in ("support", "envs", "solver", "agents", "evaluation", "training", "api"):
         for path in (ROOT / top).rglob("*.py"):

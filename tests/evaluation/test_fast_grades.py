@@ -5,12 +5,11 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from tiny import tiny
 
 import dicefootball
 from dicefootball import InputError
 from dicefootball.solver import exact
-from support import IDS, ONE_LEVEL, WILD, load_game, network, table_of
+from support import IDS, ONE_LEVEL, WILD, load_game, network, table_of, tiny_game
 
 FEW = {"start_level": 3, "num_levels": 5, "half_length": 6}
 
@@ -19,7 +18,7 @@ FEW = {"start_level": 3, "num_levels": 5, "half_length": 6}
 @pytest.mark.parametrize("tiebreak", [False, True])
 def test_a_state_is_skipped_only_if_its_result_is_certain(name, tiebreak):
     options = {"half_length": 7, "tiebreak": tiebreak}
-    game = tiny(**options) if name == "tiny" else load_game(name, options | ONE_LEVEL[name])
+    game = tiny_game(**options) if name == "tiny" else load_game(name, options | ONE_LEVEL[name])
     skipped = exact.reachable(game) & game.scoreboards.decided[:, None]
     _, _, lead = game.scoreboards.contents
     # Under random play whatever can happen does, so only a certain result has this value.

@@ -13,9 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from dicefootball.agents.agent import name_of
-from dicefootball.agents.code import Code, Program
-from dicefootball.agents.imports import INSTALLED
+from dicefootball.support.by_value import packed
+from dicefootball.support.code import Code, Program
 from dicefootball.support.errors import InputError, unknown
+from dicefootball.support.imports import INSTALLED
 from dicefootball.training.benchmark import functions, ours
 from dicefootball.training.parcels import Parcel
 
@@ -88,10 +89,8 @@ def _of_code(word: str) -> Entry:
 def _of_function(function: Learn) -> Entry:
     inner = function.func if isinstance(function, partial) else function
     folder = _folder_of(getattr(inner, "__module__", None) or "__main__")
-    packed = functions.packed(function)
-    return Entry(
-        name_of(inner), functions.digest(function), Parcel.of_code(folder), function=packed
-    )
+    whole = packed(function, "The entry")
+    return Entry(name_of(inner), functions.digest(function), Parcel.of_code(folder), function=whole)
 
 
 def _folder_of(module: str) -> Path:

@@ -1,35 +1,15 @@
-"""Carries a function from a script or a notebook to a worker, and says whether it has changed."""
+"""Says whether a function from a script or a notebook has changed."""
 
 import hashlib
 import io
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from collections.abc import Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
 import numpy as np
 
-from dicefootball.agents.imports import INSTALLED
-from dicefootball.support.errors import InputError
-
-
-def packed(function: Callable[..., Any]) -> bytes:
-    """With all that it uses of the user's own modules, so that each run has a fresh copy."""
-    with ExitStack() as stack:
-        already = cloudpickle.list_registry_pickle_by_value()
-        for name, module in list(sys.modules.items()):
-            if _is_users(name) and name not in already and module.__name__ == name:
-                cloudpickle.register_pickle_by_value(module)
-                stack.callback(cloudpickle.unregister_pickle_by_value, module)
-        try:
-            return bytes(cloudpickle.dumps(function))
-        except Exception as error:
-            raise InputError(
-                f"The entry cannot be sent to a worker ({error}). Make such things inside the "
-                "function, or give it as file.py:name."
-            ) from error
+from dicefootball.support.by_value import is_users
 
 
 def digest(thing: object) -> str:
@@ -56,7 +36,7 @@ class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
         if not isinstance(thing, FunctionType | type | ModuleType):
             return None
         home = thing.__name__ if isinstance(thing, ModuleType) else thing.__module__
-        if not _is_users(home):
+        if not is_users(home):
             return None
         if id(thing) in self._met:
             return self._met[id(thing)]
@@ -82,14 +62,3 @@ def _names(code: CodeType) -> Iterator[str]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _names(constant)
-
-
-def _is_users(module: str | None) -> bool:
-    """Whether it is neither Python's, nor ours, nor an installed library."""
-    if module is None or module == "__main__":
-        return True
-    if module.partition(".")[0] in (*sys.stdlib_module_names, "dicefootball"):
-        return False
-    spec = getattr(sys.modules.get(module), "__dict__", {}).get("__spec__")
-    file = str(getattr(spec, "origin", None))
-    return file.endswith(".py") and not file.startswith(INSTALLED)

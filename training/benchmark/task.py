@@ -4,7 +4,7 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from dicefootball.agents.agent import Agent
-from dicefootball.agents.baselines import handwritten
+from dicefootball.agents.baselines import baseline_names
 from dicefootball.agents.loading import load_policies
 from dicefootball.agents.sources import members_of, source_of
 from dicefootball.envs.mix import Mix
@@ -127,7 +127,7 @@ def _check_options(options: dict[str, Any], *known: str) -> None:
 
 
 def _allowed_opponent(family: Family, given: Any) -> Mix[Agent]:
-    baselines = [name for name in handwritten(family.first) if name != "heuristic"]
+    baselines = [name for name in baseline_names(family.first) if name != "heuristic"]
     for member in members_of(given).members:
         if isinstance(member, str | os.PathLike):
             kind, place, _, responses = source_of(family.first, member)

@@ -4,21 +4,28 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
-from dicefootball.envs.games import GAMES
+from dicefootball.envs.games import IDS
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.levels import TRAINING
 from dicefootball.envs.model.options import load_family
-from dicefootball.support.errors import InputError
-from dicefootball.support.schema import Schema, known_version, plain_keys, word
+from dicefootball.envs.model.specs import anchored, spec_of
+from dicefootball.rules import GameSpec
+from dicefootball.support.errors import InputError, one_of
+from dicefootball.support.schema import Schema, known_version, plain, plain_keys
 from dicefootball.support.toml import read_toml
 from dicefootball.training.config import Config, load_config
 from dicefootball.training.measures import warn_if_not_for_training
 
 MAX_RUNS = 10_000
 
-Games = Annotated[tuple[Annotated[str, word("game", *GAMES)], ...], Field(min_length=1)]
+
+def _game(word: str) -> str:
+    return word if ":" in word or word.endswith(".py") else one_of("game", plain(word), IDS)
+
+
+Games = Annotated[tuple[Annotated[str, AfterValidator(_game)], ...], Field(min_length=1)]
 Seeds = Annotated[
     tuple[Annotated[int, Field(ge=0, lt=2**63, strict=True)], ...], Field(min_length=1)
 ]
@@ -55,7 +62,7 @@ def read_plan(path: Path, overrides: dict[str, Any]) -> list[Job]:
     if len({name.lower() for name in sweep.settings}) < max(1, len(sweep.settings)):
         raise InputError(f"{path} needs settings whose names differ by more than letter case.")
 
-    jobs: list[Job] = []
+    jobs, specs = list[Job](), dict[str, GameSpec]()
     for name, table in sweep.settings.items():
         source, settings = f"{path}, settings.{name}", plain_keys(table)
         if not re.fullmatch(r"\w[\w.=+-]{0,63}", name):  # it becomes a folder's name
@@ -69,10 +76,18 @@ def read_plan(path: Path, overrides: dict[str, Any]) -> list[Job]:
             options["dice"] = path.parent / options["dice"]
         if len(jobs) + len(coverage.games) * len(coverage.seeds) > MAX_RUNS:
             raise InputError(f"{path} asks for more than the limit of {MAX_RUNS:,} runs.")
-        for game in dict.fromkeys(coverage.games):
+        for game in dict.fromkeys(_spec(word, path, specs) for word in coverage.games):
             family = load_family(game, options | overrides, usual=TRAINING)
             warn_if_not_for_training(family)
             config = load_config(game, settings, source)
             for seed in dict.fromkeys(coverage.seeds):
                 jobs.append(Job(name, family, config.model_copy(update={"seed": seed})))
     return jobs
+
+
+def _spec(word: str, path: Path, by_name: dict[str, GameSpec]) -> GameSpec:
+    """A file's path is from the sweep file. A game's name becomes a folder's, so it is unique."""
+    spec = spec_of(anchored(word, path.parent))
+    if by_name.setdefault(spec.name.lower(), spec) is not spec:
+        raise InputError(f"{path} has two games named {spec.name}. Give each its own name.")
+    return spec

@@ -29,7 +29,7 @@ class SameDice:
         return None, None
 
     def roll(self, codes: None, clock: Array, node: Array, stream: Stream) -> Array:
-        first, count = at(self._spans, jnp.minimum(clock, HORIZON), node)
+        first, count = at(self._spans, jnp.minimum(clock, len(self._spans) - 1), node)
         high, low = stream.first >> 16, stream.first & 0xFFFF
         slot = first + (high * count + (low * count >> 16) >> 16)  # a 64-bit product's top half
         return at(self._slots, slot, stream.second >= at(self._slots, slot, 2))

@@ -1,6 +1,6 @@
 """Where the ball can be in Pocket, and how a match is drawn."""
 
-from dicefootball.envs.games.rulebook import Pitch
+from dicefootball.rules import Pitch
 
 PITCH = Pitch(
     positions={

@@ -1,18 +1,12 @@
 """Pocket Sports Football: positional dice move the ball, and the defender chooses to tackle."""
 
+from functools import partial
 from typing import NamedTuple
 
 from dicefootball.envs.games.pocket.dice import STAR, PocketDice
-from dicefootball.envs.games.pocket.pitch import PITCH
-from dicefootball.envs.games.rulebook import (
-    Decision,
-    Outcome,
-    Roll,
-    Rulebook,
-    attacker_chooses,
-    defender_chooses,
-)
+from dicefootball.rules import Decision, Field, Outcome, Roll, Rulebook
 
+POSITIONS = ("defence", "midfield", "wing", "forward", "area")
 CARDS = ("none", "one", "two")
 # Where the other side has the ball after a turnover.
 OPPOSITE = {
@@ -71,23 +65,27 @@ def turn(state: State, dice: PocketDice) -> Roll[State] | Decision[State]:
     tackle = move(state, state.ball, "tackle")
     match state.phase:
         case "challenge":
-            return defender_chooses("tackle", move(state, state.ball), tackle)
+            return Decision.by_defender("tackle", move(state, state.ball), tackle)
         case "inside the area":
-            return defender_chooses("area", goalie(state), tackle)
+            return Decision.by_defender("area", goalie(state), tackle)
         case "free kick":
-            return attacker_chooses("free_kick", highlights(state), shoot(state))
+            return Decision.by_attacker("free_kick", highlights(state), shoot(state))
         case "tackle":
-            return Roll("tackle", [tackle_roll(state, f) for f in dice.tackle], by_defender=True)
+            outcomes = [tackle_roll(state, f) for f in dice.tackle]
+            return Roll(outcomes, die="tackle", by_defender=True)
         case "shoot":
-            return Roll("shoot", [shoot_roll(state, f) for f in dice.shoot])
+            return Roll([shoot_roll(state, f) for f in dice.shoot], die="shoot")
         case "highlights":
-            return Roll("highlights", [highlights_roll(state, f) for f in dice.highlights])
+            return Roll([highlights_roll(state, f) for f in dice.highlights], die="highlights")
         case "goalie":
-            return Roll("goalie", [goalie_roll(state, f) for f in dice.goalie], by_defender=True)
+            outcomes = [goalie_roll(state, f) for f in dice.goalie]
+            return Roll(outcomes, die="goalie", by_defender=True)
         case "penalty":
-            return Roll("goalie", [penalty_roll(state, f) for f in dice.goalie], by_defender=True)
+            outcomes = [penalty_roll(state, f) for f in dice.goalie]
+            return Roll(outcomes, die="goalie", by_defender=True)
         case _:
-            return Roll(state.ball, [positional_roll(state, f) for f in getattr(dice, state.ball)])
+            faces = getattr(dice, state.ball)
+            return Roll([positional_roll(state, f) for f in faces], die=state.ball)
 
 
 def positional_roll(state: State, face: str) -> Outcome[State]:
@@ -163,22 +161,22 @@ def penalty_roll(state: State, face: str) -> Outcome[State]:
     return Outcome(goal_kick(state), "the penalty is saved")
 
 
-RULES = Rulebook[State, PocketDice](
-    dice=PocketDice,
-    pitch=PITCH,
-    deals=lambda dice: [State(0)],
-    kick_off=kick_off,
-    shoot_out_kick=penalty,
-    turn=turn,
-    is_penalty=lambda state: state.phase == "penalty",
-    extra_time=True,
-    decisions={
-        "tackle": ("play on", "tackle"),
-        "area": ("goalie", "tackle"),
-        "free_kick": ("highlights", "shoot"),
-    },
-    last_dice=("defence", "midfield", "wing", "forward", "tackle"),
-    holding="cards",
-    holding_labels=CARDS,
-    holds=lambda state, side, dice: CARDS[state.cards[side]],
-)
+def rulebook(dice: PocketDice) -> Rulebook[State]:
+    return Rulebook(
+        starts=[State(0)],
+        kick_off=kick_off,
+        turn=partial(turn, dice=dice),
+        decisions={
+            "tackle": ("play on", "tackle"),
+            "area": ("goalie", "tackle"),
+            "free_kick": ("highlights", "shoot"),
+        },
+        fields=[
+            Field("position", POSITIONS, lambda state: state.ball),
+            Field("cards", CARDS, lambda state, side: CARDS[state.cards[side]], per_seat=True),
+        ],
+        shown_rolls=("defence", "midfield", "wing", "forward", "tackle"),
+        is_penalty=lambda state: state.phase == "penalty",
+        shoot_out_kick=penalty,
+        extra_time=True,
+    )

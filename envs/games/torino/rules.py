@@ -1,19 +1,13 @@
 """Torino: an opening roll finds the shooter, the keeper is placed, and a shot roll decides."""
 
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
-from dicefootball.envs.games.rulebook import (
-    FACES,
-    Decision,
-    Outcome,
-    Roll,
-    Rulebook,
-    attacker_chooses,
-)
 from dicefootball.envs.games.torino.dice import TorinoDice
-from dicefootball.envs.games.torino.pitch import PITCH
+from dicefootball.rules import Decision, Field, Outcome, Roll, Rulebook
 
+FACES = (1, 2, 3, 4, 5, 6)
 ODDS, EVENS = 0, 1
 SHOT_DICE = ("shot", "other_shot")
 ON_TARGET = {
@@ -25,6 +19,10 @@ ON_TARGET = {
     "left corner": (1, 6),
     "penalty spot": FACES,
 }
+POSITIONS = (
+    *("centre", "shirt 5", "shirt 7", "shirt 8", "shirt 9", "shirt 10"),
+    *("right corner", "left corner", "penalty spot"),
+)
 
 
 class State(NamedTuple):
@@ -50,9 +48,9 @@ def penalty(state: State, side: int) -> State:
 
 def turn(state: State, dice: TorinoDice) -> Roll[State] | Decision[State]:
     if state.ball == "centre":
-        return Roll("opening", opening_roll(state))
+        return Roll(opening_roll(state), die="opening")
     if state.ball == "shirt 5":
-        return attacker_chooses(
+        return Decision.by_attacker(
             "pass", state._replace(ball="shirt 8"), state._replace(ball="shirt 10")
         )
     if state.keeper is None:
@@ -62,7 +60,7 @@ def turn(state: State, dice: TorinoDice) -> Roll[State] | Decision[State]:
             defender="keeper",
         )
     die = state.aim if dice.shot_dice == "aimed" else state.dealt[state.attacker]
-    return Roll(SHOT_DICE[die], [shot_roll(state, face) for face in FACES], called="shot")
+    return Roll([shot_roll(state, face) for face in FACES], die=SHOT_DICE[die], name="shot")
 
 
 def opening_roll(state: State) -> list[Outcome[State]]:
@@ -93,22 +91,21 @@ def dealt_die(state: State, side: int, dice: TorinoDice) -> str:
     return f"die {state.dealt[side]}" if dice.shot_dice == "dealt" else "none"
 
 
-RULES = Rulebook[State, TorinoDice](
-    dice=TorinoDice,
-    pitch=PITCH,
-    deals=deals,
-    kick_off=give_ball,
-    shoot_out_kick=penalty,
-    turn=turn,
-    is_penalty=lambda state: state.ball == "penalty spot",
-    extra_time=False,
-    decisions={
-        "keeper": ("odds", "evens"),
-        "pass": ("shirt 8", "shirt 10"),
-        "aim": ("die 0", "die 1"),
-    },
-    last_dice=("opening", "shot"),
-    holding="die",
-    holding_labels=("none", "die 0", "die 1"),
-    holds=dealt_die,
-)
+def rulebook(dice: TorinoDice) -> Rulebook[State]:
+    return Rulebook(
+        starts=deals(dice),
+        kick_off=give_ball,
+        turn=partial(turn, dice=dice),
+        decisions={
+            "keeper": ("odds", "evens"),
+            "pass": ("shirt 8", "shirt 10"),
+            "aim": ("die 0", "die 1"),
+        },
+        fields=[
+            Field("position", POSITIONS, lambda state: state.ball),
+            Field("die", ("die 0", "die 1"), partial(dealt_die, dice=dice), per_seat=True),
+        ],
+        shown_rolls=("opening", "shot"),
+        is_penalty=lambda state: state.ball == "penalty spot",
+        shoot_out_kick=penalty,
+    )

@@ -1,0 +1,177 @@
+"""Asks a rulebook about one state. A mistake gets one line, with the state and the cause."""
+
+import traceback
+from collections.abc import Callable
+from itertools import product
+from typing import Any, NamedTuple
+
+from dicefootball.envs.model.declarations import (
+    FACES,
+    RulebookError,
+    fault_in_weights,
+    labels_of,
+)
+from dicefootball.rules import Decision, Field, GameSpec, Outcome, Roll
+from dicefootball.support.code import is_library
+
+MAX_STATE_LENGTH = 2_000  # characters, as it is printed
+StateOfPlay = Any  # a rulebook's own, with an `attacker`
+
+
+class Reading(NamedTuple):
+    """All that the rules say of a state."""
+
+    turn: Roll[Any] | Decision[Any]
+    # After each face, or each pair of the attacker's action and the defender's. Rolls have six.
+    following: list[StateOfPlay]
+    weights: tuple[float, ...]  # of those six
+    restarts: list[StateOfPlay]  # each seat's kick-off, and then each seat's shoot-out kick
+    is_penalty: bool
+    labels: dict[str, tuple[str, str]]  # by field, each seat's. A common field's are the same.
+    keeper: tuple[str, float] | None
+
+
+class Reader:
+    def __init__(self, spec: GameSpec) -> None:
+        self._spec, self._rules = spec, spec.rules
+        self._declared = {field.name: set(labels_of(field)) for field in spec.rules.fields}
+
+    def read(self, state: StateOfPlay) -> Reading:
+        try:
+            return self._read(state)
+        except Exception as error:
+            cause = error if isinstance(error, RulebookError) else _raised("A rule", error)
+            raise RulebookError(f"At {brief(state)}: {cause}") from error
+
+    def _read(self, state: StateOfPlay) -> Reading:
+        rules, pitch = self._rules, self._spec.pitch
+        if len(repr(state)) > MAX_STATE_LENGTH:
+            raise RulebookError(
+                f"The state has grown past {MAX_STATE_LENGTH:,} characters. Keep no history in it."
+            )
+        turn = _ask("turn(state)", rules.turn, state)
+        if isinstance(turn, Roll):
+            following, weights = self._rolled(turn)
+        elif isinstance(turn, Decision):
+            following, weights = self._chosen(turn), ()
+        else:
+            raise RulebookError(f"turn gave {turn!r:.80}, and not a Roll or a Decision.")
+        restarts = self._restarts(state)
+        for later in (*following, *restarts):
+            check_state(later)
+        return Reading(
+            turn,
+            following,
+            weights,
+            restarts,
+            is_penalty=bool(
+                rules.is_penalty and _ask("is_penalty(state)", rules.is_penalty, state)
+            ),
+            labels={field.name: self._labels(field, state) for field in rules.fields},
+            keeper=pitch.keeper(state) if pitch and pitch.keeper else None,
+        )
+
+    def _restarts(self, state: StateOfPlay) -> list[StateOfPlay]:
+        kick_off, kick = self._rules.kick_off, self._rules.shoot_out_kick
+        kick_offs = [_ask("kick_off(state, seat)", kick_off, state, seat) for seat in (0, 1)]
+        if kick is None:  # there can be no shoot-out, so any will do
+            return kick_offs * 2
+        return kick_offs + [_ask("shoot_out_kick(state, seat)", kick, state, x) for x in (0, 1)]
+
+    def _rolled(self, roll: Roll[Any]) -> tuple[list[StateOfPlay], tuple[float, ...]]:
+        """A roll of fewer than six outcomes is filled up with faces that never come."""
+        outcomes, count = roll.outcomes, len(roll.outcomes)
+        if not all(isinstance(outcome, Outcome) for outcome in outcomes):
+            raise RulebookError("A Roll takes a list of Outcomes. Write Outcome(state) for each.")
+        if not 1 <= count <= FACES:
+            raise RulebookError(f"The roll has {count} outcomes, and may have from one to six.")
+        if any(outcome.goal not in (False, True) for outcome in outcomes):
+            raise RulebookError("An outcome's goal is True or False. Only the attacker can score.")
+        weights = self._weights(roll)
+        if len(weights) != count:
+            of_die = f", those of the die {roll.die!r}" if roll.die else ""
+            raise RulebookError(
+                f"The roll has {count} outcomes, but {len(weights)} weights{of_die}."
+            )
+        states = [outcome.state for outcome in outcomes]
+        return states + states[-1:] * (FACES - count), six_weights(weights)
+
+    def _weights(self, roll: Roll[Any]) -> Any:
+        dice = self._spec.dice
+        if roll.die is None:
+            weights = [1] * len(roll.outcomes) if roll.weights is None else list(roll.weights)
+            if fault := fault_in_weights(weights):
+                raise RulebookError(f"The roll {fault}.")
+            return weights
+        if roll.weights is not None:
+            raise RulebookError("A roll takes a die or weights, but not both.")
+        if roll.die not in dice:
+            raise RulebookError(f"Unknown die {roll.die!r}. The game's dice are {list(dice)}.")
+        return dice[roll.die]
+
+    def _chosen(self, decision: Decision[Any]) -> list[StateOfPlay]:
+        kinds = decision.attacker, decision.defender
+        if kinds == (None, None):
+            raise RulebookError("The decision asks neither the attacker nor the defender.")
+        for kind in kinds:
+            if kind is not None and kind not in self._rules.decisions:
+                raise RulebookError(f"The decision {kind!r} was not declared in decisions.")
+        actions = product(*((0, 1) if kind else (0, 0) for kind in kinds))
+        return [
+            _ask("then(attacker's action, defender's action)", decision.then, *pair)
+            for pair in actions
+        ]
+
+    def _labels(self, field: Field, state: StateOfPlay) -> tuple[str, str]:
+        if field.per_seat:
+            call = f"The field {field.name}'s read(state, seat)"
+            labels = str(_ask(call, field.read, state, 0)), str(_ask(call, field.read, state, 1))
+        else:
+            labels = (str(_ask(f"The field {field.name}'s read(state)", field.read, state)),) * 2
+        for label in labels:
+            if label not in self._declared[field.name]:
+                raise RulebookError(
+                    f"The label {label!r:.80} was not declared for the field {field.name!r}."
+                )
+        return labels
+
+
+def six_weights(weights: Any) -> tuple[float, ...]:
+    return (*map(float, weights), *[0.0] * (FACES - len(weights)))
+
+
+def check_state(state: StateOfPlay) -> None:
+    try:
+        hash(state)
+    except TypeError as error:
+        raise RulebookError(
+            f"The state {brief(state)} is not hashable ({error}). Use tuples and frozensets."
+        ) from None
+    attacker = getattr(state, "attacker", None)
+    if not (isinstance(attacker, int) and attacker in (0, 1)):
+        raise RulebookError(f"{brief(state)} is not a state whose attacker is 0 or 1.")
+
+
+def brief(state: StateOfPlay) -> str:
+    return _one_line(f"{state!r:.300}")
+
+
+def _ask(call: str, rule: Callable[..., Any], *arguments: Any) -> Any:
+    try:
+        return rule(*arguments)
+    except Exception as error:
+        raise RulebookError(_raised(call, error, rule)) from error
+
+
+def _raised(call: str, error: Exception, rule: object = None) -> str:
+    """A rule that takes other arguments never runs, so its place is where it was defined."""
+    frames = traceback.extract_tb(error.__traceback__)
+    places = [(frame.filename, frame.lineno) for frame in frames if not is_library(frame.filename)]
+    if not places and (code := getattr(rule, "__code__", None)):
+        places = [(code.co_filename, code.co_firstlineno)]
+    where = " ({}, line {})".format(*places[-1]) if places else ""
+    return _one_line(f"{call} raised {type(error).__name__}: {error}{where}")
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
