@@ -89,8 +89,9 @@ def show(record: Record, delay: float) -> None:
         else:
             now = scene.score, scene.time.split(",")[0]
             print(*scene.commentary, *[f"  {scoreboard(scene)}"] * (now != before), sep="\n")
-            if record.game.digest and fields(scene) != was_shown:  # our commentary tells ours
-                print(f"  {' | '.join(fields(scene)) or 'no field is set'}")
+            # Our own games' commentary already tells how their fields change.
+            if record.game.digest and fields(scene) not in (was_shown, []):
+                print(f"  {' | '.join(fields(scene))}")
             before, was_shown = now, fields(scene)
         sys.stdout.flush()
         time.sleep(delay)

@@ -11,6 +11,7 @@ from dicefootball.envs.games import built_in_spec
 from dicefootball.envs.games.built_in import BuiltIn
 from dicefootball.envs.games.dice import Dice
 from dicefootball.envs.model.clock import HALF_LENGTH, Clock, Period, compile_clock, list_periods
+from dicefootball.envs.model.graph import kinds_of_decision
 from dicefootball.envs.model.scoreboards import Scoreboards
 from dicefootball.envs.model.tables import Tables, check_shoot_out, compile_tables, digest_of
 from dicefootball.rules import GameSpec, Rulebook
@@ -97,8 +98,7 @@ class Game:
     @cached_property
     def kinds(self) -> list[str]:
         """The kinds of decision that these dice can lead to."""
-        asked = {shown["decision"] for shown in self.tables.shown}
-        return [kind for kind in self.rules.decisions if kind in asked]
+        return kinds_of_decision(self.rules)
 
     @property
     def options(self) -> dict[str, Any]:

@@ -1,11 +1,20 @@
 """Walks a rulebook into a graph, and refuses one that we could not play or grade."""
 
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
-from typing import NamedTuple
+from itertools import product
+from typing import Any, NamedTuple
 
 from dicefootball.envs.model.declarations import NONE, RulebookError, seen_as
-from dicefootball.envs.model.readings import Reader, Reading, StateOfPlay, brief, check_state
-from dicefootball.rules import Decision, GameSpec, Roll
+from dicefootball.envs.model.readings import (
+    Reader,
+    Reading,
+    StateOfPlay,
+    action_pairs,
+    brief,
+    check_state,
+)
+from dicefootball.rules import Decision, GameSpec, Roll, Rulebook
 
 MAX_NODES = 30_000  # the engines pack a node's number into 15 bits
 
@@ -146,3 +155,21 @@ class Graph:
                 f"The penalty at {brief(node.state)} can lead to another. Penalties are taken "
                 "after the whistle too, so retakes could go on for ever."
             )
+
+
+@lru_cache(maxsize=16)
+def kinds_of_decision(rules: Rulebook[Any]) -> list[str]:
+    """Those that play can lead to. It walks only the states, so games can be listed quickly."""
+    restarts = [*product(filter(None, (rules.kick_off, rules.shoot_out_kick)), (0, 1))]
+    asked, states = set[str | None](), [*rules.starts]
+    seen = set(states)
+    for state in states:  # grows as it is walked
+        later = {restart(state, seat) for restart, seat in restarts}
+        if isinstance(turn := rules.turn(state), Decision):
+            asked |= {turn.attacker, turn.defender}
+            later |= {turn.then(*actions) for actions in action_pairs(turn)}
+        else:
+            later |= {outcome.state for outcome in turn.outcomes}
+        states += later - seen
+        seen |= later
+    return [kind for kind in rules.decisions if kind in asked]

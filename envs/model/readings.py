@@ -116,7 +116,7 @@ class Reader:
         for kind in kinds:
             if kind is not None and kind not in self._rules.decisions:
                 raise RulebookError(f"The decision {kind!r} was not declared in decisions.")
-        actions = product(*((0, 1) if kind else (0, 0) for kind in kinds))
+        actions = action_pairs(decision)
         return [
             _ask("then(attacker's action, defender's action)", decision.then, *pair)
             for pair in actions
@@ -134,6 +134,12 @@ class Reader:
                     f"The label {label!r:.80} was not declared for the field {field.name!r}."
                 )
         return labels
+
+
+def action_pairs(decision: Decision[Any]) -> list[tuple[int, int]]:
+    """The attacker's and the defender's, four in all. A side that is not asked takes action 0."""
+    attackers = (0, 1) if decision.attacker else (0, 0)
+    return list(product(attackers, (0, 1) if decision.defender else (0, 0)))
 
 
 def six_weights(weights: Any) -> tuple[float, ...]:

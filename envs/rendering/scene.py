@@ -121,7 +121,7 @@ def _status(state: State, names: Names) -> str:
 
 def _scene(state: State, names: Names, score: str) -> Scene:
     game, time = state.game, state.game.periods[state.period].name
-    play = game.tables.nodes[state.node].state
+    play, _, _, over = game.tables.nodes[state.node]
     labels, pitch = game.tables.readings[play].labels, game.spec.pitch
     common, held, badges = [], [], list[str | int]((0, 0))
     for field in game.rules.fields:
@@ -132,7 +132,7 @@ def _scene(state: State, names: Names, score: str) -> Scene:
             held.append(f"{field.name.capitalize()}: {names[0]} {first}, {names[1]} {second}")
             for seat in (0, 1):
                 badges[seat] = badges[seat] or (pitch.badges.get(own[seat], 0) if pitch else 0)
-        elif field.name != POSITION:
+        elif field.name != POSITION and not over:  # matches that end differently share a node
             common.append(f"{field.name}: {first}")
     rolls_left = f"{time}, {state.clock} roll{'' if state.clock == 1 else 's'} left"
     return Scene(

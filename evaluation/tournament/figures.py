@@ -1,5 +1,7 @@
 """The report's figures, as SVG."""
 
+import textwrap
+
 import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
@@ -17,6 +19,7 @@ from dicefootball.support.text import printable
 
 MAPS, LABEL_WIDTH = 4, 32
 NUMBERED = 14  # the largest field whose heat map has room for numbers
+TITLE_WIDTH = 38
 
 
 def head_to_head(standings: Standings) -> str:
@@ -80,13 +83,15 @@ def policy_maps(game: Game, visits: Floats, table: Floats, grade: Grade) -> str:
                 interpolation="none",
             )
         no, yes = game.rules.decisions[kind]
-        column[0].set_title(
-            f"{words.place(game, words.Situation(kind, position, ''))}\n{held}".strip(), fontsize=9
-        )
+        where = words.place(game, words.Situation(kind, position, ""))
+        lines = textwrap.wrap(held, TITLE_WIDTH, max_lines=2, placeholder=" …")
+        column[0].set_title("\n".join([where, *lines]), fontsize=9)
         column[1].set_xlabel(f"rolls left\norange: {no}, purple: {yes}")
+    for axes in grid[:, len(situations) :].flat:
+        axes.set_axis_off()
     for axes, name in zip(grid[:, 0], ("this agent", "optimal"), strict=True):
         axes.set(ylabel=f"{name}\nlead", yticks=LEADS, xlim=extent[1::-1])
-    figure.subplots_adjust(left=0.065, right=0.99, top=0.87, bottom=0.19)
+    figure.subplots_adjust(left=0.065, right=0.99, top=0.83, bottom=0.19)
     return svg(figure, crop=False)
 
 
