@@ -27,9 +27,13 @@ SMALLER = {  # by task and budget, where a larger model would fit the noise
 
 
 def learn(task: Any) -> Planner:
-    torch.set_flush_denormal(True)  # chances that shrink towards 0 would slow the fit
     reader = Reader(task.game)
     settings = SMALLER.get((task.game, task.budget), SETTINGS[task.game])
     passages, dice = play(task, reader)
     seen = counted(passages, dice, reader.most_cards, settings.longest)
-    return Planner(reader, seen, fit(seen, settings))
+    torch.set_flush_denormal(True)  # chances that shrink towards 0 would slow the fit
+    try:
+        model = fit(seen, settings)
+    finally:
+        torch.set_flush_denormal(False)
+    return Planner(reader, seen, model)
