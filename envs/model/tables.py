@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dicefootball.envs.games.dice import RAREST_KICK
 from dicefootball.envs.model.clock import ASK, ROLL, SPOT_KICK, Due, what_is_due
 from dicefootball.envs.model.declarations import RulebookError, labels_of
 from dicefootball.envs.model.graph import Graph, Node
@@ -132,7 +133,10 @@ def check_shoot_out(moves: Moves, chances: Floats) -> None:
     kicks = moves.restart[:, SPOT_KICK : SPOT_KICK + 2]
     while (moves.due[0, kicks] == ASK).any():
         kicks = np.unique(moves.chosen[kicks])
-    is_taken = moves.due[0, kicks, None] == ROLL
-    possible, goals = is_taken & (chances[moves.die[kicks]] > 0), moves.goal[kicks] != 0
-    if not ((possible & goals).any(axis=-1) & (possible & ~goals).any(axis=-1)).all():
-        raise RulebookError("A shoot-out might never end: some kick always scores, or never does.")
+    is_taken = moves.due[0, kicks] == ROLL
+    scores = (chances[moves.die[kicks]] * (moves.goal[kicks] != 0)).sum(axis=-1) * is_taken
+    if (np.minimum(scores, 1 - scores) < RAREST_KICK - 1e-12).any():
+        raise RulebookError(
+            "A shoot-out might never end: whatever the sides choose, a kick needs a chance of at "
+            f"least {RAREST_KICK:.1%} to score, and to miss."
+        )

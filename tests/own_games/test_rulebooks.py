@@ -158,6 +158,12 @@ def test_options_that_a_game_lacks_are_refused():
             dicefootball.env(game(), **options)
 
 
+def test_a_shoot_out_that_would_all_but_hang_is_refused():
+    hopeless = replace(tiny.GAME, dice={**tiny.GAME.dice, "kick": [1, 1, 1, 1, 1, 1e9]})
+    with pytest.raises(InputError, match="never end"):
+        dicefootball.solve(hopeless, half_length=1, tiebreak=True)
+
+
 def test_a_pickle_needs_none_of_the_users_code():
     spec = runpy.run_path(str(ROOT / "examples/own_game.py"))["GAME"]
     for original in spec, tiny.GAME:
