@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Exit, Option, Typer
 
 from dicefootball.cli import output
 from dicefootball.cli.command import COMMANDS, command
@@ -20,12 +20,27 @@ from dicefootball.cli.flags import (
     Trust,
     Workers,
 )
+from dicefootball.support.version import VERSION
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"dicefootball {VERSION}")
+        raise Exit
+
+
+def _before_a_command(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Two dice football games whose agents can be graded exactly."""
 
 
 def app_for(first_word: str | None) -> Typer:
     """With only the command that is named, if one is, since Typer is slow to build each."""
     app = Typer(add_completion=False, pretty_exceptions_enable=False)
-    app.callback(help="Two dice football games whose agents can be graded exactly.")(lambda: None)
+    app.callback()(_before_a_command)
     for name, call in COMMANDS.items():
         if first_word == name or first_word not in COMMANDS:
             app.command()(call)

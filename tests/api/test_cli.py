@@ -2,6 +2,7 @@ import json
 import re
 import subprocess
 import sys
+from importlib import metadata
 
 import pytest
 
@@ -75,6 +76,10 @@ def test_a_mistake_gets_one_line_and_status_2(cli, capsys, line, message):
     printed = capsys.readouterr()
     assert (stop.value.code, printed.out, printed.err.count("\n")) == (2, "", 1)
     assert message in printed.err
+
+
+def test_the_version_is_the_installed_one(cli):
+    assert cli("--version") == f"dicefootball {metadata.version('dicefootball')}\n"
 
 
 LIBRARIES = "jax torch stable_baselines3 numba matplotlib distributed"

@@ -10,7 +10,7 @@ from dicefootball.cli import main
 from dicefootball.training.config import ALGORITHMS
 from support import ROOT, quick_if
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 TRAINING_PAGES = "tutorial.md", "interop.md", "benchmark.md", "own-game.md"
 
 
