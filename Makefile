@@ -25,7 +25,8 @@ demo:
 		random never-tackle always-tackle heuristic optimal --rank-by skill --out $$out/pocket-tournament; \
 	$(BIN)/dicefootball tournament torino_loaded trained=$$out/torino_loaded \
 		random odds evens heuristic optimal --rank-by skill --out $$out/torino_loaded-tournament; \
-	$(BIN)/python examples/what_was_learned.py $$out/torino_loaded $$out/pocket
+	$(BIN)/dicefootball grade pocket $$out/pocket --out $$out/pocket-report; \
+	$(BIN)/dicefootball grade torino_loaded $$out/torino_loaded --out $$out/torino_loaded-report
 
 test:
 	$(call install,$(VENV),dev,$(WITH))

@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.levels import levels_in_words
+from dicefootball.evaluation import grade_table
+from dicefootball.evaluation.choices import Choices
 from dicefootball.evaluation.mistakes import NEGLIGIBLE, Mistake
 from dicefootball.evaluation.tallies import Tally
 from dicefootball.support.arrays import Floats
@@ -56,6 +60,21 @@ class Grade:
     worst_levels: list[Level] = field(default_factory=list)  # the most exploitable first
     by_level: list[Level] = field(default_factory=list)  # all of them, in order
     skill_interval: tuple[float, float] | None = None  # 95%, from resampling those levels
+    report: Path | None = field(default=None, compare=False)
+
+    def __repr__(self) -> str:
+        return grade_table.as_text(self)
+
+    def _repr_html_(self) -> str:
+        return grade_table.as_html(self)
+
+
+class Graded(NamedTuple):
+    """A grade, with the choices that a report draws, if they were asked for."""
+
+    grade: Grade
+    choices: Choices | None
+    choices_by_game: Sequence[Choices] = ()  # a sampled grade has none
 
 
 def grade_from(family: Family, total: Tally, by_game: Sequence[Tally] = ()) -> Grade:

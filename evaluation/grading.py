@@ -14,7 +14,7 @@ from dicefootball.agents.solved import check_solvable
 from dicefootball.envs.mix import Mix
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
-from dicefootball.evaluation.grades import Grade, against_from, grade_from
+from dicefootball.evaluation.grades import Grade, Graded, against_from, grade_from
 from dicefootball.evaluation.tallies import (
     PolicyTables,
     Tally,
@@ -40,13 +40,14 @@ def grade(
     opponent_name: str = "",
     *,
     with_greedy: bool = True,
+    with_choices: bool = False,
     threads: int = 1,
-) -> Grade:
+) -> Graded:
     def tally(tabulated: Tabulated) -> tuple[Tally, Tally]:
         """Of the policy as given, and of its greedy version."""
         game, mine, theirs = tabulated
         greedy = grade_game(game, mine.map(_likeliest), theirs) if with_greedy else Tally()
-        return grade_game(game, mine, theirs), greedy
+        return grade_game(game, mine, theirs, with_choices), greedy
 
     def summed_up(by_game: Sequence[Tally]) -> Grade:
         total = _mean(by_game)
@@ -54,10 +55,13 @@ def grade(
         whole = grade_from(family, total, by_game)
         return replace(whole, against=against, upper_bound=len(agent) > 1)
 
-    pairs = list(in_order(threads, tally, tables_by_game(family, agent, opponent)))
-    as_given = summed_up([given for given, _ in pairs])
+    # A report counts every visit, even to a state where the result is already certain.
+    tables = tables_by_game(family, agent, opponent, skips_decided=not with_choices)
+    pairs = list(in_order(threads, tally, tables))
+    as_given = [given for given, _ in pairs]
     greedy = summed_up([greedy for _, greedy in pairs]) if with_greedy else None
-    return replace(as_given, greedy=greedy, reading=reading_of(agent))
+    whole = replace(summed_up(as_given), greedy=greedy, reading=reading_of(agent))
+    return Graded(whole, _mean(as_given).choices, [x.choices for x in as_given if x.choices])
 
 
 def exploitation_of(family: Family, agent: Mix[Agent], threads: int = 1) -> Tally:
@@ -70,12 +74,15 @@ def exploitation_of(family: Family, agent: Mix[Agent], threads: int = 1) -> Tall
 
 
 def tables_by_game(
-    family: Family, agent: Mix[Agent], opponent: Mix[Agent] | None = None
+    family: Family,
+    agent: Mix[Agent],
+    opponent: Mix[Agent] | None = None,
+    skips_decided: bool = True,
 ) -> Iterator[Tabulated]:
     """One game at a time. After the first, a policy is only spot-checked for sampling."""
     check_solvable(family)
     for place, game in enumerate(track(family, "Solving")):
-        survey = Survey(skips_decided=True, spot_check_seed=place if place else None)
+        survey = Survey(skips_decided, spot_check_seed=place if place else None)
         table_of = methodcaller("table", game, survey)
         yield Tabulated(game, agent.map(table_of), opponent.map(table_of) if opponent else None)
 

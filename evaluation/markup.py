@@ -1,8 +1,12 @@
-"""Tables in CSV, Markdown and LaTeX, in which a user's text stays text."""
+"""Tables as plain text, CSV, Markdown and LaTeX, in which a user's text stays text."""
 
 import html
+import io
 import re
+import shutil
+import sys
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from dicefootball.support.text import printable
 
@@ -27,6 +31,12 @@ GLYPH = r"""% \glyph takes a character from the first font that has it, or else 
 BOUNDS = str.maketrans({"≤": r"\le", "≥": r"\ge"})
 
 
+class Table(NamedTuple):
+    header: list[str]
+    rows: list[list[str]]
+    words: int  # the columns of text, which come before those of numbers
+
+
 def figure(
     value: float | None, places: int = 4, interval: tuple[float, float] | None = None
 ) -> str:
@@ -34,6 +44,21 @@ def figure(
         return "n/a"
     span = f" [{interval[0]:z.{places}f}, {interval[1]:z.{places}f}]" if interval else ""
     return f"{value:z.{places}f}{span}"
+
+
+def text_table(header: Sequence[str], rows: Rows, words: int) -> str:
+    """The first `words` columns are text, and the rest are numbers."""
+    from rich import box, console, table, text  # slow to import
+
+    drawn = table.Table(box=box.SIMPLE_HEAD)
+    for i, name in enumerate(header):
+        drawn.add_column(name, justify="left" if i < words else "right", overflow="fold")
+    for row in rows:
+        drawn.add_row(*map(text.Text, row))
+    page = io.StringIO()
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 500
+    console.Console(file=page, width=width, color_system=None, force_jupyter=False).print(drawn)
+    return page.getvalue().removesuffix("\n")
 
 
 def csv_text(text: str) -> str:

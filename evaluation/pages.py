@@ -43,6 +43,12 @@ def style() -> Iterator[None]:
         yield
 
 
+def short(text: str, width: int) -> str:
+    """A label that fits a figure. Its end is kept, since a path's or a percentage's says most."""
+    text, head = printable(text), (width - 1) // 2
+    return text if len(text) <= width else f"{text[:head]}…{text[head + 1 - width :]}"
+
+
 def svg(figure: Figure, crop: bool = True) -> str:
     text = io.StringIO()
     metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))

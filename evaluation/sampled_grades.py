@@ -12,11 +12,10 @@ from dicefootball.agents.solved import check_solvable
 from dicefootball.envs.model.family import MAX_SOLVED, Family
 from dicefootball.envs.model.game import Game
 from dicefootball.evaluation.blocks import Block, Means
-from dicefootball.evaluation.grades import Grade, against_from, grade_from
+from dicefootball.evaluation.grades import Graded, against_from, grade_from
 from dicefootball.evaluation.grading import reading_of
-from dicefootball.evaluation.mistakes import Regrets
 from dicefootball.evaluation.sampling import Sides, checked_sample, sample_matches
-from dicefootball.evaluation.tallies import Tally, bounds, weighted_sum
+from dicefootball.evaluation.tallies import Tally, bounds, charged, weighted_sum
 from dicefootball.solver import exact
 from dicefootball.solver.exact import Strategy
 from dicefootball.solver.regret import worth
@@ -24,12 +23,12 @@ from dicefootball.support.arrays import Floats, Ints
 
 
 def sampled_grade(
-    family: Family, sides: Sides, opponent_name: str, matches: int, seed: int
-) -> Grade:
+    family: Family, sides: Sides, opponent_name: str, matches: int, seed: int, with_choices: bool
+) -> Graded:
     """Of the first side, against the second, which has no memory."""
     check_solvable(family)
     matches = checked_sample(matches)
-    cases = _Cases(family, sides)
+    cases = _Cases(family, sides, with_choices)
     regrets = weighted_sum(cases.charge(sample_matches(family, sides, matches, seed), 1 / matches))
     *by_kind, regret_error, value_error, ceiling_error, random_error = cases.means.stderr.tolist()
 
@@ -47,20 +46,22 @@ def sampled_grade(
             "ceiling_stderr": ceiling_error,
             "random_stderr": random_error,
         }
-    return replace(
+    grade = replace(
         grade_from(family, total),
         reading=reading_of(sides.first),
         against=replace(against_from(total, opponent_name, len(sides.second) > 1), **errors),
         matches=matches,
         regret_stderr=dict(zip(family.first.kinds, by_kind, strict=True)),
     )
+    return Graded(grade, total.choices)
 
 
 class _Cases:
     """A case is a game and a member of the opponent. Each has its own best reply."""
 
-    def __init__(self, family: Family, sides: Sides) -> None:
+    def __init__(self, family: Family, sides: Sides, with_choices: bool) -> None:
         self._family, self._opponent = family, sides.second
+        self._with_choices = with_choices
         self._bounds = dict[int, Tally]()  # of each case that has been solved
         self.count = len(family) * len(self._opponent)
         # Of each match's regret by kind, its whole regret, its value, ceiling and random value.
@@ -76,7 +77,8 @@ class _Cases:
             for _, block in run:
                 self._add(_costs(game, block, best, visits, chances), self._bounds[case])
             mean_play = chances / np.maximum(visits, 1)
-            yield Tally(regrets=Regrets.of(game, best, mean_play, visits)), weight
+            weights = visits if self._with_choices else None
+            yield charged(game, best, mean_play, visits, weights), weight
 
     def all_bounds(self) -> Iterator[tuple[Tally, float]]:
         for case in range(self.count):

@@ -8,7 +8,7 @@ from dicefootball.envs.model.clock import HALVES
 from dicefootball.envs.model.game import Game
 from dicefootball.evaluation import words
 from dicefootball.solver import exact
-from dicefootball.solver.matrix_games import TIE
+from dicefootball.solver.regret import matters
 from dicefootball.support.arrays import Floats
 
 LEADS = np.arange(2, -3, -1)
@@ -17,16 +17,21 @@ RARE = 0.01
 MAX_SITUATIONS = 60
 
 
-def policy_map(game: Game, table: Floats, visits: Floats, nodes: list[int], half: str) -> Floats:
-    """[lead, rolls left] the chance of action 1, averaged by visits. NaN where there are none."""
+def by_lead_and_clock(game: Game, amounts: Floats, half: str) -> Floats:
+    """Adds up [scoreboard] into [lead, rolls left], for one half and the LEADS."""
     period, clock, lead = game.scoreboards.contents
     in_half = np.array([p.name == half for p in game.periods])[period]
-    scoreboards = np.flatnonzero(in_half & (abs(lead) <= LEADS[0]))
-    weights = visits[scoreboards][:, nodes]
-    where = LEADS[0] - lead[scoreboards], clock[scoreboards]
-    played, seen = np.zeros((2, len(LEADS), game.half_length + 1))
-    np.add.at(played, where, (weights * table[scoreboards][:, nodes]).sum(axis=1))
-    np.add.at(seen, where, weights.sum(axis=1))
+    shown = np.flatnonzero(in_half & (abs(lead) <= LEADS[0]))
+    sums = np.zeros((len(LEADS), game.half_length + 1))
+    np.add.at(sums, (LEADS[0] - lead[shown], clock[shown]), amounts[shown])
+    return sums
+
+
+def policy_map(game: Game, table: Floats, visits: Floats, nodes: list[int], half: str) -> Floats:
+    """[lead, rolls left] the chance of action 1, averaged by visits. NaN where there are none."""
+    weights = visits[:, nodes]
+    played = by_lead_and_clock(game, (weights * table[:, nodes]).sum(axis=1), half)
+    seen = by_lead_and_clock(game, weights.sum(axis=1), half)
     return np.asarray(played / np.where(seen > 0, seen, np.nan))
 
 
@@ -42,8 +47,7 @@ def describe(game: Game, full: bool = False) -> Iterator[str]:
         if situation in left_out:
             continue
         kind, place = situation.kind, words.place(game, situation)
-        weights, payoffs = visits[:, nodes], best.payoffs[:, nodes]
-        weights = weights * (abs(payoffs[..., 1, :] - payoffs[..., 0, :]).max(axis=-1) > TIE)
+        weights = visits[:, nodes] * matters(best.payoffs[:, nodes])
         if not weights.any():
             if visits[:, nodes].any():
                 yield f"  {place:<61} makes no difference"

@@ -7,6 +7,7 @@ from itertools import chain
 
 from dicefootball.envs.mix import Mix
 from dicefootball.envs.model.game import Game
+from dicefootball.evaluation.choices import Choices
 from dicefootball.evaluation.mistakes import NEGLIGIBLE, Regrets
 from dicefootball.solver import exact
 from dicefootball.solver.exact import Strategy
@@ -25,6 +26,7 @@ class Tally:
     ceiling: float = 0.0  # against the opponent, the best reply's value
     random_value: float = 0.0  # and that of random play
     regrets: Regrets | None = None
+    choices: Choices | None = None
 
     @property
     def skill(self) -> float | None:
@@ -43,13 +45,21 @@ def weighted_sum(parts: Iterable[tuple[Tally, float]]) -> Tally:
             total.ceiling + weight * part.ceiling,
             total.random_value + weight * part.random_value,
             part.regrets.added_to(total.regrets, weight) if part.regrets else total.regrets,
+            part.choices.added_to(total.choices, weight) if part.choices else total.choices,
         )
     return total
 
 
-def grade_game(game: Game, agent: PolicyTables, opponent: PolicyTables | None = None) -> Tally:
+def grade_game(
+    game: Game, agent: PolicyTables, opponent: PolicyTables | None, with_choices: bool = False
+) -> Tally:
     """Its regrets are against the opponent, or if there is none, against the strongest."""
-    cases = _against_strongest(game, agent) if opponent is None else _against(game, agent, opponent)
+    # Random play meets every state, so it shows even the choices that this opponent never tests.
+    weights = exact.random_visits(game) if with_choices else None
+    if opponent is None:
+        cases = _against_strongest(game, agent, weights)
+    else:
+        cases = _against(game, agent, opponent, weights)
     # These tallies each fill in different fields, and leave the rest at zero.
     return weighted_sum(chain([(exploitation(game, agent), 1.0)], cases))
 
@@ -66,19 +76,29 @@ def bounds(game: Game, opponent: Floats, best: Strategy) -> Tally:
     return Tally(ceiling=best.value, random_value=random.value)
 
 
-def _against_strongest(game: Game, agent: PolicyTables) -> Iterator[tuple[Tally, float]]:
+def charged(
+    game: Game, best: Strategy, table: Floats, visits: Floats, weights: Floats | None
+) -> Tally:
+    """What a policy loses at its visits. Given weights to average them by, also its choices."""
+    choices = None if weights is None else Choices.of(game, best, table, visits, weights)
+    return Tally(regrets=Regrets.of(game, best, table, visits), choices=choices)
+
+
+def _against_strongest(
+    game: Game, agent: PolicyTables, weights: Floats | None
+) -> Iterator[tuple[Tally, float]]:
     best = exact.equilibrium(game)
-    for table, weight in agent:
+    for table, part in agent:
         visits = exact.visits(game, table, punisher(game, best, table))
-        yield Tally(regrets=Regrets.of(game, best, table, visits)), weight
+        yield charged(game, best, table, visits, weights), part
 
 
 def _against(
-    game: Game, agent: PolicyTables, opponent: PolicyTables
+    game: Game, agent: PolicyTables, opponent: PolicyTables, weights: Floats | None
 ) -> Iterator[tuple[Tally, float]]:
-    for their_table, their_weight in opponent:
+    for their_table, their_part in opponent:
         best = exact.best_strategy(game, their_table)
-        yield bounds(game, their_table, best), their_weight
-        for table, weight in agent:
+        yield bounds(game, their_table, best), their_part
+        for table, part in agent:
             visits = exact.visits(game, table, their_table)
-            yield Tally(regrets=Regrets.of(game, best, table, visits)), weight * their_weight
+            yield charged(game, best, table, visits, weights), part * their_part

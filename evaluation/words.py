@@ -43,6 +43,14 @@ def situations(game: Game) -> dict[Situation, list[int]]:
     return {situation: groups[situation] for situation in ordered}
 
 
+def spots(game: Game) -> dict[tuple[str, str], list[int]]:
+    """The same nodes, grouped only by their kind of decision and their position."""
+    groups = dict[tuple[str, str], list[int]]()
+    for (kind, position, _), nodes in situations(game).items():
+        groups.setdefault((kind, position), []).extend(nodes)
+    return groups
+
+
 def _field_in_words(field: Field, shown: dict[str, str]) -> str:
     if field.per_seat:
         mine, theirs = (shown[name] for name in seen_as(field))
@@ -78,6 +86,13 @@ def choice(game: Game, kind: str, chance: float, places: int = 0) -> str:
     first, second = game.rules.decisions[kind]
     action, percent = (second, 100 * chance) if chance >= 0.5 else (first, 100 - 100 * chance)
     return action if round(percent, places) == 100 else f"{action} {percent:.{places}f}%"
+
+
+def played_and_best(game: Game, kind: str, own: float, best: float) -> tuple[str, str]:
+    """The first is NaN if the choice never arises, and the second if it makes no difference."""
+    if math.isnan(own):
+        return "never arises", ""
+    return choice(game, kind, own), "either" if math.isnan(best) else choice(game, kind, best)
 
 
 def contrasted(game: Game, kind: str, own: float, best: float) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from dicefootball.envs.model.game import Game
 from dicefootball.solver.exact import Strategy
 from dicefootball.solver.layout import layout_of
 from dicefootball.solver.matrix_games import TIE
-from dicefootball.support.arrays import Floats, Ints, Small
+from dicefootball.support.arrays import Flags, Floats, Ints, Small
 from dicefootball.support.jit import compiled
 
 
@@ -15,6 +15,11 @@ def worth(payoffs: Floats, chance: Floats) -> Floats:
     first, second = payoffs[..., 0, :], payoffs[..., 1, :]
     value: Floats = (first + chance[..., None] * (second - first)).min(axis=-1)
     return value
+
+
+def matters(payoffs: Floats) -> Flags:
+    """Whether the two actions differ in value, against any reply."""
+    return np.asarray(abs(payoffs[..., 1, :] - payoffs[..., 0, :]).max(axis=-1) > TIE)
 
 
 @compiled

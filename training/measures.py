@@ -80,7 +80,7 @@ def _graded(family: Family, policy: Agent, opponent: Mix[Agent | None] | None) -
 
 
 def _against_strongest(family: Family, policy: Agent) -> list[float | None]:
-    graded = grade(family, Mix([policy]), with_greedy=False)
+    graded = grade(family, Mix([policy]), with_greedy=False).grade
     return [graded.skill, graded.exploitability, *graded.regret.values()]
 
 
@@ -88,7 +88,7 @@ def _against(family: Family, policy: Agent, opponent: Mix[Agent]) -> list[float 
     """Empty if the opponent samples its actions, since then no result against it is exact."""
     with suppress(UnrepeatableError):
         fitted = opponent.map(lambda member: member.fitted(family))
-        graded = grade(family, Mix([policy]), fitted, with_greedy=False)
+        graded = grade(family, Mix([policy]), fitted, with_greedy=False).grade
         result = graded.against
         assert result is not None
         return [result.value, result.ceiling, result.share, *graded.learned.values()]

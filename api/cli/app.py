@@ -102,6 +102,9 @@ def grade(
     against: Annotated[
         str | None, Option(metavar="AGENT", help="Measure regret from the best reply to this.")
     ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Write a report with pictures there.")
+    ] = None,
     sample: Sample = None,
     seed: Seed = 0,
     outputs: Annotated[

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from dicefootball.evaluation.markup import figure, text_table
 from dicefootball.support.text import printable
 
 if TYPE_CHECKING:  # --help should not wait for Numba
@@ -57,7 +57,7 @@ def run(result: Run, **_: Any) -> None:
     if result.skill is not None:
         said.append(f"Its skill, against the strongest opponent, is {result.skill:.3f}.")
         if "levels" in last and "own_skill" in last:
-            own = _figure(last["own_skill"], 3)
+            own = figure(last["own_skill"], 3)
             said.append(f"That is on the test levels, and on its own it is {own}.")
         elif "levels" in last:
             said.append("That is on the test levels.")
@@ -75,62 +75,11 @@ def solution(solved: Solution, full: bool, **_: Any) -> None:
 
 
 def grade(result: Grade, **_: Any) -> None:
-    print(printable(f"Read as {result.reading}."))
-    if result.levels:
-        print(f"On {result.levels}.")
-    columns = (
-        {"As given": result, "Greedy": result.greedy} if result.greedy else {"Estimate": result}
-    )
-    figures = [_figures(grade) for grade in columns.values()]
-    if result.against:
-        how = f", in {result.matches:,} matches, ± one standard error" if result.matches else ""
-        print(
-            printable(f"Value, share, regret and learned are against {result.against.agent}{how}.")
-        )
-    _table(["", *columns], ([name, *(f[name] for f in figures)] for name in figures[0]), words=1)
-    if result.matches:
-        print("Exploitability is unknown: a fixed opponent cannot see an exploitable mix.")
-    elif result.skill is None:
-        print("No decision matters in this game, so there is no skill to measure.")
-    if result.upper_bound or (result.against and result.against.upper_bound):
-        print("≤ and ≥ mark bounds: they suppose a reply that knows which member it faces.")
-    if result.skill_interval:
-        low, high = result.skill_interval
-        print(f"Skill's 95% interval, from resampling these levels: {low:z.4f} to {high:z.4f}.")
-    if len(result.worst_levels) > 1:
-        worst = (f"{x.level} ({x.exploitability:.4f})" for x in result.worst_levels)
-        print(f"Worst levels, by exploitability: {', '.join(worst)}.")
-    print("Costliest mistakes, over a match:" if result.mistakes else "It makes no mistakes.")
-    for mistake in result.mistakes:
-        print(f"  {mistake.cost:.6f}  {mistake}")
-
-
-def _figures(grade: Grade) -> dict[str, str]:
-    figures, errors = {}, grade.regret_stderr or {}
-    if against := grade.against:
-        figures["value"] = _figure(against.value, 6, against.stderr if errors else None)
-        ceiling = _figure(against.ceiling, 6, against.ceiling_stderr or None)
-        figures["ceiling"] = f"≤ {ceiling}" if against.upper_bound else ceiling
-        figures["random"] = _figure(against.random, 6, against.random_stderr or None)
-        share = _figure(against.share, 4)
-        figures["share"] = (
-            f"≥ {share}" if against.upper_bound and (against.share or 0) > 0 else share
-        )
-    if grade.exploitability is not None:
-        exploitability, skill = _figure(grade.exploitability, 6), _figure(grade.skill, 4)
-        figures["exploitability"] = f"≤ {exploitability}" if grade.upper_bound else exploitability
-        figures["skill"] = f"≥ {skill}" if grade.upper_bound and grade.skill is not None else skill
-    figures |= {f"regret: {k}": _figure(v, 6, errors.get(k)) for k, v in grade.regret.items()}
-    return figures | {f"learned: {kind}": _figure(v, 4) for kind, v in grade.learned.items()}
+    print(result)
 
 
 def _learned(learned: dict[str, float | None]) -> str:
-    return ", ".join(f"{kind} {_figure(value, 3)}" for kind, value in learned.items())
-
-
-def _figure(value: float | None, places: int, error: float | None = None) -> str:
-    text = "n/a" if value is None else f"{value:z.{places}f}"
-    return text if error is None else f"{text} ± {error:.{places}f}"
+    return ", ".join(f"{kind} {figure(value, 3)}" for kind, value in learned.items())
 
 
 def match(result: MatchResult, a: str, b: str, **_: Any) -> None:
@@ -157,8 +106,6 @@ def standings(result: Standings, game: str, **_: Any) -> None:
 
 
 def sweep(result: Sweep, **_: Any) -> None:
-    from dicefootball.evaluation.markup import figure
-
     against, strongest = [], []
     for line in result.summary:
         names, counts = [line.game, line.setting], [f"{line.runs}", f"{line.seconds:.0f}"]
@@ -194,15 +141,4 @@ def _failures(failed: dict[str, str]) -> None:
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]], words: int) -> None:
-    """The first `words` columns are text, and the rest are numbers."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table(box=box.SIMPLE_HEAD)
-    for i, name in enumerate(header):
-        table.add_column(name, justify="left" if i < words else "right", overflow="fold")
-    for row in rows:
-        table.add_row(*map(Text, row))
-    Console(width=None if sys.stdout.isatty() else 500).print(table)
+    print(text_table(header, list(rows), words))

@@ -1,6 +1,8 @@
 """Values and grades."""
 
+from dataclasses import replace
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
 from dicefootball.agents import loading
@@ -9,6 +11,7 @@ from dicefootball.agents.foreign.hints import Hints
 from dicefootball.envs.engines.match import REWARDS
 from dicefootball.envs.model.options import load_family
 from dicefootball.evaluation import grading
+from dicefootball.evaluation.agent_report.files import GradeFile, write_report
 from dicefootball.evaluation.grades import Grade
 from dicefootball.evaluation.solution import Solution
 from dicefootball.evaluation.true_values import Evaluation
@@ -55,6 +58,7 @@ def grade(
     agent: Any,
     *,
     against: Any = None,
+    out: PathLike | None = None,
     sample: int | None = None,
     seed: int = 0,
     observation: str = "vector",
@@ -72,19 +76,29 @@ def grade(
     """
     family, hints = load_family(game, options), Hints(trust, observation, outputs, normalization)
     threads = checked_threads(num_threads)
+    has_report = out is not None
+    if out is not None:
+        GradeFile.found_in(Path(out))  # a folder of other files is refused before the work is done
+
     if sample is None:
         policy = loading.load_policies(family, agent, hints)
         opponent = None if against is None else loading.load_policies(family, against, Hints(trust))
-        return grading.grade(family, policy, opponent, name_of(against), threads=threads)
+        graded = grading.grade(
+            family, policy, opponent, name_of(against), with_choices=has_report, threads=threads
+        )
+    else:
+        # Only these need the batch engine.
+        from dicefootball.evaluation.sampled_grades import sampled_grade
+        from dicefootball.evaluation.sampling import Sides
 
-    # Only these need the batch engine.
-    from dicefootball.evaluation.sampled_grades import sampled_grade
-    from dicefootball.evaluation.sampling import Sides
+        against = "optimal" if against is None else against
+        mine = loading.load_mix(family, agent, hints)
+        sides = Sides(mine, loading.load_policies(family, against, Hints(trust)))
+        graded = sampled_grade(family, sides, name_of(against), sample, seed, has_report)
 
-    against = "optimal" if against is None else against
-    mine = loading.load_mix(family, agent, hints)
-    sides = Sides(mine, loading.load_policies(family, against, Hints(trust)))
-    return sampled_grade(family, sides, name_of(against), sample, seed)
+    if out is None:
+        return graded.grade
+    return replace(graded.grade, report=write_report(Path(out), family, name_of(agent), graded))
 
 
 def skill(

@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -19,6 +19,7 @@ class BuiltIn(GameSpec):
     """A baseline of ours may also be "module:name", which is imported when it is first needed."""
 
     about: str
+    questions: Mapping[str, str]  # a report's heading for each kind of decision
     path: Path  # of its own dice file
     dice_file: Dice  # the content of that, or of the user's
     rulebook_for: Callable[[Any], Rulebook[Any]]

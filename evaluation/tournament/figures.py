@@ -10,12 +10,11 @@ from dicefootball.envs.model.clock import HALVES
 from dicefootball.envs.model.game import Game
 from dicefootball.evaluation import words
 from dicefootball.evaluation.grades import Grade
-from dicefootball.evaluation.pages import svg
+from dicefootball.evaluation.pages import short, svg
 from dicefootball.evaluation.strategy import LEADS, policy_map
 from dicefootball.evaluation.tournament.standings import Standings
 from dicefootball.solver import exact
 from dicefootball.support.arrays import Floats
-from dicefootball.support.text import printable
 
 MAPS, LABEL_WIDTH = 4, 32
 NUMBERED = 14  # the largest field whose heat map has room for numbers
@@ -96,5 +95,4 @@ def policy_maps(game: Game, visits: Floats, table: Floats, grade: Grade) -> str:
 
 
 def _short(labels: list[str]) -> list[str]:
-    texts = map(printable, labels)
-    return [t if len(t) <= LABEL_WIDTH else f"{t[:12]}…{t[13 - LABEL_WIDTH :]}" for t in texts]
+    return [short(label, LABEL_WIDTH) for label in labels]

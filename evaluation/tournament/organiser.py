@@ -83,7 +83,9 @@ def tournament(
             reasons = " ".join(f"{label!r} failed: {why}" for label, why in failed.items())
             raise InputError(f"Fewer than two agents are left to rank. {reasons}")
         grades = {
-            label: grade(family, entrant.agents(), with_greedy=False) if entrant.is_exact else None
+            label: grade(family, entrant.agents(), with_greedy=False).grade
+            if entrant.is_exact
+            else None
             for label, entrant in track(list(ranked.items()), "Grading")
         }
         rank_by = _ranking_that_applies(terms.rank_by, grades)

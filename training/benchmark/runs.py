@@ -66,7 +66,7 @@ def _graded(cell: Cell, agent: Any) -> Grade:
             "The entry returned an agent with memory, which cannot be graded exactly. Return a "
             "policy: a function of the observation alone."
         )
-    return grade(family, mix, with_greedy=False)
+    return grade(family, mix, with_greedy=False).grade
 
 
 def _measures(graded: Grade) -> dict[str, Any]:

@@ -1,9 +1,8 @@
 """A scorecard as rows of text, and the notes that must go wherever its figures do."""
 
 from statistics import fmean
-from typing import NamedTuple
 
-from dicefootball.evaluation.markup import figure
+from dicefootball.evaluation.markup import Table, figure
 from dicefootball.support.text import printable
 from dicefootball.training.benchmark.protocol import PROTOCOL
 from dicefootball.training.benchmark.results import Difference, Scorecard
@@ -12,12 +11,6 @@ KEY = (
     "A score is the mean skill, clipped to [0, 1]. The numbered columns give it for each budget of "
     "matches. A difference is this entry's score less the other's. A reference does not learn."
 )
-
-
-class Table(NamedTuple):
-    header: list[str]
-    rows: list[list[str]]
-    words: int  # the columns of text, which come before those of numbers
 
 
 def at_least(card: Scorecard, task: str | None = None) -> str:

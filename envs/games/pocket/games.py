@@ -8,6 +8,11 @@ from dicefootball.envs.games.pocket.pitch import PITCH
 from dicefootball.envs.games.pocket.rules import rulebook
 
 POLICIES = "dicefootball.agents.baselines.pocket"
+QUESTIONS = {
+    "tackle": "Where and when does it tackle?",
+    "area": "Does it tackle inside the area?",
+    "free_kick": "What does it do with a free kick?",
+}
 
 
 def _game(name: str, about: str, heuristic: str, wild: tuple[str, ...] = ()) -> BuiltIn:
@@ -18,7 +23,14 @@ def _game(name: str, about: str, heuristic: str, wild: tuple[str, ...] = ()) -> 
     }
     path = Path(__file__).with_name(f"{name}.toml")
     return BuiltIn.read(
-        path, PocketDice, rulebook, pitch=PITCH, baselines=baselines, about=about, wild=wild
+        path,
+        PocketDice,
+        rulebook,
+        pitch=PITCH,
+        baselines=baselines,
+        about=about,
+        questions=QUESTIONS,
+        wild=wild,
     )
 
 

@@ -8,13 +8,25 @@ from dicefootball.envs.games.torino.pitch import PITCH
 from dicefootball.envs.games.torino.rules import EVENS, ODDS, SHOT_DICE, rulebook
 
 POLICIES = "dicefootball.agents.baselines.torino"
+QUESTIONS = {
+    "keeper": "Where does it place the keeper?",
+    "pass": "To whom does shirt 5 pass?",
+    "aim": "Which die does it shoot with?",
+}
 
 
 def _game(name: str, about: str, heuristic: str, wild: tuple[str, ...] = ()) -> BuiltIn:
     baselines = {"odds": ODDS, "evens": EVENS, "heuristic": f"{POLICIES}:{heuristic}"}
     path = Path(__file__).with_name(f"{name}.toml")
     return BuiltIn.read(
-        path, TorinoDice, rulebook, pitch=PITCH, baselines=baselines, about=about, wild=wild
+        path,
+        TorinoDice,
+        rulebook,
+        pitch=PITCH,
+        baselines=baselines,
+        about=about,
+        questions=QUESTIONS,
+        wild=wild,
     )
 
 

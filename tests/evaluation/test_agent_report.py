@@ -1,0 +1,203 @@
+"""A report draws what `solve`, `evaluate` and the policy itself say."""
+
+import json
+from dataclasses import replace
+from html import escape
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+import tiny
+
+import dicefootball
+from dicefootball import InputError
+from dicefootball.cli import main
+from dicefootball.evaluation import pages
+from support import house_dice, network
+
+SHORT = {"half_length": 12}
+MARKUP = r"<b>$\x{$&"
+
+
+@pytest.fixture
+def drawn(monkeypatch):
+    """Matplotlib's figures, by their titles."""
+    figures, svg = {}, pages.svg
+
+    def keep(figure, crop):
+        figures[figure.texts[0].get_text() if figure.texts else "levels"] = figure
+        return svg(figure, crop)
+
+    monkeypatch.setattr(pages, "svg", keep)
+    return figures
+
+
+def stored(grade):
+    return json.loads(grade.report.with_name("grade.json").read_text("utf-8"))
+
+
+def texts(grade, name):
+    svg = ElementTree.parse(grade.report.parent / "figures" / f"{name}.svg")
+    return [node.text for node in svg.iter("{http://www.w3.org/2000/svg}text")]
+
+
+class Truth:
+    """A report's figures for a Pocket policy, from the public arrays alone."""
+
+    def __init__(self, game, policy, against, **options):
+        best = dicefootball.solve(game, **options)
+        if against:
+            best = dicefootball.evaluate(game, None, against, best=True, **options)
+        self.column, self.seen = dicefootball.columns(game), best.observations
+        self.plays, self.best = policy(self.seen)[:, 1], best.probabilities[:, 1]
+        first, second = best.action_values.T
+        self.visits = dicefootball.evaluate(game, policy, against or "optimal", **options).visits
+        self.cost = self.visits * (best.values - first - self.plays * (second - first))
+        at_random = dicefootball.evaluate(game, "random", "random", **options).visits
+        self.weights = at_random * (abs(second - first) > 1e-13)
+
+    def at(self, *columns, where=True):
+        rows = self.seen[:, [self.column[name] for name in columns]].all(axis=1) & where
+        plays, best = (
+            np.average(chances[rows], weights=self.weights[rows])
+            for chances in (self.plays, self.best)
+        )
+        cost, visits = self.cost[rows].sum(), self.visits[rows].sum()
+        return {"plays": plays, "best": best, "cost": cost, "visits": visits}
+
+
+@pytest.mark.parametrize("against", [None, "always-tackle"])
+def test_plotted_values_are_those_of_the_solution_and_the_policy(against, drawn, tmp_path):
+    policy = network("pocket_strict", 0)
+    grade = dicefootball.grade("pocket_strict", policy, against=against, out=tmp_path, **SHORT)
+    truth = Truth("pocket_strict", policy, against, **SHORT)
+
+    for kind, choices in stored(grade)["choices"].items():
+        for card in choices["positions"]:
+            wanted = truth.at(f"decision={kind}", f"position={card['position']}")
+            assert {name: card[name] for name in wanted} == pytest.approx(wanted, abs=1e-6)
+        for parts in choices["positions"], choices["situations"]:
+            assert sum(part["cost"] for part in parts) == pytest.approx(grade.regret[kind])
+
+    wing = truth.at("decision=tackle", "position=wing")
+    said = texts(grade, "1-tackle-where-1")
+    _, cost, _, plays, _, best = said[said.index("wing") :][:6]
+    assert cost == f"{wing['cost']:.4f}"
+    for text, chance in (plays, wing["plays"]), (best, wing["best"]):
+        assert text in (f"tackle {chance:.0%}", f"play on {1 - chance:.0%}")
+
+    # One goal up, with seven rolls left in the second half.
+    lead, clock = (truth.seen[:, truth.column[name]] for name in ("lead", "clock"))
+    moment = (lead == lead[lead > 0].min()) & np.isclose(clock, 7 / 60)
+    wanted = truth.at("decision=tackle", "position=wing", "period=second half", where=moment)
+    maps = [image.get_array() for axes in drawn["tackle at wing"].axes for image in axes.images]
+    plotted = [second_half[1, 7] for second_half in maps[1::2]]
+    assert plotted == pytest.approx([wanted["plays"], wanted["best"], wanted["cost"]], abs=1e-7)
+
+
+def test_the_keeper_is_drawn_on_the_pitch_for_each_die(drawn, tmp_path):
+    grade = dicefootball.grade("torino_loaded", "odds", out=tmp_path, **SHORT)
+    cards = stored(grade)["choices"]["keeper"]["positions"]
+    assert len(cards) == 2 * 7
+    assert {card["plays"] for card in cards} == {0}
+    at_the_spot = {x["case"]: x for x in cards if x["position"] == "penalty spot"}
+    assert [at_the_spot[f"their die: die {die}"]["best"] for die in (0, 1)] == [1, 0]
+    assert at_the_spot["their die: die 0"]["cost"] > at_the_spot["their die: die 1"]["cost"] == 0
+
+    axes = drawn["keeper, their die: die 0"].axes[0]
+    (left, _), (right, line), (_, spot) = (
+        next(text.get_position() for text in axes.texts if text.get_text() == name)
+        for name in ("left corner", "right corner", "penalty spot")
+    )
+    assert left < right
+    assert spot < line
+    assert "not met" in texts(grade, "1-keeper-where-1")  # `odds` gives away no right corner
+    assert not [name for name in stored(grade)["figures"] if "when" in name]
+
+
+def test_a_wild_agent_is_drawn_level_by_level(drawn, tmp_path):
+    policy = network("pocket_wild", 1)
+    grade = dicefootball.grade("pocket_wild", policy, num_levels=3, out=tmp_path, **SHORT)
+    assert [bar.get_height() for bar in drawn["levels"].axes[0].patches] == [
+        level.exploitability for level in grade.by_level
+    ]
+    (dots,) = drawn["free_kick, level by level"].axes[1].collections
+    for level, dot in enumerate(dots.get_offsets().tolist()):
+        wanted = Truth("pocket_wild", policy, None, level=level, **SHORT).at("decision=free_kick")
+        assert dot == pytest.approx([wanted["best"], wanted["plays"]], abs=1e-6)
+    assert level == 2
+    assert f"tackle, its worst level, {grade.worst_levels[0].level}" in drawn
+
+
+def test_a_sampled_report_estimates_the_exact_one(tmp_path):
+    options = {"against": "random", "half_length": 6}
+    agent = dicefootball.mix([("odds", 3), ("evens", 1)])
+    exact, sampled = (
+        stored(dicefootball.grade("torino_aimed", agent, sample=n, out=tmp_path, **options))
+        for n in (None, 4000)
+    )
+    for kind, choices in exact["choices"].items():
+        estimates = {x["situation"]: x for x in sampled["choices"][kind]["situations"]}
+        for wanted in choices["situations"]:
+            assert wanted["plays"] == pytest.approx(0.25)
+            estimate = estimates[wanted["situation"]]
+            assert estimate["cost"] == pytest.approx(wanted["cost"], abs=0.004)
+            assert estimate["visits"] == pytest.approx(wanted["visits"], abs=0.05)
+
+
+def test_a_users_labels_stay_text(tmp_path):
+    decisions = dict.fromkeys(tiny.GAME.rules.decisions, (MARKUP, "b"))
+    game = replace(tiny.GAME, rules=replace(tiny.GAME.rules, decisions=decisions))
+
+    def policy(observations):
+        return np.tile([1.0, 0.0], (len(observations), 1))
+
+    policy.__name__ = "<script>\x1b"
+    grade = dicefootball.grade(game, policy, against=policy, out=tmp_path, half_length=4)
+    for page in grade.report.read_text("utf-8"), grade._repr_html_():
+        assert escape(r"<script>\x1b") in page
+        assert escape(MARKUP) in page
+        assert not [markup for markup in ("<script>", MARKUP, "\x1b") if markup in page]
+    assert MARKUP in texts(grade, stored(grade)["figures"][0].removesuffix(".svg"))
+    assert "\x1b" not in str(grade)
+    assert (stored(grade)["version"], list(stored(grade)["choices"])) == (1, list(decisions))
+
+
+@pytest.mark.parametrize(
+    ("game", "options"),
+    [
+        ("torino", {"half_length": 1, "tiebreak": True}),
+        ("pocket", {"half_length": 1}),
+        ("pocket", {"half_length": 3, "dice": house_dice("pocket", midfield=["shoot"] * 6)}),
+    ],
+)
+def test_games_with_little_to_decide(game, options, tmp_path):
+    grade = dicefootball.grade(game, "random", out=tmp_path, **options)
+    assert "No decision matters" in grade.report.read_text("utf-8")
+    assert all(x["best"] is None for c in stored(grade)["choices"].values() for x in c["positions"])
+
+
+def test_the_command_replaces_only_its_own_files(tmp_path, capsys):
+    out = tmp_path / "report"
+    main(["grade", "pocket", "random", "--half-length=4", f"--out={out}"])
+    assert capsys.readouterr().out.endswith(f"Report: {out / 'report.html'}\n")
+    (out / "figures/mine.svg").touch()
+    main(["grade", "torino_aimed", "odds", "--half-length=4", f"--out={out}", "--json"])
+    printed, file = (
+        json.loads(capsys.readouterr().out),
+        json.loads((out / "grade.json").read_text()),
+    )
+    assert printed.pop("report") == str(out / "report.html")
+    assert printed.items() <= file.items()
+    assert {x.name for x in out.glob("figures/*")} == {"mine.svg", *file["figures"]}
+
+    with pytest.raises(InputError, match="already holds other files"):
+        dicefootball.grade("pocket", "random", out=tmp_path)
+
+
+def test_a_grade_prints_as_a_table():
+    grade = dicefootball.grade("pocket_strict", "always-tackle")
+    rows = [line.split() for line in repr(grade).splitlines()]
+    assert ["skill", "0.4654", "0.4654"] in rows
+    assert len(rows) < 22
+    assert "<td>0.4654</td>" in grade._repr_html_()
