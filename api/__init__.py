@@ -12,41 +12,109 @@ from dicefootball.support.errors import InputError, require
 from dicefootball.support.version import VERSION as _VERSION
 
 if TYPE_CHECKING:
-    from dicefootball.commands.authoring import *
-    from dicefootball.commands.benchmarking import *
-    from dicefootball.commands.learning import *
-    from dicefootball.commands.listing import *
-    from dicefootball.commands.loading import *
-    from dicefootball.commands.measuring import *
-    from dicefootball.commands.ranking import *
-    from dicefootball.commands.showing import *
-    from dicefootball.commands.sweeping import *
-    from dicefootball.environments import *
+    from dicefootball import rules as rules
+    from dicefootball.arguments import AgentLike, GameOptions
+    from dicefootball.commands.authoring import check, register
+    from dicefootball.commands.benchmarking import benchmark
+    from dicefootball.commands.learning import train
+    from dicefootball.commands.listing import columns, dice, games
+    from dicefootball.commands.loading import best_response, load_agent, mix
+    from dicefootball.commands.measuring import evaluate, grade, skill, solve
+    from dicefootball.commands.ranking import match, tournament
+    from dicefootball.commands.showing import play, watch
+    from dicefootball.commands.sweeping import sweep
+    from dicefootball.environments import (
+        batch_env,
+        env,
+        jax_env,
+        openspiel_game,
+        parallel_env,
+        sb3_vec_env,
+    )
+    from dicefootball.envs.adapters.both_seats import BatchFootball, BatchStep
+    from dicefootball.envs.adapters.in_jax import JaxFootball as JaxFootball
+    from dicefootball.envs.adapters.in_jax import JaxState as JaxState
+    from dicefootball.envs.mix import Mix
+    from dicefootball.envs.policy import Policy
+    from dicefootball.evaluation.checking import Check
+    from dicefootball.evaluation.grades import Against, Grade, Level
+    from dicefootball.evaluation.matches import MatchResult
+    from dicefootball.evaluation.mistakes import Mistake
+    from dicefootball.evaluation.playing import Review
+    from dicefootball.evaluation.records import Record
+    from dicefootball.evaluation.solution import Solution
+    from dicefootball.evaluation.tournament.standings import Rating, Standings
+    from dicefootball.evaluation.true_values import Evaluation
+    from dicefootball.training.benchmark.results import Scorecard
+    from dicefootball.training.benchmark.task import Task as Task
     from dicefootball.training.callback import GradeCallback as GradeCallback
+    from dicefootball.training.run import Run
+    from dicefootball.training.sweep.summary import Sweep
 
 __version__ = _VERSION
 _HOMES = {
-    "environments": (
-        "env",
-        "parallel_env",
+    "arguments": ["AgentLike", "GameOptions"],
+    "commands.authoring": ["check", "register"],
+    "commands.benchmarking": ["benchmark"],
+    "commands.learning": ["train"],
+    "commands.listing": ["columns", "dice", "games"],
+    "commands.loading": ["best_response", "load_agent", "mix"],
+    "commands.measuring": ["evaluate", "grade", "skill", "solve"],
+    "commands.ranking": ["match", "tournament"],
+    "commands.showing": ["play", "watch"],
+    "commands.sweeping": ["sweep"],
+    "environments": [
         "batch_env",
-        "sb3_vec_env",
+        "env",
         "jax_env",
         "openspiel_game",
-    ),
-    "commands.listing": ("games", "dice", "columns"),
-    "commands.loading": ("load_agent", "mix", "best_response"),
-    "commands.measuring": ("solve", "evaluate", "grade", "skill"),
-    "commands.ranking": ("match", "tournament"),
-    "commands.authoring": ("check", "register"),
-    "commands.learning": ("train",),
-    "commands.sweeping": ("sweep",),
-    "commands.benchmarking": ("benchmark",),
-    "commands.showing": ("watch", "play"),
+        "parallel_env",
+        "sb3_vec_env",
+    ],
+    "envs.adapters.both_seats": ["BatchFootball", "BatchStep"],
+    "envs.adapters.in_jax": ["JaxFootball", "JaxState"],
+    "envs.mix": ["Mix"],
+    "envs.policy": ["Policy"],
+    "evaluation.checking": ["Check"],
+    "evaluation.grades": ["Against", "Grade", "Level"],
+    "evaluation.matches": ["MatchResult"],
+    "evaluation.mistakes": ["Mistake"],
+    "evaluation.playing": ["Review"],
+    "evaluation.records": ["Record"],
+    "evaluation.solution": ["Solution"],
+    "evaluation.tournament.standings": ["Rating", "Standings"],
+    "evaluation.true_values": ["Evaluation"],
+    "training.benchmark.results": ["Scorecard"],
+    "training.benchmark.task": ["Task"],
+    "training.callback": ["GradeCallback"],
+    "training.run": ["Run"],
+    "training.sweep.summary": ["Sweep"],
 }
-# GradeCallback is public too, but is left out so that `import *` does not need torch.
+# These are public too, but are left out of __all__ so that `import *` needs no extra.
+_EXTRAS = {"GradeCallback": "train", "Task": "train", "JaxFootball": "jax", "JaxState": "jax"}
 __all__ = [
+    "Against",
+    "AgentLike",
+    "BatchFootball",
+    "BatchStep",
+    "Check",
+    "Evaluation",
+    "GameOptions",
+    "Grade",
     "InputError",
+    "Level",
+    "MatchResult",
+    "Mistake",
+    "Mix",
+    "Policy",
+    "Rating",
+    "Record",
+    "Review",
+    "Run",
+    "Scorecard",
+    "Solution",
+    "Standings",
+    "Sweep",
     "batch_env",
     "benchmark",
     "best_response",
@@ -75,16 +143,19 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
-    if name == "GradeCallback":
-        require("train")
-        return import_module("dicefootball.training.callback").GradeCallback
+def _load(name: str) -> Any:
     if name == "rules":
         return import_module("dicefootball.rules")
+    if name in _EXTRAS:
+        require(_EXTRAS[name])
     for home, names in _HOMES.items():
         if name in names:
             return getattr(import_module(f"dicefootball.{home}"), name)
     raise AttributeError(f"module 'dicefootball' has no attribute {name!r}")
+
+
+if not TYPE_CHECKING:  # or a type checker would accept any name
+    __getattr__ = _load
 
 
 def __dir__() -> list[str]:

@@ -1,7 +1,7 @@
 """The named fields of an observation, and their columns in the vector encoding.
 
-They do not depend on the clock or the dice, so one agent can play under any. A wild game has its
-rulebook's columns, and then its chances.
+A rulebook's games with fixed dice have the same columns under any clock, so one agent can play them
+all. A wild game has those columns, and then one for the chance of each face.
 """
 
 from collections.abc import Mapping

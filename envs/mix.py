@@ -1,4 +1,4 @@
-"""A mix of agents, of which each match draws one."""
+"""A mix of agents. The code also holds a lone agent, or its table, as a mix of one."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -18,15 +18,20 @@ U = TypeVar("U")
 
 @dataclass(frozen=True, eq=False)
 class Mix(Generic[T]):
-    """Also how the code holds a lone agent, or its table: as a mix of one."""
+    """Agents with weights, of which each match draws one. `dicefootball.mix` makes it.
+
+    Attributes:
+        members: The agents.
+        weights: The chance that each is drawn.
+    """
 
     members: Sequence[T]
-    weights: Sequence[float] = (1.0,)  # they add up to 1
+    weights: Sequence[float] = (1.0,)
     word: str | None = None  # that named it, if one did
 
     @property
     def shares(self) -> Sequence[float]:
-        """The weights, under the name that users know."""
+        """Another name for `weights`."""
         return self.weights
 
     def __iter__(self) -> Iterator[tuple[T, float]]:

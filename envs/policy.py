@@ -14,9 +14,9 @@ from dicefootball.support.arrays import Floats as Floats  # agents import it fro
 from dicefootball.support.errors import InputError
 
 Policy = Callable[[Vectors], ArrayLike]
-"""Maps vector observations, float32[n, d], to action probabilities, [n, 2].
+"""A function from vector observations, `float32[n, d]`, to action probabilities, `[n, 2]`.
 
-It answers each row on its own, and the same way every time.
+It must answer each row on its own, and the same way every time.
 """
 
 CONTRACT = "A policy returns [n, 2] probabilities: each row is zero or more and adds up to 1."

@@ -33,9 +33,21 @@ class EngineCheck:
 
 @dataclass(frozen=True)
 class Check:
+    """What `check` found.
+
+    Attributes:
+        game: The game and its options, in words.
+        nodes: How many states the rules have, apart from the score and the clock.
+        states: How many states can ask a seat to decide, counting the score and the clock.
+        columns: The length of the vector observation.
+        decisions: The kinds of decision.
+        engines: For each engine, its `name`, the `matches` that it played, and any `fault`.
+        passed: Whether every engine agreed with the solver.
+    """
+
     game: str
     nodes: int
-    states: int  # in which a seat can be asked
+    states: int
     columns: int
     decisions: list[str]
     engines: list[EngineCheck]

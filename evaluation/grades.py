@@ -20,6 +20,14 @@ WORST, RESAMPLES = 5, 2000
 
 @dataclass(frozen=True)
 class Level:
+    """An agent's result on one level of a wild game.
+
+    Attributes:
+        level: The number of the level.
+        exploitability: The value of the best response to the agent there.
+        skill: Its skill there, or None if no decision matters.
+    """
+
     level: int
     exploitability: float
     skill: float | None
@@ -27,39 +35,75 @@ class Level:
 
 @dataclass(frozen=True)
 class Against:
-    """An agent's result against one opponent, beside the best and that of random play."""
+    """An agent's result against one opponent. Each value is P(win) - P(loss).
 
-    agent: str  # the opponent
+    Attributes:
+        agent: The name of the opponent.
+        value: The value of the graded agent.
+        ceiling: The value of the best response to the opponent.
+        random: The value of random play.
+        share: The agent's value, on a scale where random play is 0 and the ceiling is 1. It is None
+            if those two are equal.
+        upper_bound: Whether the ceiling is only an upper bound, as it is against a mix.
+        stderr: The standard error of `value`. It is 0 unless the grade was sampled.
+        ceiling_stderr: The standard error of `ceiling`. It is 0 unless that was sampled too.
+        random_stderr: The same for `random`.
+    """
+
+    agent: str
     value: float
-    ceiling: float  # the best response's value
+    ceiling: float
     random: float
-    share: float | None  # random is 0 and the best response is 1; None if they are equal
-    upper_bound: bool = False  # against a mix, the ceiling is one: it knows the member drawn
-    stderr: float = 0.0  # of the value, if it was sampled
-    ceiling_stderr: float = 0.0  # these two are 0 unless those figures were sampled too
+    share: float | None
+    upper_bound: bool = False
+    stderr: float = 0.0
+    ceiling_stderr: float = 0.0
     random_stderr: float = 0.0
 
 
 @dataclass(frozen=True)
 class Grade:
-    """An agent's measures, in units of P(win) - P(loss). They are exact unless `matches` is set."""
+    """How far an agent is from optimal. It prints as a table.
 
-    exploitability: float | None  # the value of the best response to it; None if sampled
-    skill: float | None  # random is 0 and optimal is 1; None where no decision matters
-    regret: dict[str, float]  # by kind of decision
-    mistakes: list[Mistake]  # the five costliest, costliest first
-    greedy: "Grade | None" = None  # the same for its likeliest actions
-    reading: str = field(default="", compare=False)  # how the agent was read
-    # By kind: a coin flip is 0 and no mistake is 1. None where a coin would lose nothing.
+    Exploitability, regret and costs are in units of P(win) - P(loss).
+
+    Attributes:
+        exploitability: The value of the best response to the agent. None if the grade was sampled.
+        skill: 0 for random play and 1 for optimal play. None if the grade was sampled, or if no
+            decision matters.
+        regret: What the agent gives up over a match, by kind of decision.
+        mistakes: The five costliest situations, costliest first.
+        greedy: The grade of the policy that always takes the agent's likelier action.
+        reading: How we read the agent, such as whether its outputs were taken as logits.
+        learned: By kind of decision, 0 for a coin flip and 1 for no mistake. None where a coin flip
+            would lose nothing.
+        against: The result against the opponent, if one was given or the grade was sampled.
+        upper_bound: Whether exploitability is only an upper bound, as it is for a mix. Skill is
+            then a lower bound.
+        matches: How many matches were sampled. None if the grade is exact.
+        regret_stderr: The standard errors of a sampled regret.
+        levels: The levels of a wild game that the grade covers, in words.
+        worst_levels: The five most exploitable levels, worst first.
+        by_level: Every level, in order.
+        skill_interval: A 95% interval for the skill, from resampling the levels.
+        report: The path of the report, if you asked for one with `out`.
+    """
+
+    exploitability: float | None
+    skill: float | None
+    regret: dict[str, float]
+    mistakes: list[Mistake]
+    greedy: "Grade | None" = None
+    reading: str = field(default="", compare=False)
     learned: dict[str, float | None] = field(default_factory=dict)
     against: Against | None = None
-    upper_bound: bool = False  # for a mix, exploitability is one, and skill a lower bound
+    upper_bound: bool = False
     matches: int | None = None
     regret_stderr: dict[str, float] | None = None
-    levels: str | None = None  # those of a wild game that it covers
-    worst_levels: list[Level] = field(default_factory=list)  # the most exploitable first
-    by_level: list[Level] = field(default_factory=list)  # all of them, in order
-    skill_interval: tuple[float, float] | None = None  # 95%, from resampling those levels
+    levels: str | None = None
+    worst_levels: list[Level] = field(default_factory=list)
+    by_level: list[Level] = field(default_factory=list)
+    skill_interval: tuple[float, float] | None = None
     report: Path | None = field(default=None, compare=False)
 
     def __repr__(self) -> str:

@@ -20,16 +20,30 @@ MATCHES = 1000
 
 @dataclass(frozen=True)
 class MatchResult:
-    """From the first agent's side."""
+    """How the first of two agents does against the second.
+
+    Attributes:
+        win: Its chance of a win.
+        draw: The chance of a draw.
+        loss: Its chance of a loss.
+        value: P(win) - P(loss).
+        stderr: The standard error of the value.
+        method: "exact" or "sampled".
+        matches: How many matches were sampled.
+        luck_adjusted: Whether the luck of the dice was taken out of `value` and `stderr`.
+        win_stderr: The standard error of `win`.
+        draw_stderr: The standard error of `draw`.
+        loss_stderr: The standard error of `loss`.
+    """
 
     win: float
     draw: float
     loss: float
-    value: float  # P(win) - P(loss)
-    stderr: float  # of the value
-    method: str  # "exact" or "sampled"
+    value: float
+    stderr: float
+    method: str
     matches: int | None = None
-    luck_adjusted: bool = False  # whether value and stderr have the luck of the dice taken out
+    luck_adjusted: bool = False
     win_stderr: float = 0.0
     draw_stderr: float = 0.0
     loss_stderr: float = 0.0

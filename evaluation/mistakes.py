@@ -20,14 +20,23 @@ MISTAKES = 5
 
 @dataclass(frozen=True)
 class Mistake:
-    """A situation in which a policy loses value, with the moment at which it loses most."""
+    """A situation in which a policy loses value, with the moment at which it loses most.
 
-    cost: float  # over a whole match, at every lead and time
+    Attributes:
+        cost: What it loses there over a whole match, at every lead and time together.
+        situation: The decision, in words.
+        moment: The lead and the time at which it loses most, in words.
+        plays: What the policy plays at that moment.
+        best: What is best at that moment.
+        observation: That moment as a vector, from which a single env can start.
+        level: Its level, in a wild game.
+    """
+
+    cost: float
     situation: str
     moment: str
     plays: str
     best: str
-    # That moment, as the options of a single env's reset take it.
     observation: tuple[float, ...] = field(default=(), repr=False)
     level: int | None = None
 

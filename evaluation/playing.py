@@ -25,13 +25,21 @@ PERSON = "Player"
 
 @dataclass(frozen=True)
 class Review:
-    """In units of P(win) - P(loss). The result is `own + opponent + luck`."""
+    """Why your match ended as it did, in units of P(win) - P(loss).
+
+    Attributes:
+        result: +1, 0 or -1 for you. It equals `own + opponent + luck`.
+        mistakes: The cost of each of your mistakes, and the mistake in words, costliest first.
+        own: How far your choices moved the value.
+        opponent: How far your opponent's choices moved it.
+        luck: How far the dice moved it, along with the guesses where both sides choose at once.
+    """
 
     result: int
-    mistakes: list[tuple[float, str]]  # each with its cost, costliest first
-    own: float  # what the person's choices moved the value by
+    mistakes: list[tuple[float, str]]
+    own: float
     opponent: float
-    luck: float  # the dice, and the guesses where both choose at once
+    luck: float
 
 
 def host_match(family: Family, against: Any, seed: int | None, trust: bool) -> Review | None:

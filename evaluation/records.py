@@ -32,12 +32,21 @@ class Header(StoredGame):
 
 @dataclass(frozen=True)
 class Record:
+    """One match, roll by roll.
+
+    Attributes:
+        names: The labels of the two agents.
+        lines: Each chance outcome and each decision, as a `.jsonl` record holds them.
+        score: Each side's goals, not counting a shoot-out.
+        result: +1, 0 or -1 for the first agent.
+    """
+
     game: Game
     names: Names
     lines: list[Line]
     scenes: list[Scene]  # one for each roll, and one for the end
-    score: tuple[int, int]  # goals in play
-    result: int  # +1, 0 or -1 for the first agent
+    score: tuple[int, int]
+    result: int
 
 
 class _Taped:

@@ -27,22 +27,22 @@ class Rows:
 
     @cached_property
     def observations(self) -> Vectors:
-        """[states, d] in the vector encoding."""
+        """The vector observations, `[states, d]`."""
         return observer_of(self._game).vectors(State.at(self._game, *self._states))
 
     @cached_property
     def indices(self) -> Ints:
-        """[states] the same observations, in the index encoding."""
+        """The same observations in the index encoding, `[states]`."""
         return np.asarray(State.at(self._game, *self._states).index)
 
     @cached_property
     def probabilities(self) -> Floats:
-        """[states, 2] what `policy` plays."""
+        """What `policy` plays, `[states, 2]`."""
         return two_actions(self._best.table[self._states])
 
     @cached_property
     def values(self) -> Floats:
-        """[states]"""
+        """The value of each state, `[states]`."""
         return worth(self._best.payoffs[self._states], self._best.table[self._states])
 
     def __repr__(self) -> str:
@@ -50,14 +50,26 @@ class Rows:
 
 
 class Solution(Rows):
-    """Values are P(win) - P(loss) from there on, with both seats playing the equilibrium."""
+    """A game's Nash equilibrium.
+
+    Each array has a row for each state in which a seat can be asked, from that seat's side. A value
+    is P(win) - P(loss) from there on, with both seats playing the equilibrium.
+
+    Attributes:
+        value: The value of the whole game.
+        states: The number of rows.
+        policy: The optimal policy.
+    """
 
     def __init__(self, game: Game) -> None:
         super().__init__(game, exact.equilibrium(game))
 
     @cached_property
     def action_values(self) -> Floats:
-        """[states, 2]. At a simultaneous move, against the other seat's equilibrium mix."""
+        """The value of each action, `[states, 2]`.
+
+        Where both seats choose at once, it is against the other seat's equilibrium strategy.
+        """
         scoreboards, nodes = self._states
         payoffs = self._best.payoffs[scoreboards, nodes]
         both = self._game.tables.moves.asks[nodes, 1]

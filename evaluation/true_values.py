@@ -11,24 +11,29 @@ from dicefootball.support.arrays import Floats
 
 
 class Evaluation(Rows):
-    """Values are expected rewards from a decision on, discounted by step.
+    """A policy's true values against one opponent, in the same rows as a `Solution`.
 
-    `value` is an episode's expected return. It counts goals inside `reset`, which no row does.
+    A value is the expected reward from a decision on, discounted at each step.
+
+    Attributes:
+        value: The expected return of an episode. Unlike any row, it counts goals inside `reset`.
+        states: The number of rows.
+        policy: The policy that was evaluated.
     """
 
     def __init__(
         self, game: Game, policy: Floats | None, opponent: Floats, reward: str, gamma: float
     ) -> None:
-        """With no policy, it is the best one."""
+        # With no policy, it is the best one.
         super().__init__(game, exact.returns(game, policy, opponent, reward == "goals", gamma))
         self._opponent = opponent
 
     @cached_property
     def action_values(self) -> Floats:
-        """[states, 2]"""
+        """The value of each action, `[states, 2]`."""
         return np.asarray(self._best.payoffs[self._states][..., 0])
 
     @cached_property
     def visits(self) -> Floats:
-        """[states] expected in a match, with no discount."""
+        """How often each state is met in a match, on average and with no discount, `[states]`."""
         return np.asarray(exact.visits(self._game, self._best.table, self._opponent)[self._states])

@@ -1,12 +1,13 @@
 """Exact grades inside your own Stable-Baselines3 training."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, Unpack
 
 from stable_baselines3.common.callbacks import BaseCallback
 
 from dicefootball.agents.agent import Agent
 from dicefootball.agents.loading import load_policies, load_policy
+from dicefootball.arguments import AgentLike, GameOptions
 from dicefootball.envs.mix import Mix, weighted
 from dicefootball.envs.model.levels import TRAINING
 from dicefootball.envs.model.options import load_family
@@ -18,14 +19,35 @@ from dicefootball.training.measures import Row, levels_to_grade, measures, warn_
 
 
 class GradeCallback(BaseCallback):
-    """Logs skill, exploitability and regret by kind, under `grade/`, every so many steps.
+    """A Stable-Baselines3 callback that grades the model as it trains.
 
-    It adds value, ceiling, share and learned by kind, `against` an agent or the env's opponent.
-    It grades once more when training ends, and keeps every grade in `history`.
+    It logs skill, exploitability and regret under `grade/`, with the results against an opponent.
+    It grades once more when training ends.
+
+    Args:
+        game: A game's name, or a game of your own.
+        every: The number of steps between grades.
+        against: The opponent for those results. The default is the env's opponent.
+        **options: The game's options, which should be the env's. See `GameOptions`.
+
+    Attributes:
+        history: Every grade so far, each as a dict like a row of a run's `progress.csv`.
+
+    Example:
+        >>> from stable_baselines3 import PPO
+        >>> model = PPO("MlpPolicy", dicefootball.sb3_vec_env("pocket", 64), n_steps=16)
+        >>> grades = dicefootball.GradeCallback("pocket", every=10_000)
+        >>> model = model.learn(1_000, callback=grades)
+        >>> skill = grades.history[-1]["skill"]
     """
 
     def __init__(
-        self, game: str | GameSpec, every: int = 100_000, *, against: Any = None, **options: object
+        self,
+        game: str | GameSpec,
+        every: int = 100_000,
+        *,
+        against: AgentLike = None,
+        **options: Unpack[GameOptions],
     ) -> None:
         super().__init__()
         self._family = load_family(game, options, usual=TRAINING)

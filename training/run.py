@@ -29,16 +29,23 @@ from dicefootball.training.rounds import Rounds, rounds_of
 
 @dataclass(frozen=True)
 class Run:
-    """A finished run. Its folder serves wherever an agent is asked for."""
+    """A finished run of training. You can pass it wherever an agent is asked for.
+
+    Attributes:
+        folder: The run folder.
+        history: The rows of `progress.csv`, one for each checkpoint.
+        opponents: The names of the opponents that it trained against.
+        learned: At the last checkpoint, by kind of decision, as in a `Grade` against them.
+    """
 
     folder: Path
-    history: list[Row]  # the rows of progress.csv
+    history: list[Row]
     opponents: list[str] = field(default_factory=list)
-    learned: dict[str, float | None] = field(default_factory=dict)  # by kind, at the end
+    learned: dict[str, float | None] = field(default_factory=dict)
 
     @property
     def skill(self) -> float | None:
-        """At the last checkpoint. None where no decision matters, or past the solver's limit."""
+        """The last checkpoint's skill. None if no decision matters, or past the solver's limit."""
         skill: float | None = self.history[-1].get("skill")
         return skill
 

@@ -1,10 +1,11 @@
 """For the author of a game."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 import gymnasium
 
+from dicefootball.arguments import GameOptions
 from dicefootball.envs.games import IDS
 from dicefootball.envs.model.options import load_family
 from dicefootball.envs.model.specs import anchored, spec_of
@@ -16,10 +17,20 @@ if TYPE_CHECKING:
     from dicefootball.evaluation.checking import Check
 
 
-def check(game: str | GameSpec, *, seed: int = 0, **options: Any) -> "Check":
-    """Compiles a game, says how large it is, and checks each engine against the solver by play.
+def check(game: str | GameSpec, *, seed: int = 0, **options: Unpack[GameOptions]) -> "Check":
+    """Compiles a game, and checks each engine against the solver by playing matches in it.
 
-    A wild game is checked on the first of its levels.
+    Args:
+        game: A game's name, or a game of your own.
+        seed: The seed of those matches.
+        **options: The game's options. See `GameOptions`. A wild game is checked on its first level.
+
+    Returns:
+        The size of the game, and any fault that was found.
+
+    Example:
+        >>> dicefootball.check("torino", half_length=3).passed
+        True
     """
     from dicefootball.evaluation import checking  # `register` can do without Numba
 
@@ -27,7 +38,17 @@ def check(game: str | GameSpec, *, seed: int = 0, **options: Any) -> "Check":
 
 
 def register(game: str | GameSpec, id: str) -> None:
-    """Puts a game in Gymnasium's and PettingZoo's registries, under an id such as "me/Bag-v0"."""
+    """Puts a game in Gymnasium's and PettingZoo's registries.
+
+    Args:
+        game: A game of your own, or a game's name.
+        id: A new registry id.
+
+    Example:
+        >>> import gymnasium
+        >>> dicefootball.register("pocket", "mine/Football-v0")
+        >>> env = gymnasium.make("mine/Football-v0")
+    """
     if not isinstance(id, str) or id in IDS.values():
         raise InputError(f"{id!r:.80} cannot be the id. Choose a new one, such as 'me/Bag-v0'.")
     spec_of(game)

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, Unpack
 
+from dicefootball.arguments import AgentLike, GameOptions
 from dicefootball.envs.model.levels import TRAINING
 from dicefootball.envs.model.options import load_family
 from dicefootball.envs.model.specs import spec_of
@@ -21,23 +22,42 @@ def train(
     out: PathLike,
     *,
     config: PathLike | Mapping[str, Any] | None = None,
-    algorithm: str | None = None,
-    opponent: Any = None,
+    algorithm: Literal["ppo", "dqn", "q-learning", "minimax-q"] | None = None,
+    opponent: AgentLike = None,
     seed: int | None = None,
     steps: int | None = None,
     resume: bool = False,
     trust: bool = False,
-    **options: Any,
+    **options: Unpack[GameOptions],
 ) -> run.Run:
-    """Trains an agent into the run folder `out`.
+    """Trains an agent with one of our learners. It needs the `train` extra.
 
-    Arguments go before `config`, a TOML file or a dict, and that before the game's defaults.
-    With `resume`, the folder's own settings and options stand in for the defaults.
-    `opponent` is a policy, a mix, "self", or a dict from names to weights.
+    Arguments override the `config`, and that overrides the game's defaults.
+
+    Args:
+        game: A game's name, or a game of your own.
+        out: The run folder to write.
+        config: Settings, as the path of a TOML file or as a dict.
+        algorithm: The learner.
+        opponent: A policy, a mix, "self", or a dict from agents' names to weights.
+        seed: The seed of the run.
+        steps: How many decisions the learner makes.
+        resume: Whether to go on from the folder's last checkpoint, with the folder's settings.
+        trust: Whether a pickle may be loaded, such as a Stable-Baselines3 `.zip`.
+        **options: The game's options. See `GameOptions`.
+
+    Returns:
+        The finished run, which you can pass wherever an agent is asked for.
+
+    Example:
+        >>> run = dicefootball.train("torino_loaded", "runs/first", steps=50_000, half_length=10)
+        >>> grade = dicefootball.grade("torino_loaded", run, half_length=10)
     """
     folder, spec = Path(out), spec_of(game)
-    settings, options = carried_over(folder, spec.name, options) if resume else ({}, options)
-    family = load_family(spec, options, usual=TRAINING)
+    settings, game_options = dict[str, Any](), dict(options)
+    if resume:
+        settings, game_options = carried_over(folder, spec.name, game_options)
+    family = load_family(spec, game_options, usual=TRAINING)
     if config is not None:
         settings |= config if isinstance(config, Mapping) else read_toml(config)
     opponent, objects = named(opponent)

@@ -17,7 +17,16 @@ from dicefootball.support.storage import PathLike
 
 
 def games() -> dict[str, dict[str, Any]]:
-    """Each game's registry id, a line about it, its kinds of decision and its built-in agents."""
+    """Lists our games.
+
+    Returns:
+        For each game's name, a dict with its registry `id`, a line `about` it, its kinds of
+        `decisions` and its built-in `agents`.
+
+    Example:
+        >>> dicefootball.games()["pocket"]["decisions"]
+        ['tackle', 'area', 'free_kick']
+    """
     listed = {}
     for name, registry_id in IDS.items():
         game = load_family(name, {}).first
@@ -31,9 +40,19 @@ def games() -> dict[str, dict[str, Any]]:
 
 
 def dice(game: str | GameSpec, out: PathLike | None = None, *, level: int | None = None) -> str:
-    """The game's dice as a commented file to edit, also written to `out` if that is given.
+    """Gives a game's dice file, which you can edit and pass back as `dice=`.
 
-    For a wild game, `level` fills in that level's weights.
+    Args:
+        game: The name of one of our games.
+        out: A new file to write it to.
+        level: For a wild game, the level whose weights are filled in.
+
+    Returns:
+        The text of the file, which is TOML with comments.
+
+    Example:
+        >>> text = dicefootball.dice("pocket", "house.toml")
+        >>> env = dicefootball.env("pocket", dice="house.toml")
     """
     if not isinstance(spec := spec_of(game), BuiltIn):
         raise InputError(f"{spec.name} has no dice file. Its dice are in its own code.")
@@ -47,5 +66,17 @@ def dice(game: str | GameSpec, out: PathLike | None = None, *, level: int | None
 
 
 def columns(game: str | GameSpec) -> dict[str, int]:
-    """The place of each named column in the game's vector observation."""
+    """Names the columns of a game's vector observation.
+
+    Args:
+        game: A game's name, or a game of your own.
+
+    Returns:
+        The index of each column, by its name.
+
+    Example:
+        >>> column = dicefootball.columns("pocket")
+        >>> [name for name in column if name.startswith("decision")]
+        ['decision=tackle', 'decision=area', 'decision=free_kick']
+    """
     return dict(columns_of(load_family(game, {}).first).index)

@@ -1,10 +1,11 @@
 """Makes agents."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Unpack
 
 from dicefootball.agents import loading
 from dicefootball.agents.foreign.hints import Hints
+from dicefootball.arguments import AgentLike, GameOptions, Outputs, PolicyEncoding
 from dicefootball.envs.mix import Mix, weighted
 from dicefootball.envs.model.options import load_family
 from dicefootball.envs.policy import Policy
@@ -14,33 +15,76 @@ from dicefootball.support.storage import PathLike
 
 def load_agent(
     game: str | GameSpec,
-    agent: Any,
+    agent: AgentLike,
     *,
     trust: bool = False,
-    observation: str = "vector",
-    outputs: str | None = None,
+    observation: PolicyEncoding = "vector",
+    outputs: Outputs | None = None,
     normalization: PathLike | None = None,
-    **options: Any,
+    **options: Unpack[GameOptions],
 ) -> Any:
-    """Any agent as a policy over vector observations, or as an object with `reset` and `act`.
+    """Loads any agent in a form that you can call yourself.
 
-    `observation` is the encoding that a function or torch module takes, and `outputs` says whether
-    it returns "logits" or "probabilities". `normalization` is a model's VecNormalize file.
+    Args:
+        game: A game's name, or a game of your own.
+        agent: The agent to load.
+        trust: Whether a pickle may be loaded, such as a Stable-Baselines3 `.zip`.
+        observation: The encoding that a function or a torch module takes.
+        outputs: Whether it gives logits or probabilities, if we cannot tell.
+        normalization: The path of a Stable-Baselines3 model's `VecNormalize` file.
+        **options: The game's options. See `GameOptions`.
+
+    Returns:
+        A `Policy`. An agent with memory comes as an object with `reset` and `act`, and a mix as a
+        `Mix` of loaded agents.
+
+    Example:
+        >>> policy = dicefootball.load_agent("pocket", "always-tackle")
+        >>> step = dicefootball.batch_env("pocket").reset(seed=0)
+        >>> policy(step.observations[step.asked])[0]
+        array([0., 1.])
     """
     hints = Hints(trust, observation, outputs, normalization)
     loaded = loading.load_mix(load_family(game, options), agent, hints).map(lambda x: x.public())
     return loaded if len(loaded) > 1 else loaded.members[0]
 
 
-def mix(members: Iterable[tuple[Any, float]]) -> Mix[Any]:
-    """An agent that draws one of these (agent, weight) pairs for each match."""
+def mix(members: Iterable[tuple[AgentLike, float]] | Mapping[Any, float]) -> Mix[Any]:
+    """Makes an agent that draws one of its members for each match.
+
+    Args:
+        members: Pairs of an agent and its weight, or a dict from agents to weights.
+
+    Returns:
+        The mix, which you can pass wherever an agent plays.
+
+    Example:
+        >>> both = dicefootball.mix([("odds", 3), ("evens", 1)])
+        >>> both.shares
+        [0.75, 0.25]
+    """
     return weighted(members.items() if isinstance(members, Mapping) else members)
 
 
 def best_response(
-    game: str | GameSpec, policy: Any, *, trust: bool = False, **options: Any
+    game: str | GameSpec, policy: AgentLike, *, trust: bool = False, **options: Unpack[GameOptions]
 ) -> Policy:
-    """The policy that does best against this one as it is now, under these options."""
+    """Finds the policy that does best against a given one.
+
+    Args:
+        game: A game's name, or a game of your own.
+        policy: The policy to beat, as it is now. A mix is refused.
+        trust: Whether a pickle may be loaded, such as a Stable-Baselines3 `.zip`.
+        **options: The game's options. See `GameOptions`. The result holds only for these options.
+
+    Returns:
+        The best response.
+
+    Example:
+        >>> reply = dicefootball.best_response("torino_aimed", "random")
+        >>> round(dicefootball.match("torino_aimed", reply, "random").value, 4)
+        0.481
+    """
     from dicefootball.agents import solved  # the others can do without Numba
 
     family = load_family(game, options)

@@ -3,11 +3,12 @@
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from dicefootball.agents import loading
 from dicefootball.agents.agent import name_of
 from dicefootball.agents.foreign.hints import Hints
+from dicefootball.arguments import AgentLike, GameOptions, Outputs, PolicyEncoding, Reward
 from dicefootball.envs.engines.match import REWARDS
 from dicefootball.envs.model.options import load_family
 from dicefootball.evaluation import grading
@@ -21,25 +22,54 @@ from dicefootball.support.storage import PathLike
 from dicefootball.support.threads import checked_threads
 
 
-def solve(game: str | GameSpec, **options: Any) -> Solution:
-    """The equilibrium: values, action values and probabilities, beside their observations."""
+def solve(game: str | GameSpec, **options: Unpack[GameOptions]) -> Solution:
+    """Solves a game for its Nash equilibrium.
+
+    Args:
+        game: A game's name, or a game of your own.
+        **options: The game's options. See `GameOptions`. A wild game needs one `level`.
+
+    Returns:
+        The optimal policy and its values, with a row for each state.
+
+    Example:
+        >>> solution = dicefootball.solve("pocket_strict")
+        >>> solution.observations.shape, solution.action_values.shape
+        ((219148, 37), (219148, 2))
+    """
     return Solution(load_family(game, options).only("solve"))
 
 
 def evaluate(
     game: str | GameSpec,
-    agent: Any = None,
-    against: Any = "random",
+    agent: AgentLike = None,
+    against: AgentLike = "random",
     *,
-    reward: str = "win",
+    reward: Reward = "win",
     gamma: float = 1.0,
     best: bool = False,
     trust: bool = False,
-    **options: Any,
+    **options: Unpack[GameOptions],
 ) -> Evaluation:
-    """A policy's true values and visits in the Gymnasium env with this opponent and reward.
+    """Computes a policy's true values in the Gymnasium env, which are what a critic estimates.
 
-    With `best`, they are those of the best policy for that reward and discount, not the agent's.
+    Args:
+        game: A game's name, or a game of your own.
+        agent: The policy to evaluate.
+        against: The env's opponent.
+        reward: The env's reward.
+        gamma: The discount for each step.
+        best: Whether to evaluate the best policy for this reward and discount, and not `agent`.
+        trust: Whether a pickle may be loaded, such as a Stable-Baselines3 `.zip`.
+        **options: The game's options. See `GameOptions`. A wild game needs one `level`.
+
+    Returns:
+        Values, action values and visits, with a row for each state.
+
+    Example:
+        >>> truth = dicefootball.evaluate("pocket", "heuristic", against="random", reward="goals")
+        >>> truth.value > 0
+        True
     """
     family, hints = load_family(game, options), Hints(trust)
     only = family.only("evaluate")
@@ -55,24 +85,46 @@ def evaluate(
 
 def grade(
     game: str | GameSpec,
-    agent: Any,
+    agent: AgentLike,
     *,
-    against: Any = None,
+    against: AgentLike = None,
     out: PathLike | None = None,
     sample: int | None = None,
     seed: int = 0,
-    observation: str = "vector",
-    outputs: str | None = None,
+    observation: PolicyEncoding = "vector",
+    outputs: Outputs | None = None,
     normalization: PathLike | None = None,
     trust: bool = False,
     num_threads: int = 1,
-    **options: Any,
+    **options: Unpack[GameOptions],
 ) -> Grade:
-    """A policy's exploitability, skill, regret and costliest mistakes, and its greedy version's.
+    """Measures how far an agent is from optimal, and at which decisions.
 
-    With `against`, regret is measured from the best response to that agent. With `sample`, any
-    agent plays so many matches against it, or against `optimal`, and its regret is estimated.
-    That uses the `seed`, and only one thread. The other keywords are those of `skill`.
+    Args:
+        game: A game's name, or a game of your own.
+        agent: The agent to grade.
+        against: An opponent. Regret is then measured from the best response to that opponent.
+        out: A folder for a report, its figures and the grade as JSON.
+        sample: Estimate the grade from this many matches, as an agent with memory needs. They
+            are played against `optimal`, unless `against` is given.
+        seed: The seed of those matches.
+        observation: The encoding that a function or a torch module takes.
+        outputs: Whether it gives logits or probabilities, if we cannot tell.
+        normalization: The path of a Stable-Baselines3 model's `VecNormalize` file.
+        trust: Whether a pickle may be loaded, such as a Stable-Baselines3 `.zip`.
+        num_threads: How many levels are solved side by side. It changes no result, and a sampled
+            grade uses only one.
+        **options: The game's options. See `GameOptions`.
+
+    Returns:
+        The agent's skill, exploitability, regret and costliest mistakes.
+
+    Example:
+        >>> grade = dicefootball.grade("pocket_strict", "always-tackle")
+        >>> round(grade.skill, 3)
+        0.465
+        >>> max(grade.regret, key=grade.regret.get)
+        'area'
     """
     family, hints = load_family(game, options), Hints(trust, observation, outputs, normalization)
     threads = checked_threads(num_threads)
@@ -103,19 +155,35 @@ def grade(
 
 def skill(
     game: str | GameSpec,
-    agent: Any,
+    agent: AgentLike,
     *,
-    observation: str = "vector",
-    outputs: str | None = None,
+    observation: PolicyEncoding = "vector",
+    outputs: Outputs | None = None,
     normalization: PathLike | None = None,
     trust: bool = False,
     num_threads: int = 1,
-    **options: Any,
+    **options: Unpack[GameOptions],
 ) -> float | None:
-    """Only the skill of a policy's grade, which is quicker. None where no decision matters.
+    """Computes only a policy's skill, which is quicker than a whole grade.
 
-    `num_threads` solve the levels side by side, which changes no result. The policy is asked only
-    from the caller's thread. The other keywords are those of `load_agent`.
+    Args:
+        game: A game's name, or a game of your own.
+        agent: The policy or mix to grade.
+        observation: The encoding that a function or a torch module takes.
+        outputs: Whether it gives logits or probabilities, if we cannot tell.
+        normalization: The path of a Stable-Baselines3 model's `VecNormalize` file.
+        trust: Whether a pickle may be loaded, such as a Stable-Baselines3 `.zip`.
+        num_threads: How many levels are solved side by side. It changes no result, and your
+            policy is still called only from your own thread.
+        **options: The game's options. See `GameOptions`.
+
+    Returns:
+        The skill, which is 0 for random play and 1 for optimal play. It is None for a game in
+        which no decision matters.
+
+    Example:
+        >>> round(dicefootball.skill("pocket", "always-tackle"), 3)
+        0.982
     """
     family, hints = load_family(game, options), Hints(trust, observation, outputs, normalization)
     threads = checked_threads(num_threads)

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Literal, Unpack
 
 from dicefootball.agents import loading
 from dicefootball.agents.foreign.hints import Hints
+from dicefootball.arguments import AgentLike, GameOptions
 from dicefootball.envs.model.options import load_family
 from dicefootball.evaluation.matches import MATCHES, MatchResult, head_to_head
 from dicefootball.evaluation.sampling import Sides
@@ -17,15 +18,35 @@ from dicefootball.support.storage import PathLike
 
 def match(
     game: str | GameSpec,
-    a: Any,
-    b: Any,
+    a: AgentLike,
+    b: AgentLike,
     *,
     sample: int | None = None,
     seed: int = 0,
     trust: bool = False,
-    **options: Any,
+    **options: Unpack[GameOptions],
 ) -> MatchResult:
-    """How `a` does against `b`: exactly, unless `sample` is given or an agent has memory."""
+    """Measures how one agent does against another.
+
+    The result is exact, unless you give `sample` or an agent has memory.
+
+    Args:
+        game: A game's name, or a game of your own.
+        a: The first agent.
+        b: The second agent.
+        sample: Estimate the result from this many matches.
+        seed: The seed of those matches.
+        trust: Whether a pickle may be loaded, such as a Stable-Baselines3 `.zip`.
+        **options: The game's options. See `GameOptions`.
+
+    Returns:
+        The chances of a win, a draw and a loss for `a`.
+
+    Example:
+        >>> result = dicefootball.match("pocket", "always-tackle", "random")
+        >>> result.method, result.win > result.loss
+        ('exact', True)
+    """
     family = load_family(game, options)
     sides = Sides(*loading.load_sides(family, a, b, Hints(trust)))
     return head_to_head(family, sides, sample, seed)
@@ -33,23 +54,39 @@ def match(
 
 def tournament(
     game: str | GameSpec,
-    agents: Iterable[Any] | Mapping[str, Any],
+    agents: Iterable[AgentLike] | Mapping[str, AgentLike],
     out: PathLike | None = None,
     *,
     sample: int | None = None,
     matches: int = MATCHES,
     seed: int = 0,
     timeout: float = 60,
-    rank_by: str = "nash",
+    rank_by: Literal["nash", "skill", "elo"] = "nash",
     trust: bool = False,
-    **options: Any,
+    **options: Unpack[GameOptions],
 ) -> Standings:
-    """Plays every pair, ranks the agents, and writes results and a report to `out`.
+    """Plays every pair of agents, and ranks them.
 
-    `agents` is a list, in which a word may be "LABEL=AGENT", or a dict from labels to agents. A
-    pair that cannot be exact plays `matches` matches, and `sample` makes every pair play so many.
-    An agent named by its code runs in a process of its own, with `timeout` seconds for each call.
-    The ranking is by "nash" average, "skill" or "elo".
+    Args:
+        game: A game's name, or a game of your own.
+        agents: A dict from labels to agents, or a list. A word in a list may be "LABEL=AGENT".
+        out: A folder for the results and a report. Pairs that it already holds are skipped.
+        sample: Make every pair play this many matches, even if it could be computed exactly.
+        matches: How many matches a pair plays if it cannot be computed exactly.
+        seed: The seed of those matches.
+        timeout: The seconds allowed for each call to an agent that is named by its code. Such an
+            agent runs in a process of its own.
+        rank_by: The rating that sets the order. "nash" is the Nash average.
+        trust: Whether a pickle may be loaded, such as a Stable-Baselines3 `.zip`.
+        **options: The game's options. See `GameOptions`.
+
+    Returns:
+        The ranking, each agent's ratings and each pair's result.
+
+    Example:
+        >>> field = ["random", "always-tackle", "optimal"]
+        >>> dicefootball.tournament("pocket_strict", field, rank_by="skill").ranking
+        ['optimal', 'always-tackle', 'random']
     """
     terms = organiser.Terms(
         load_family(game, options), sample, matches, seed, timeout, trust, rank_by

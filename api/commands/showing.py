@@ -1,8 +1,9 @@
 """Watching and playing."""
 
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
+from dicefootball.arguments import AgentLike, GameOptions
 from dicefootball.envs.model.options import load_family
 from dicefootball.evaluation import playing, watching
 from dicefootball.evaluation.records import Record
@@ -12,19 +13,34 @@ from dicefootball.support.storage import PathLike
 
 def watch(
     game: str | GameSpec,
-    a: Any = None,
-    b: Any = None,
+    a: AgentLike = None,
+    b: AgentLike = None,
     *,
     out: PathLike | None = None,
     replay: PathLike | None = None,
     seed: int | None = None,
     delay: float = 0,
     trust: bool = False,
-    **options: Any,
+    **options: Unpack[GameOptions],
 ) -> Record:
-    """Prints one match roll by roll, `delay` seconds apart, and saves it as a .gif or a .jsonl.
+    """Prints one match, roll by roll.
 
-    With `replay`, a saved .jsonl takes the place of the agents.
+    Args:
+        game: A game's name, or a game of your own.
+        a: The first agent.
+        b: The second agent.
+        out: A new file to save the match in, as a `.gif` or a `.jsonl` record.
+        replay: A `.jsonl` record to show, in place of a new match.
+        seed: The seed of the match.
+        delay: The seconds between rolls.
+        trust: Whether a pickle may be loaded, such as a Stable-Baselines3 `.zip`.
+        **options: The game's options. See `GameOptions`.
+
+    Returns:
+        The match, with its score.
+
+    Example:
+        >>> record = dicefootball.watch("pocket", "heuristic", "random", seed=1)  # doctest: +SKIP
     """
     family = load_family(game, options)
     path = None if out is None else watching.checked_out(Path(out))
@@ -40,14 +56,25 @@ def watch(
 
 def play(
     game: str | GameSpec,
-    against: Any = None,
+    against: AgentLike = None,
     *,
     seed: int | None = None,
     trust: bool = False,
-    **options: Any,
+    **options: Unpack[GameOptions],
 ) -> playing.Review | None:
-    """Lets a person play a match in the terminal, then reviews it. None if they leave early.
+    """Lets you play a match in the terminal, and then reviews your choices.
 
-    The opponent is `heuristic` unless another is given, or `optimal` in a game that has none.
+    Args:
+        game: A game's name, or a game of your own.
+        against: Your opponent. The default is `heuristic`, or `optimal` in a game that has none.
+        seed: The seed of the match.
+        trust: Whether a pickle may be loaded, such as a Stable-Baselines3 `.zip`.
+        **options: The game's options. See `GameOptions`.
+
+    Returns:
+        What each of your mistakes cost, or None if you left before the end.
+
+    Example:
+        >>> review = dicefootball.play("pocket_strict", against="optimal")  # doctest: +SKIP
     """
     return playing.host_match(load_family(game, options), against, seed, trust)

@@ -1,8 +1,9 @@
 """Sweeps."""
 
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
+from dicefootball.arguments import GameOptions
 from dicefootball.support.storage import PathLike
 from dicefootball.training.sweep import plan, sweeping
 from dicefootball.training.sweep.summary import Sweep
@@ -14,10 +15,28 @@ def sweep(
     *,
     scheduler: str | None = None,
     workers: int | None = None,
-    **options: Any,
+    **options: Unpack[GameOptions],
 ) -> Sweep:
-    """Trains the games × settings × seeds of a sweep file, skipping runs that `out` has.
+    """Trains every game, setting and seed of a sweep file. It needs the `sweep` extra.
 
-    It uses the Dask `scheduler` if given, and otherwise starts `workers` local processes.
+    In a script, call it under `if __name__ == "__main__":`.
+
+    Args:
+        file: The sweep file, which is TOML.
+        out: A folder for the runs and their summary. Runs that it already holds are skipped.
+        scheduler: The address of your own Dask cluster.
+        workers: How many local processes to use. The default is one for each core.
+        **options: Options for every game, which override the file's. See `GameOptions`.
+
+    Returns:
+        A line of results for each game and setting, and the runs that failed.
+
+    Example:
+        >>> with open("sweep.toml", "w") as file:
+        ...     print('games = ["pocket"]', file=file)
+        ...     print("seeds = [0, 1]", file=file)
+        ...     print("settings.short = { steps = 10_000 }", file=file)
+        >>> dicefootball.sweep("sweep.toml", "runs/sweep", half_length=10).summary[0].runs
+        2
     """
-    return sweeping.sweep(plan.read_plan(Path(file), options), Path(out), scheduler, workers)
+    return sweeping.sweep(plan.read_plan(Path(file), dict(options)), Path(out), scheduler, workers)

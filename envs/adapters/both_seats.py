@@ -14,14 +14,23 @@ from dicefootball.support.arrays import Flags, Vectors
 
 
 class BatchStep(NamedTuple):
-    observations: Any  # [n, 2, d] for vectors, each seat from its own side
-    asked: Flags  # [n, 2] the seats whose actions count in the next step
-    rewards: Vectors  # [n, 2] paid to both seats, asked or not
-    terminated: Flags  # [n] the match ended, and the observations are of a new one
+    """What `batch_env` gives after a reset or a step. It has a row for each of `n` matches.
+
+    Attributes:
+        observations: What each seat sees, from its own side. Vectors have the shape `[n, 2, d]`.
+        asked: `[n, 2]`, True for the seats whose actions count in the next step.
+        rewards: `[n, 2]`. Both seats are paid, whether they were asked or not.
+        terminated: `[n]`, True where a match ended. The observations are then of a new match.
+    """
+
+    observations: Any
+    asked: Flags
+    rewards: Vectors
+    terminated: Flags
 
 
 class BatchFootball(ChosenLevels):
-    """A step is a decision point in every match. A finished match restarts in the same step."""
+    """What `batch_env` makes. A step plays every match on to its next decision."""
 
     def __init__(self, engine: Batch) -> None:
         self.engine, self.num_envs = engine, engine.size
@@ -29,13 +38,14 @@ class BatchFootball(ChosenLevels):
         self.single_action_space = spaces.Discrete(2)
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> BatchStep:
+        """Starts a new match in every env. In a wild game, `options` may give their "level"."""
         engine = self.engine
         levels = self._levels_to_start(reset_options(engine.game, options), engine.everyone)
         engine.reset(seed, levels=levels)
         return self._report(np.zeros(self.num_envs, np.float32), np.zeros(self.num_envs, np.bool_))
 
     def step(self, actions: ArrayLike) -> BatchStep:
-        """Takes integer actions, [n, 2]. That of a seat which is not asked is ignored."""
+        """Takes an action for each seat, `[n, 2]`, and ignores it if the seat is not asked."""
         rewards, terminated = self.engine.step(actions)
         self.engine.restart(terminated.nonzero()[0])
         return self._report(rewards, terminated)

@@ -18,7 +18,7 @@ class ChosenLevels:
         return self.engine.levels
 
     def set_levels(self, levels: ArrayLike, weights: ArrayLike | None = None) -> None:
-        """Later kick-offs draw from these: evenly, or in proportion to their weights."""
+        """Makes later matches draw from these levels, evenly or in proportion to the weights."""
         self.engine.set_levels(levels, weights)
 
     def _levels_to_start(self, options: dict[str, Any], rows: Ints) -> Ints | None:

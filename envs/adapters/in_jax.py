@@ -25,20 +25,28 @@ NO_LEVEL = -1
 
 
 class JaxState(NamedTuple):
-    """The first four are as in a row of `batch_env`. Those after `level` are not public."""
+    """One match in JAX. Only the fields below are public.
 
-    observations: Array  # [2, d] each seat's vector
-    asked: Array  # [2] the seats whose actions count in the next step
-    rewards: Array  # [2] paid to both seats, asked or not
-    terminated: Array  # with autoreset, the rest is then of a new match
-    level: Array | None  # if the match drew one
+    Attributes:
+        observations: Each seat's vector, `[2, d]`.
+        asked: `[2]`, True for the seats whose actions count in the next step.
+        rewards: `[2]`. Both seats are paid, whether they were asked or not.
+        terminated: Whether the match has ended. With `autoreset`, the rest is then of a new match.
+        level: The level of a wild match, or else None.
+    """
+
+    observations: Array
+    asked: Array
+    rewards: Array
+    terminated: Array
+    level: Array | None
     match: Match
     codes: Array | None  # of that level's dice
     paid: Array  # seat 0's reward so far
 
 
 class JaxFootball:
-    """A step is a decision point. Without `autoreset`, a finished match stays finished."""
+    """What `jax_env` makes. Without `autoreset`, a finished match stays finished."""
 
     def __init__(self, family: Family, *, reward: str = "win", autoreset: bool = False) -> None:
         self._family, game = family, family.first
@@ -50,16 +58,18 @@ class JaxFootball:
         self._clocks = (np.arange(game.half_length + 1) / CLOCK_UNIT).astype(np.float32)
 
     def init(self, key: Array, level: Any = None) -> JaxState:
-        """A new match, at its first decision. Goals before that are paid with the first step.
+        """Starts a match, and plays on to its first decision.
 
-        It draws its level, unless it is given one. If that is no level, its observations are NaN.
+        Goals before that decision are paid with the first step. A wild match draws its level,
+        unless you give one. If that level does not exist, the observations are NaN.
         """
         return _with_defaults(self._init, _stream(key), self._checked_level(level))
 
     def step(self, state: JaxState, actions: Any, key: Array) -> JaxState:
-        """Takes integer actions, [2]. That of a seat which is not asked is ignored.
+        """Takes an action for each seat, and plays on to the next decision.
 
-        Compiled code cannot raise, so if another's is neither 0 nor 1 the rewards are NaN.
+        The action of a seat that is not asked is ignored. Compiled code cannot raise, so if a seat
+        that is asked gives neither 0 nor 1, the rewards are NaN.
         """
         return _with_defaults(self._step, _stream(key), state, _checked(actions, state))
 

@@ -1,5 +1,6 @@
 """Checks a game's name and options, as a user gives them or as a file of ours holds them."""
 
+from collections.abc import Mapping
 from typing import Any, Self
 
 from pydantic import model_validator
@@ -20,7 +21,10 @@ OPTIONS = ("half_length", "tiebreak", "dice")
 
 
 def load_family(
-    game: str | GameSpec, options: dict[str, Any], others: tuple[str, ...] = (), usual: range = TEST
+    game: str | GameSpec,
+    options: Mapping[str, Any],
+    others: tuple[str, ...] = (),
+    usual: range = TEST,
 ) -> Family:
     """`others` are further options that the caller handles.
 

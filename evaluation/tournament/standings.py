@@ -18,30 +18,62 @@ Pairs = dict[tuple[str, str], MatchResult]
 
 @dataclass(frozen=True)
 class Rating:
+    """One agent's line in a tournament's ranking.
+
+    Attributes:
+        label: Its name in the tournament.
+        rank: Its place, from 1. Agents that cannot be told apart share a place.
+        tied: Whether it shares its place.
+        nash_average: Its value against the field's Nash mix.
+        nash_interval: A 95% interval for that, if any pair was sampled.
+        elo: Its Elo rating.
+        elo_interval: A 95% interval for that, if any pair was sampled.
+        exploitability: As in its grade. None unless it is a policy and the game can be solved.
+        skill: As in its grade, if it has one.
+        regret: As in its grade, if it has one.
+        nash_weight: Its weight in the field's Nash mix.
+        upper_bound: Whether exploitability is only an upper bound, as it is for a mix.
+    """
+
     label: str
-    rank: int  # shared by agents that cannot be told apart
+    rank: int
     tied: bool
     nash_average: float
-    nash_interval: Interval | None  # 95%, if any pair was sampled
+    nash_interval: Interval | None
     elo: float
     elo_interval: Interval | None
-    exploitability: float | None  # these three need a policy, and a game that can be solved
+    exploitability: float | None
     skill: float | None
     regret: dict[str, float] | None
-    nash_weight: float = 0.0  # in the field's Nash mix
-    upper_bound: bool = False  # a mix's exploitability is one, and its skill a lower bound
+    nash_weight: float = 0.0
+    upper_bound: bool = False
 
 
 @dataclass(frozen=True)
 class Standings:
-    agents: list[str]  # the labels of those that were ranked, as they were entered
-    value: list[list[float]]  # row against column, in that order
+    """The result of a tournament.
+
+    Attributes:
+        agents: The labels of the agents that were ranked, in the order that they were entered.
+        value: The value of each row's agent against each column's, in that order.
+        stderr: The standard errors of those values.
+        ranking: The labels, best first.
+        ratings: Each agent's ratings, best first.
+        pairs: Each pair's `MatchResult` as a dict, with the labels as "a" and "b".
+        failed: The reason that each broken entrant failed, by its label.
+        computed: How many pairs were not already in the folder.
+        report: The path of the report, if you gave `out`.
+        rank_by: The rating that set the order.
+    """
+
+    agents: list[str]
+    value: list[list[float]]
     stderr: list[list[float]]
-    ranking: list[str]  # best first
-    ratings: list[Rating]  # best first
-    pairs: list[dict[str, Any]]  # each a MatchResult, with the labels "a" and "b"
-    failed: dict[str, str]  # label -> reason
-    computed: int = 0  # the pairs that were not already in the folder
+    ranking: list[str]
+    ratings: list[Rating]
+    pairs: list[dict[str, Any]]
+    failed: dict[str, str]
+    computed: int = 0
     report: Path | None = None
     rank_by: str = "nash"
 

@@ -113,12 +113,27 @@ class Results(Entered):
 
 @dataclass(frozen=True)
 class Scorecard:
+    """An entry's result in the benchmark.
+
+    Attributes:
+        entry: Its name.
+        score: Its mean skill, with each run clipped to [0, 1].
+        interval: A 95% interval for the score. None if there is only one seed.
+        division: The division that it entered.
+        priors: What it says that it assumes.
+        complete: Whether the full protocol was run.
+        tasks: The `score` and `interval` on each task.
+        comparisons: For each other `entry`, the `difference` in score and its `interval`.
+        runs: For each run, its `task`, `budget`, `seed`, unclipped `skill` and any `error`.
+        report: The path of the report, if you gave `out`.
+    """
+
     entry: str
     score: float
     interval: Interval | None
     division: str | None
     priors: str | None
-    complete: bool  # the full protocol was run
+    complete: bool
     tasks: dict[str, Score]
     comparisons: list[Difference]
     runs: list[Run]

@@ -1,12 +1,17 @@
 """What an entry is given: one game, one seed, and envs that count its matches."""
 
 import os
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Never
+
+from gymnasium.vector import AutoresetMode
 
 from dicefootball.agents.agent import Agent
 from dicefootball.agents.baselines import baseline_names
 from dicefootball.agents.loading import load_policies
 from dicefootball.agents.sources import members_of, source_of
+from dicefootball.arguments import AgentLike, Encoding, RenderMode, Reward
 from dicefootball.envs.mix import Mix
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.levels import LEVEL_OPTIONS
@@ -30,7 +35,24 @@ OF_THE_ENGINE = ("reward", "observation", "num_threads")
 
 
 class Task(Uncopyable):
-    """Its envs are as ours, but take none of the game's options."""
+    """What an entry of the benchmark is given. It hands out envs, which count their matches.
+
+    The envs take the same arguments as our usual ones, but none of the game's options. If you
+    leave out `num_envs`, a batch has 512 envs, or `max_envs` if that is fewer.
+
+    Attributes:
+        game: The name of the game.
+        budget: How many matches the run may play.
+        seed: The seed of the run. Python's, NumPy's and torch's generators are already seeded.
+
+    Example:
+        >>> def learn(task):
+        ...     env = task.batch_env()
+        ...     step = env.reset()
+        ...     while task.matches_left:
+        ...         step = env.step(np.random.randint(2, size=step.asked.shape))
+        ...     return lambda observations: np.full((len(observations), 2), 0.5)
+    """
 
     def __init__(self, cell: Cell, meter: Meter) -> None:
         self.game, self.budget, self.seed = cell
@@ -39,73 +61,128 @@ class Task(Uncopyable):
 
     @property
     def matches_left(self) -> int:
-        """Never negative. At 0, a step raises InputError."""
+        """What is left of the budget. At 0, a step raises `InputError`."""
         return self._meter.left
 
     @property
     def max_envs(self) -> int:
-        """For all open envs together."""
+        """How many envs may be open at once, in all batches together."""
         return self._meter.max_envs
 
-    def batch_env(self, num_envs: int | None = None, **options: Any) -> MeteredBatch:
-        """Many matches in which the entry plays both seats."""
-        _check_options(options, *OF_THE_ENGINE)
-        env = MeteredBatch(self._engine(num_envs, None, options))
+    def batch_env(
+        self,
+        num_envs: int | None = None,
+        *,
+        reward: Reward = "win",
+        observation: Encoding = "vector",
+        num_threads: int = 1,
+        **refused: Never,
+    ) -> MeteredBatch:
+        """Makes a batch of matches in which you play both seats, as `dicefootball.batch_env`."""
+        _refuse(refused, *OF_THE_ENGINE)
+        env = MeteredBatch(self._engine(num_envs, None, reward, observation, num_threads))
         self._open(env, env.single_action_space)
         return env
 
-    def vector_env(self, num_envs: int = 1, **options: Any) -> MeteredVector:
-        """Gymnasium's vector env, against an `opponent`."""
+    def vector_env(
+        self,
+        num_envs: int = 1,
+        *,
+        opponent: AgentLike = "random",
+        reward: Reward = "win",
+        observation: Encoding = "vector",
+        num_threads: int = 1,
+        render_mode: RenderMode | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        **refused: Never,
+    ) -> MeteredVector:
+        """Makes a Gymnasium vector env against an opponent, as `gymnasium.make_vec`."""
         own = "render_mode", "autoreset_mode", "max_episode_steps"
-        env: MeteredVector = self._one_seat(MeteredVector, num_envs, options, own)
+        _refuse(refused, "opponent", *OF_THE_ENGINE, *own)
+        policies = _allowed_opponent(self._family, opponent)
+        engine = self._engine(num_envs, policies, reward, observation, num_threads)
+        with _closed_if_refused(engine):
+            env = MeteredVector(
+                engine, _allowed_opponent, autoreset_mode, render_mode, max_episode_steps
+            )
         self._open(env, env.action_space, env.single_action_space)
         return env
 
-    def sb3_vec_env(self, num_envs: int | None = None, **options: Any) -> MeteredSB3:
-        """Stable-Baselines3's VecEnv, against an `opponent`."""
-        env: MeteredSB3 = self._one_seat(MeteredSB3, num_envs, options, ("render_mode",))
+    def sb3_vec_env(
+        self,
+        num_envs: int | None = None,
+        *,
+        opponent: AgentLike = "random",
+        reward: Reward = "win",
+        observation: Encoding = "vector",
+        num_threads: int = 1,
+        render_mode: RenderMode | None = None,
+        **refused: Never,
+    ) -> MeteredSB3:
+        """Makes a Stable-Baselines3 VecEnv against an opponent, as `dicefootball.sb3_vec_env`."""
+        _refuse(refused, "opponent", *OF_THE_ENGINE, "render_mode")
+        policies = _allowed_opponent(self._family, opponent)
+        engine = self._engine(num_envs, policies, reward, observation, num_threads)
+        with _closed_if_refused(engine):
+            env = MeteredSB3(engine, _allowed_opponent, render_mode)
         self._open(env, env.action_space)
         return env
 
-    def parallel_env(self, **options: Any) -> MeteredParallel:
-        """PettingZoo's Parallel env, which is one of `max_envs`."""
-        _check_options(options, "reward", "observation", "render_mode", "max_cycles")
-        env = MeteredParallel(self._meter, self._family, **options)
+    def parallel_env(
+        self,
+        *,
+        reward: Reward = "win",
+        observation: Encoding = "vector",
+        render_mode: RenderMode | None = None,
+        max_cycles: int | None = None,
+        **refused: Never,
+    ) -> MeteredParallel:
+        """Makes a PettingZoo Parallel env, which counts as one of `max_envs`."""
+        _refuse(refused, "reward", "observation", "render_mode", "max_cycles")
+        env = MeteredParallel(
+            self._meter,
+            self._family,
+            reward=reward,
+            observation=observation,
+            render_mode=render_mode,
+            max_cycles=max_cycles,
+        )
         self._open(env, *env.action_spaces.values())
         return env
 
-    def jax_env(self, **options: Any) -> "JaxFootball":
-        """It cannot count its matches, so the entry must, with `spend`."""
+    def jax_env(
+        self, *, reward: Reward = "win", autoreset: bool = False, **refused: Never
+    ) -> "JaxFootball":
+        """Makes a JAX env. It cannot count its matches, so you must count them with `spend`."""
         require("jax")
         from dicefootball.training.benchmark.in_jax import JaxOnOwnLevels
 
-        _check_options(options, "reward", "autoreset")
+        _refuse(refused, "reward", "autoreset")
         self._meter.is_self_counted = True
-        return JaxOnOwnLevels(self._family, **options)
+        return JaxOnOwnLevels(self._family, reward=reward, autoreset=autoreset)
 
     def spend(self, matches: int) -> None:
         """Counts matches that were played in `jax_env`."""
         self._meter.spend(matches)
 
     def _engine(
-        self, num_envs: int | None, opponent: Mix[Agent] | None, options: dict[str, Any]
+        self,
+        num_envs: int | None,
+        opponent: Mix[Agent] | None,
+        reward: str,
+        observation: str,
+        num_threads: int,
     ) -> MeteredEngine:
-        size = min(self.max_envs, USUAL_ENVS) if num_envs is None else num_envs
-        how = {name: options[name] for name in OF_THE_ENGINE if name in options}
-        return MeteredEngine(self._meter, self._family, size, opponent, **how)
-
-    def _one_seat(
-        self, adapter: type, num_envs: int | None, options: dict[str, Any], own: tuple[str, ...]
-    ) -> Any:
-        _check_options(options, "opponent", *OF_THE_ENGINE, *own)
-        opponent = _allowed_opponent(self._family, options.get("opponent", "random"))
-        engine = self._engine(num_envs, opponent, options)
-        try:
-            how = {name: options[name] for name in own if name in options}
-            return adapter(engine, _allowed_opponent, **how)
-        except InputError:
-            engine.account.close()  # an env that was refused takes up no room
-            raise
+        return MeteredEngine(
+            self._meter,
+            self._family,
+            min(self.max_envs, USUAL_ENVS) if num_envs is None else num_envs,
+            opponent,
+            reward=reward,
+            observation=observation,
+            num_threads=num_threads,
+        )
 
     def _open(self, env: object, *action_spaces: Any) -> None:
         self._envs.append(env)
@@ -118,12 +195,22 @@ def family_and_meter(task: Task) -> tuple[Family, Meter]:
     return task._family, task._meter
 
 
-def _check_options(options: dict[str, Any], *known: str) -> None:
+def _refuse(options: Iterable[str], *known: str) -> None:
+    """Python would refuse an unknown keyword too, but without saying why."""
     for name in options:
         if name in (*OPTIONS, *LEVEL_OPTIONS):
             raise InputError(f"A task sets its own game and levels, so its envs take no {name}.")
-        if name not in known:
-            raise unknown("option", name, known)
+        raise unknown("option", name, known)
+
+
+@contextmanager
+def _closed_if_refused(engine: MeteredEngine) -> Iterator[None]:
+    """An env that was refused takes up no room."""
+    try:
+        yield
+    except InputError:
+        engine.account.close()
+        raise
 
 
 def _allowed_opponent(family: Family, given: Any) -> Mix[Agent]:

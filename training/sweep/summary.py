@@ -51,8 +51,15 @@ class Line:
 
 @dataclass(frozen=True)
 class Sweep:
+    """The result of a sweep.
+
+    Attributes:
+        summary: A line for each game and setting, with the columns of `summary.csv` as attributes.
+        failed: The reason that each failed run gave, by the run's name.
+    """
+
     summary: list[Line]
-    failed: dict[str, str]  # run -> reason
+    failed: dict[str, str]
 
     def document(self) -> dict[str, Any]:
         return {"summary": [line.row() for line in self.summary], "failed": self.failed}
