@@ -168,7 +168,8 @@ def sb3_vec_env(
     Args:
         game: A game's name, or a game of your own.
         num_envs: How many matches are played side by side.
-        opponent: The policy or mix that plays the other seat.
+        opponent: The policy or mix that plays the other seat. The env may cache its answers, so
+            call `env.set_opponent` again after a network's weights change.
         reward: "win" pays +1, 0 or -1 at the end. "goals" pays +1 or -1 for each goal.
         observation: The encoding of the observations.
         num_threads: How many threads step the matches. It changes no result.

@@ -54,7 +54,7 @@ def benchmark(
         The score, with its interval and every run.
 
     Example:
-        >>> card = dicefootball.benchmark("ppo", tasks="pocket_strict", budgets=100, seeds=100)
+        >>> card = dicefootball.benchmark("ppo", tasks=["torino_aimed"], budgets=[100], seeds=[100])
         >>> card.complete
         False
     """

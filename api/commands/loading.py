@@ -60,7 +60,7 @@ def mix(members: Iterable[tuple[AgentLike, float]] | Mapping[Any, float]) -> Mix
 
     Example:
         >>> both = dicefootball.mix([("odds", 3), ("evens", 1)])
-        >>> both.shares
+        >>> both.weights
         [0.75, 0.25]
     """
     return weighted(members.items() if isinstance(members, Mapping) else members)
