@@ -26,7 +26,8 @@ demo:
 	$(BIN)/dicefootball tournament torino_loaded trained=$$out/torino_loaded \
 		random odds evens heuristic optimal --rank-by skill --out $$out/torino_loaded-tournament; \
 	$(BIN)/dicefootball grade pocket $$out/pocket --out $$out/pocket-report; \
-	$(BIN)/dicefootball grade torino_loaded $$out/torino_loaded --out $$out/torino_loaded-report
+	$(BIN)/dicefootball grade torino_loaded $$out/torino_loaded --out $$out/torino_loaded-report; \
+	$(BIN)/dicefootball grade torino_loaded odds --out $$out/odds-report
 
 test:
 	$(call install,$(VENV),dev,$(WITH))
@@ -51,5 +52,7 @@ entries:
 	$(BIN)/python docs/generate.py
 
 docs:
-	$(call install,$(VENV),dev)
+	$(call install,$(VENV),docs)
 	$(BIN)/python docs/generate.py
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env docs site
+	@echo "Open site/index.html"

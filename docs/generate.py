@@ -1,6 +1,8 @@
-"""Rewrites the tables that come from the code or from our results. Run it with `make docs`."""
+"""Rewrites the parts of the docs that come from the code. Run it with `make docs`."""
 
 import re
+import shutil
+import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import fmean
@@ -100,11 +102,25 @@ def _mean(scores: dict[Cell, float], field: str, value: object) -> str:
     return f"{fmean(score for cell, score in scores.items() if getattr(cell, field) == value):.2f}"
 
 
+def sample_grade() -> dict[str, str]:
+    """As it prints, down to its first mistake."""
+    grade = dicefootball.grade("pocket_strict", "always-tackle")
+    lines = [line.rstrip() for line in str(grade).splitlines()[: 1 - len(grade.mistakes)]]
+    return {"grade": "\n".join(["```text", *lines, "  ...", "```\n"])}
+
+
+def draw_keeper() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        dicefootball.grade("torino_loaded", "odds", out=folder)
+        drawn = Path(folder, "figures/1-keeper-where-1.svg")
+        shutil.copy(drawn, Path(__file__).with_name("keeper.svg"))
+
+
 def pages() -> dict[Path, str]:
     """Each page as it should be."""
     fresh = {}
     of_rulebooks = {rulebook: blocks(rulebook) for rulebook in OWN_TABLES}
-    for page, tables in {**of_rulebooks, "benchmark": results()}.items():
+    for page, tables in {**of_rulebooks, "results": results(), "grading": sample_grade()}.items():
         path = Path(__file__).with_name(f"{page}.md")
         text = path.read_text("utf-8")
         for name, block in tables.items():
@@ -119,3 +135,4 @@ def pages() -> dict[Path, str]:
 if __name__ == "__main__":
     for page, content in pages().items():
         page.write_text(content, "utf-8")
+    draw_keeper()

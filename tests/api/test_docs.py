@@ -3,6 +3,8 @@
 import re
 import runpy
 import shlex
+import subprocess
+import sys
 
 import pytest
 
@@ -12,6 +14,7 @@ from support import ROOT, quick_if
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 TRAINING_PAGES = "tutorial.md", "interop.md", "benchmark.md", "own-game.md"
+WITH_COMMANDS = "dice", "grading", "levels", "report", "solution", "tournaments", "watching"
 
 
 def blocks(page, language):
@@ -34,7 +37,7 @@ def test_python_runs(page, tmp_path, monkeypatch):
     "name",
     quick_if(
         lambda name: name != "README.md",
-        ["README.md", "docs/dice.md", "docs/grading.md", "docs/watching.md", "docs/levels.md"],
+        ["README.md", *(f"docs/{name}.md" for name in WITH_COMMANDS)],
     ),
 )
 def test_commands_run(name, tmp_path, monkeypatch, capsys):
@@ -56,6 +59,14 @@ def test_links(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_the_site_builds_with_no_warning(tmp_path):
+    """Sphinx warns of a broken link, of a page that no menu leads to, and of a bad docstring."""
+    sphinx = [sys.executable, "-m", "sphinx", "--quiet", "--fail-on-warning"]
+    subprocess.run([*sphinx, ROOT / "docs", tmp_path], check=True)
+    assert "Measures how far an agent is from optimal" in (tmp_path / "api.html").read_text("utf-8")
+    assert "exploit" in (tmp_path / "searchindex.js").read_text("utf-8")
 
 
 def test_generated_tables_are_current():
