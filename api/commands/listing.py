@@ -24,8 +24,8 @@ def games() -> dict[str, dict[str, Any]]:
         `decisions` and its built-in `agents`.
 
     Example:
-        >>> dicefootball.games()["pocket"]["decisions"]
-        ['tackle', 'area', 'free_kick']
+        >>> dicefootball.games()["torino_aimed"]["decisions"]
+        ['keeper', 'pass', 'aim']
     """
     listed = {}
     for name, registry_id in IDS.items():
@@ -75,8 +75,8 @@ def columns(game: str | GameSpec) -> dict[str, int]:
         The index of each column, by its name.
 
     Example:
-        >>> column = dicefootball.columns("pocket")
+        >>> column = dicefootball.columns("torino_aimed")
         >>> [name for name in column if name.startswith("decision")]
-        ['decision=tackle', 'decision=area', 'decision=free_kick']
+        ['decision=keeper', 'decision=pass', 'decision=aim']
     """
     return dict(columns_of(load_family(game, {}).first).index)

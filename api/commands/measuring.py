@@ -123,8 +123,8 @@ def grade(
         >>> grade = dicefootball.grade("pocket_strict", "always-tackle")
         >>> round(grade.skill, 3)
         0.465
-        >>> max(grade.regret, key=grade.regret.get)
-        'area'
+        >>> round(grade.exploitability, 3)
+        0.042
     """
     family, hints = load_family(game, options), Hints(trust, observation, outputs, normalization)
     threads = checked_threads(num_threads)
