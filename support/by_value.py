@@ -1,6 +1,7 @@
 """Pickles a user's functions so that they load where the user's modules are not."""
 
 import sys
+import threading
 from contextlib import ExitStack
 
 import cloudpickle
@@ -8,10 +9,12 @@ import cloudpickle
 from dicefootball.support.errors import InputError
 from dicefootball.support.imports import INSTALLED
 
+_ONE_AT_A_TIME = threading.RLock()  # all threads share cloudpickle's register of modules
+
 
 def packed(thing: object, what: str) -> bytes:
     """With all that it uses of the user's own modules."""
-    with ExitStack() as stack:
+    with _ONE_AT_A_TIME, ExitStack() as stack:
         already = cloudpickle.list_registry_pickle_by_value()
         for name, module in list(sys.modules.items()):
             if is_users(name) and name not in already and module.__name__ == name:
