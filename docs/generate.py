@@ -4,6 +4,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
@@ -105,7 +106,8 @@ def _mean(scores: dict[Cell, float], field: str, value: object) -> str:
 def sample_grade() -> dict[str, str]:
     """As it prints, down to its first mistake."""
     grade = dicefootball.grade("pocket_strict", "always-tackle")
-    lines = [line.rstrip() for line in str(grade).splitlines()[: 1 - len(grade.mistakes)]]
+    printed = str(replace(grade, mistakes=grade.mistakes[:1]))
+    lines = [line.rstrip() for line in printed.splitlines()]
     return {"grade": "\n".join(["```text", *lines, "  ...", "```\n"])}
 
 
