@@ -1,134 +1,146 @@
-"""What a release stored opens whole, and what it left unfinished goes on."""
+"""One file of each format version opens whole, and what a release left unfinished goes on.
 
+A folder is named for the commit that wrote it. The figures to match are in the files themselves.
+"""
+
+import csv
 import json
 from pathlib import Path
 
 import numpy as np
 import pytest
-from released import my_agents
-from released.documents import assert_kept, cli, read
 
 import dicefootball
 
-LEARNERS = "ppo", "dqn", "q-learning"
-SAVED_BY = "", ".notepad", ".powershell", ".unmarked", ".word", ".word-unicode"
+HOUSE = {"half_length": 6, "tiebreak": True, "dice": "dice/pocket.toml"}
+OWN_GAME, SHORT = "mine.py:GAME", {"half_length": 3}
 
 
-def answers(folder):
-    """What a run's agent plays, in every state of its game."""
-    game, options = (read(f"{folder}/run.json")[key] for key in ("game", "options"))
-    policy = dicefootball.load_agent(game, folder, **options)
-    return np.asarray(policy(dicefootball.solve(game, **options).observations))
+def read(path):
+    return json.loads(Path(path).read_text("utf-8"))
 
 
-def resume(folder):
-    run = read(f"{folder}/run.json")
-    # An opponent that was a Python object has to be passed again.
-    again = my_agents.moody if run["settings"]["algorithm"] == "dqn" else None
-    return dicefootball.train(run["game"], folder, resume=True, opponent=again)
+def read_lines(path):
+    return [json.loads(line) for line in Path(path).read_text("utf-8").splitlines()]
 
 
-def assert_files_kept(release, folder, *names):
-    for name in names:
-        assert_kept(read(release / "stored" / folder / name), read(f"{folder}/{name}"), name)
+def assert_kept(then, now, where=""):
+    """Whatever was there is still there, with its value. Keys may have been added."""
+    if isinstance(then, dict):
+        for key in then.keys() - {"version", "dicefootball"}:
+            assert_kept(then[key], now[key], f"{where}/{key}")
+    elif isinstance(then, list):
+        for place, pair in enumerate(zip(then, now, strict=True)):
+            assert_kept(*pair, f"{where}/{place}")
+    else:
+        assert now == pytest.approx(then, abs=1e-6), where
 
 
-@pytest.mark.parametrize("editor", SAVED_BY)
-def test_a_dice_file_gives_the_same_dice(editor):
-    header, *lines = read("matches/pocket.jsonl")
-    options = header["options"] | {"dice": f"dice/pocket{editor}.toml"}
-    dicefootball.watch("pocket", "heuristic", "random", out="again.jsonl", seed=1, **options)
-    assert_kept([header, *lines], read("again.jsonl"))
+def moody(observations):
+    """The opponent of the run that d607501 stored."""
+    counts = np.rint(observations * 60).astype(int)
+    chance = (counts * np.arange(1, counts.shape[1] + 1)).sum(axis=1) % 17 / 16
+    return np.stack([1 - chance, chance], axis=1)
 
 
-def test_a_dice_file_that_was_written_out_is_still_that_game():
-    for game in (path.stem for path in Path("matches").iterdir()):
-        own, stored = (
-            dicefootball.solve(game, half_length=4, dice=dice).action_values
-            for dice in (None, f"dice/built-in/{game}.toml")
-        )
-        assert np.array_equal(own, stored), game
+def test_dice_with_weights(stored):
+    stored("e391772")
+    grade = dicefootball.grade("pocket", "random", half_length=6, dice="dice.toml")
+    assert grade.exploitability == pytest.approx(0.019874689491314844)
 
 
-@pytest.mark.parametrize(
-    "config", ["configs/ppo.powershell", "configs/ppo.word", "finished/ppo/config"]
-)
-def test_a_config_gives_the_same_settings(config):
-    then = read("finished/ppo/run.json")
-    dicefootball.train(then["game"], "again", config=f"{config}.toml", steps=1, **then["options"])
+def test_a_config_gives_the_same_settings(stored):
+    stored("d607501")
+    then = read("stopped/run.json")
+    how = {"config": "stopped/config.toml", "opponent": moody, "steps": 1}
+    dicefootball.train("pocket", "again", **how, **then["options"])
     assert_kept(then["settings"] | {"steps": 1}, read("again/run.json")["settings"])
 
 
-def test_a_config_gives_the_same_table():
-    then = read("finished/q-learning/run.json")
-    dicefootball.train(then["game"], "again", config="configs/q-learning.toml", **then["options"])
-    assert_kept(then, read("again/run.json"))
-    assert np.array_equal(answers("again"), answers("finished/q-learning"))
-
-
-@pytest.mark.parametrize("learner", LEARNERS)
-def test_a_finished_run_is_rebuilt_from_its_checkpoint(release, learner):
-    folder = f"finished/{learner}"
-    before, rows = answers(folder), read(f"{folder}/progress.csv")
-    Path(folder, "weights.safetensors").unlink()
-    assert_kept(rows, resume(folder).history)
-    assert answers(folder) == pytest.approx(before, abs=1e-5)
-    assert_files_kept(release, folder, "run.json", "progress.csv")
-
-
-@pytest.mark.parametrize("learner", LEARNERS)
-def test_a_killed_run_goes_on(learner):
-    killed, finished = f"killed/{learner}", f"finished/{learner}"
-    rows = read(f"{killed}/progress.csv")
-    *earlier, last = resume(killed).history
-    # The seconds show that these rows were kept, and not made again.
-    assert [row["seconds"] for row in earlier] == [row["seconds"] for row in rows]
-    assert_kept(rows, earlier)
-    assert last["steps"] == read(f"{finished}/run.json")["result"]["steps"]
-    assert read(f"{killed}/run.json")["result"] == last
-    # A network's last rounds vary by machine, but by then they move it little.
-    gap = np.abs(answers(killed) - answers(finished)).mean()
-    assert gap <= {"ppo": 0.05, "dqn": 0.25, "q-learning": 0}[learner]
-
-
-def test_a_finished_sweep_is_summed_up_again(release):
-    Path("finished/sweep/summary.csv").unlink()
-    dicefootball.sweep("sweeps/sweep.word.toml", "finished/sweep", workers=1)
-    assert_files_kept(release, "finished/sweep", "summary.json", "summary.csv")
-
-
-@pytest.mark.exhaustive
-def test_a_killed_sweep_goes_on():
-    done = {path: path.read_bytes() for path in Path("killed/sweep").glob("*/*/seed-*/run.json")}
-    printed = json.loads(cli("sweep sweeps/sweep.toml --out killed/sweep --workers 1 --json"))
-    assert_kept(read("finished/sweep/summary.json")["summary"], printed["summary"])
-    assert [path.read_bytes() for path in done] == list(done.values())
-    for run in Path("finished/sweep").glob("*/*/seed-*"):
-        assert np.array_equal(answers(Path("killed", *run.parts[1:])), answers(run))
+@pytest.mark.parametrize(
+    ("commit", "game", "folder", "options"),
+    [
+        ("d607501", "torino_aimed", "sweep/torino_aimed/alone/seed-4", {}),
+        ("494b6ce", "torino_wild", "sweep/torino_wild/few/seed-0", {"half_length": 2}),
+        ("494b6ce", OWN_GAME, "run", SHORT),
+    ],
+)
+def test_weights_play_as_they_did(stored, commit, game, folder, options):
+    stored(commit)
+    run = read(f"{folder}/run.json")
+    grade = dicefootball.grade(game, folder, **(options or run["options"]))
+    assert grade.exploitability == pytest.approx(run["result"]["exploitability"], abs=1e-6)
 
 
 @pytest.mark.parametrize(
-    ("folder", "arguments"),
-    [
-        ("exact", "torino_aimed random odds même=evens heuristic --half-length 3"),
-        (
-            "sampled",
-            "pocket never-tackle heuristic --sample 50 --seed 2"
-            " --half-length 6 --tiebreak --dice dice/pocket.toml",
-        ),
-    ],
-    ids=["exact", "sampled"],
+    ("commit", "opponent", "split"), [("d607501", moody, None), ("e391772", None, "test")]
 )
-def test_a_tournament_reuses_every_pair(release, folder, arguments):
-    out = f"tournaments/{folder}"
-    Path(out, "results.csv").unlink()
-    assert json.loads(cli(f"tournament {arguments} --out {out} --json"))["computed"] == 0
-    assert_files_kept(release, out, "tournament.json", "results.json", "results.csv")
+def test_a_stopped_run_goes_on(stored, commit, opponent, split):
+    stored(commit)
+    run, rows = read("stopped/run.json"), Path("stopped/progress.csv").read_text().splitlines()
+    history = dicefootball.train(run["game"], "stopped", resume=True, opponent=opponent).history
+    then = [{key: float(cell) for key, cell in row.items() if cell} for row in csv.DictReader(rows)]
+    assert_kept(then, history[: len(then)])
+    assert len(history) == run["settings"]["checkpoints"] > len(then)
+    assert {row.get("split") for row in history} == {split}
 
 
-def test_a_match_record_replays():
-    for path in Path("matches").iterdir():
-        header, *lines = read(path)
-        record = dicefootball.watch(header["game"], replay=path, out=path.name)
-        assert list(record.score) == lines[-1]["score"]
-        assert_kept([header, *lines], read(path.name), path.name)
+@pytest.mark.parametrize(
+    ("game", "folder"), [(OWN_GAME, "run"), ("torino_wild", "sweep/torino_wild/few/seed-0")]
+)
+def test_a_finished_run_is_rebuilt_from_its_checkpoint(stored, game, folder):
+    stored("494b6ce")
+    then, weights = read(f"{folder}/run.json"), Path(folder, "weights.safetensors")
+    skill = dicefootball.skill(game, folder, **then["options"])
+    weights.unlink()
+    dicefootball.train(game, folder, resume=True)
+    assert_kept(then, read(f"{folder}/run.json"))
+    assert dicefootball.skill(game, folder, **then["options"]) == skill
+
+
+@pytest.mark.parametrize(
+    ("commit", "file", "split"),
+    [("d607501", "sweeps/sweep.toml", None), ("494b6ce", "sweep.toml", "test")],
+)
+def test_a_finished_sweep_is_summed_up_again(stored, commit, file, split):
+    stored(commit)
+    then = read("sweep/summary.json")
+    dicefootball.sweep(file, "sweep")
+    assert_kept(then, read("sweep/summary.json"))
+
+
+@pytest.mark.parametrize(
+    ("commit", "game", "field", "terms"),
+    [
+        ("d607501", "pocket", ["never-tackle", "heuristic"], {"sample": 50, "seed": 2, **HOUSE}),
+        ("494b6ce", OWN_GAME, ["run", "mine.py:policy"], SHORT),
+    ],
+)
+def test_a_tournament_reuses_its_pairs(stored, commit, game, field, terms):
+    stored(commit)
+    then = read("cup/results.json")
+    assert dicefootball.tournament(game, field, "cup", rank_by="nash", **terms).computed == 0
+    assert_kept(then, read("cup/results.json"))
+
+
+@pytest.mark.parametrize(("commit", "game"), [("d607501", "pocket"), ("494b6ce", OWN_GAME)])
+def test_a_match_record_replays(stored, commit, game):
+    stored(commit)
+    dicefootball.watch(game, replay="match.jsonl", out="again.jsonl")
+    assert_kept(read_lines("match.jsonl"), read_lines("again.jsonl"))
+
+
+def test_a_scorecard_is_drawn_again_from_its_runs(stored):
+    stored("494b6ce")
+    then = read("card/results.json")
+    runs = {"tasks": ["torino_aimed"], "budgets": [100], "seeds": [100, 101]}
+    dicefootball.benchmark("mine.py:learn", "card", division="general", priors="None.", **runs)
+    assert_kept(then, read("card/results.json"))
+
+
+def test_a_report_is_replaced_by_one_with_the_same_figures(stored):
+    stored("494b6ce")
+    then = read("report/grade.json")
+    dicefootball.grade("torino_aimed", "heuristic", out="report", half_length=2)
+    figures = "exploitability", "skill", "regret", "learned", "options"
+    assert_kept({key: then[key] for key in figures}, read("report/grade.json"))
