@@ -22,9 +22,9 @@ demo:
 	$(BIN)/dicefootball train pocket --out $$out/pocket; \
 	$(BIN)/dicefootball train torino_loaded --out $$out/torino_loaded; \
 	$(BIN)/dicefootball tournament pocket trained=$$out/pocket \
-		random never-tackle always-tackle heuristic optimal --rank-by skill --out $$out/pocket-tournament; \
+		random never-tackle always-tackle heuristic optimal --out $$out/pocket-tournament; \
 	$(BIN)/dicefootball tournament torino_loaded trained=$$out/torino_loaded \
-		random odds evens heuristic optimal --rank-by skill --out $$out/torino_loaded-tournament; \
+		random odds evens heuristic optimal --out $$out/torino_loaded-tournament; \
 	$(BIN)/dicefootball grade pocket $$out/pocket --out $$out/pocket-report; \
 	$(BIN)/dicefootball grade torino_loaded $$out/torino_loaded --out $$out/torino_loaded-report; \
 	$(BIN)/dicefootball grade torino_loaded odds --out $$out/odds-report

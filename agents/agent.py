@@ -33,6 +33,7 @@ class Agent:
     most_matches: float = math.inf  # that it can play side by side
     stationary = False  # it ignores the lead, the clock, the period and any observed chances
     repeatable = False  # it can answer for any state, and is known to answer alike every time
+    frozen = False  # the caller cannot change it, so its answers may be kept
 
     @property
     def source_files(self) -> list[Path]:
@@ -95,7 +96,7 @@ class Own(Agent):
     """One of ours, which never changes."""
 
     reading = "one of dicefootball's own policies"
-    repeatable = True
+    repeatable = frozen = True
 
     def snapshot(self) -> Self:
         return self
@@ -108,6 +109,7 @@ class Wrapper(Agent):
         self.inner, self.reading = inner, inner.reading
         self.remembers, self.most_matches = inner.remembers, inner.most_matches
         self.stationary, self.repeatable = inner.stationary, inner.repeatable
+        self.frozen = inner.frozen
 
     def guard(self, method: Callable[..., T], *arguments: Any) -> T:
         return method(*arguments)
@@ -146,6 +148,9 @@ class Blind(Wrapper):
     def snapshot(self) -> Agent | None:
         inner = self.inner.snapshot()
         return inner and Blind(inner, self._columns)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Blind, (self.inner, self._columns)  # a copy of a live network is frozen
 
 
 class OneMatchAtATime:

@@ -22,6 +22,7 @@ class Coded(Wrapper):
     def __init__(self, code: Code, inner: Agent) -> None:
         super().__init__(inner)
         self.code, self.__name__ = code, name_of(inner.public())
+        self.frozen = True
 
     def guard(self, method: Callable[..., T], *arguments: Any) -> T:
         return self.code.run(method, *arguments)

@@ -24,7 +24,7 @@ Trained = Network | TablePolicy
 class RunMarker(Stored):
     """As much of run.json as playing needs."""
 
-    FORMAT, FILE, VERSION = "dicefootball run", RUN, 2
+    FORMAT, FILE, VERSION = "dicefootball run", RUN, 3
 
 
 class Weights(StoredGame):
@@ -35,15 +35,10 @@ class Weights(StoredGame):
     greedy: bool = False
     simultaneous: list[int] | None = None  # if it is minimax-Q's
 
-    def least_version(self) -> int:
-        if self.digest is not None:
-            return 3
-        return 1 if self.simultaneous is None else 2
-
 
 def tensors_of(agent: Trained) -> Tensors:
     if isinstance(agent, TablePolicy):
-        return {"table": agent.chances.astype(np.float32)}
+        return {"table": agent.table(agent.game).astype(np.float32)}
     tensors: Tensors = {}
     for i, (weight, bias) in enumerate(agent.layers):
         tensors |= {f"{i}.weight": weight, f"{i}.bias": bias}

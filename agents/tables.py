@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 
@@ -23,6 +23,12 @@ from dicefootball.support.errors import InputError
 TableOf = Callable[[Game], Floats]
 
 
+class Chances(Protocol):
+    """An array, or a view of a user's own."""
+
+    def __getitem__(self, states: Any, /) -> Any: ...
+
+
 class Tabular(Own):
     reading = "a table of probabilities"
 
@@ -33,7 +39,7 @@ class Tabular(Own):
 @dataclass(frozen=True, eq=False)
 class TablePolicy(Tabular):
     made_for: Game = field()  # with no default, unlike any other agent's
-    chances: Floats  # [scoreboard, node that asks seat 0] of action 1
+    chances: Chances  # [scoreboard, node that asks seat 0] of action 1
 
     @property
     def game(self) -> Game:
@@ -57,7 +63,9 @@ class TablePolicy(Tabular):
         return super().answer_one(observation, state)
 
     def table(self, game: Game, survey: Survey = WHOLE) -> Floats:
-        return self.chances if game == self.made_for else super().table(game, survey)
+        if game == self.made_for:
+            return np.asarray(self.chances[:, :])
+        return super().table(game, survey)
 
     def fitted(self, family: Family) -> Agent:
         agent = super().fitted(family)

@@ -19,7 +19,7 @@ Header = TypeVar("Header", bound=Stored)
 
 
 def save_tensors(path: Path, tensors: Tensors, header: Stored) -> None:
-    tensors = {name: np.array(tensor, order="C") for name, tensor in tensors.items()}
+    tensors = {name: np.asarray(tensor, order="C") for name, tensor in tensors.items()}
     document = header.document()
     document["sha256"] = _checksum(tensors, document)
     # One key, since safetensors writes several in any order, and equal runs should be equal files.
@@ -49,5 +49,6 @@ def are_finite(tensors: Tensors) -> bool:
 def _checksum(tensors: Tensors, header: dict[str, Any]) -> str:
     digest = hashlib.sha256(json.dumps(header).encode())
     for name, tensor in sorted(tensors.items()):
-        digest.update(f"{name}{tensor.dtype}{tensor.shape}".encode() + tensor.tobytes())
+        digest.update(f"{name}{tensor.dtype}{tensor.shape}".encode())
+        digest.update(tensor.data)
     return digest.hexdigest()

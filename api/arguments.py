@@ -1,10 +1,16 @@
-"""The types of the arguments that several public functions share."""
+"""The arguments that several public functions share."""
 
-from typing import Literal, TypeAlias, TypedDict
+from collections.abc import Callable
+from functools import wraps
+from inspect import signature
+from typing import Literal, ParamSpec, TypeAlias, TypedDict, TypeVar
 
 from typing_extensions import TypeAliasType
 
 from dicefootball.support.storage import PathLike
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 AgentLike = TypeAliasType("AgentLike", object)
 """Anything that can be read as an agent.
@@ -18,6 +24,7 @@ Reward: TypeAlias = Literal["win", "goals"]
 Encoding: TypeAlias = Literal["vector", "dict", "index", "masked"]
 PolicyEncoding: TypeAlias = Literal["vector", "dict", "masked"]
 Outputs: TypeAlias = Literal["logits", "probabilities"]
+FinalSplit: TypeAlias = Literal["tuning", "test"]
 RenderMode: TypeAlias = Literal["ansi", "rgb_array", "human"]
 
 
@@ -25,7 +32,8 @@ class GameOptions(TypedDict, total=False):
     """The options of a game, which functions take as keyword arguments.
 
     The last four are only for wild games. Without any of them, envs and training use all the
-    training levels, and everything else uses the test levels.
+    training levels, and everything else uses the test levels. None means that an option was
+    not given.
 
     Attributes:
         half_length: The number of rolls in a half. The default is 60.
@@ -37,10 +45,26 @@ class GameOptions(TypedDict, total=False):
         split: Which levels to draw from. `num_levels` then counts from the first of them.
     """
 
-    half_length: int
-    tiebreak: bool
+    half_length: int | None
+    tiebreak: bool | None
     dice: PathLike | None
     level: int | None
     num_levels: int | None
     start_level: int | None
     split: Literal["train", "tuning", "test"] | None
+
+
+def none_is_not_given(function: Callable[P, T]) -> Callable[P, T]:
+    """Drops each option that is None, so that its default applies."""
+    parameters = signature(function).parameters.values()
+    options = {x.name for x in parameters if x.default is not x.empty}
+    options |= GameOptions.__annotations__.keys()
+
+    @wraps(function)
+    def call(*arguments: P.args, **keywords: P.kwargs) -> T:
+        for name in options:
+            if name in keywords and keywords[name] is None:
+                del keywords[name]
+        return function(*arguments, **keywords)
+
+    return call

@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING, Unpack
 from gymnasium.vector import AutoresetMode
 
 from dicefootball.agents.loading import load_policies
-from dicefootball.arguments import AgentLike, Encoding, GameOptions, RenderMode, Reward
+from dicefootball.arguments import (
+    AgentLike,
+    Encoding,
+    GameOptions,
+    RenderMode,
+    Reward,
+    none_is_not_given,
+)
 from dicefootball.envs.adapters.multi_agent import AECFootball, ParallelFootball
 from dicefootball.envs.adapters.single_agent import SoloFootball
 from dicefootball.envs.model.family import Family
@@ -25,6 +32,7 @@ if TYPE_CHECKING:
     from dicefootball.envs.adapters.vector import VectorFootball
 
 
+@none_is_not_given
 def env(
     game: str | GameSpec,
     *,
@@ -64,6 +72,7 @@ def env(
     )
 
 
+@none_is_not_given
 def parallel_env(
     game: str | GameSpec,
     *,
@@ -105,6 +114,7 @@ def parallel_env(
 class SoloEnv(SoloFootball):
     """What `gymnasium.make` gives. A class, since Gymnasium reads its render modes beforehand."""
 
+    @none_is_not_given
     def __init__(
         self,
         game: str | GameSpec,
@@ -126,6 +136,7 @@ class SoloEnv(SoloFootball):
         )
 
 
+@none_is_not_given
 def vector_env(
     game: str | GameSpec,
     num_envs: int = 1,
@@ -152,6 +163,7 @@ def vector_env(
     return VectorFootball(engine, load_policies, autoreset_mode, render_mode, max_episode_steps)
 
 
+@none_is_not_given
 def sb3_vec_env(
     game: str | GameSpec,
     num_envs: int = 512,
@@ -168,8 +180,8 @@ def sb3_vec_env(
     Args:
         game: A game's name, or a game of your own.
         num_envs: How many matches are played side by side.
-        opponent: The policy or mix that plays the other seat. The env may cache its answers, so
-            call `env.set_opponent` again after a network's weights change.
+        opponent: The policy or mix that plays the other seat. A network is played as it is at
+            each step. A deep copy of one from `load_agent` is frozen, and is faster.
         reward: "win" pays +1, 0 or -1 at the end. "goals" pays +1 or -1 for each goal.
         observation: The encoding of the observations.
         num_threads: How many threads step the matches. It changes no result.
@@ -196,6 +208,7 @@ def sb3_vec_env(
     return SB3Football(engine, load_policies, render_mode)
 
 
+@none_is_not_given
 def batch_env(
     game: str | GameSpec,
     num_envs: int = 512,
@@ -234,6 +247,7 @@ def batch_env(
     )
 
 
+@none_is_not_given
 def jax_env(
     game: str | GameSpec,
     *,
@@ -265,6 +279,7 @@ def jax_env(
     return JaxFootball(_family(game, options, "autoreset"), reward=reward, autoreset=autoreset)
 
 
+@none_is_not_given
 def openspiel_game(
     game: str | GameSpec, *, perfect_information: bool = False, **options: Unpack[GameOptions]
 ) -> "SpielGame":

@@ -24,7 +24,7 @@ def command(game: str, learner: str, folder: Path) -> list[object]:
         return [Path(__file__).with_name("stock_ppo.py"), game, folder / "run"]
     (folder / "config.toml").write_text(f'algorithm = "{learner}"\nsnapshots = true')
     flags = "--config", folder / "config.toml", "--out", folder / "run"
-    return ["-m", "dicefootball", "train", game, *flags]
+    return ["-m", "dicefootball", "train", game, "--final-split", "test", *flags]
 
 
 def checkpoints(game: str, learner: str, folder: Path) -> list[tuple[float, dict[str, str]]]:

@@ -10,6 +10,7 @@ from typing import Any
 
 import jinja2
 import matplotlib as mpl
+import matplotlib.style
 from matplotlib.figure import Figure
 
 from dicefootball.evaluation.markup import figure
@@ -34,9 +35,12 @@ def page(template: Path, drawings: dict[str, str], **facts: Any) -> str:
 
 @contextmanager
 def style() -> Iterator[None]:
-    """Labels are never read as mathematics, and are left as text for the browser's fonts."""
-    with mpl.rc_context(), warnings.catch_warnings():
-        mpl.rc("text", parse_math=False, usetex=False)
+    """Every figure is made and saved inside this, so that the user's own style changes nothing.
+
+    Labels are never read as mathematics, and are left as text for the browser's fonts.
+    """
+    with matplotlib.style.context("default"), warnings.catch_warnings():
+        mpl.rc("text", parse_math=False)
         mpl.rc("svg", fonttype="none", hashsalt="0")
         mpl.rc("font", size=9)
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")

@@ -16,7 +16,7 @@ class Evaluation(Rows):
     A value is the expected reward from a decision on, discounted at each step.
 
     Attributes:
-        value: The expected return of an episode. Unlike any row, it counts goals inside `reset`.
+        value: The expected return of an episode.
         states: The number of rows.
         policy: The policy that was evaluated.
     """

@@ -19,10 +19,11 @@ CHOOSE, FOLLOW, RECALL = range(3)
 
 
 class Objective(NamedTuple):
-    """How seat 0 plays, and what it is paid before the end."""
+    """How seat 0 plays, and what it is paid."""
 
     mode: int = CHOOSE
     goal: float = 0.0  # the reward for one
+    win: float = 1.0  # and for the match
     gamma: float = 1.0  # the discount at each of its decisions
 
 

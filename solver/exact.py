@@ -71,10 +71,10 @@ def returns(
     """The policy's discounted rewards, or with no policy the best one's."""
     mode, table = (CHOOSE, uniform(game)) if policy is None else (FOLLOW, policy)
     best = table, np.zeros((*game.table_shape, 2, 1))
-    goal = float(by_goals)
-    _back_up(game, opponent, best, Objective(mode, goal, float(gamma)))
-    # A return does not discount its first step, so that needs a pass of its own.
-    return Strategy(_back_up(game, opponent, best, Objective(RECALL, goal)), *best)
+    goal, win = (1.0, 0.0) if by_goals else (0.0, 1.0)
+    _back_up(game, opponent, best, Objective(mode, goal, win, float(gamma)))
+    # A return does not discount its first step, or count the goals before it.
+    return Strategy(_back_up(game, opponent, best, Objective(RECALL, win=win)), *best)
 
 
 def exploitability(game: Game, policy: Floats) -> float:
@@ -161,8 +161,7 @@ def _back_up(
 ) -> float:
     starts = _no_starts(game)
     tied = starts.shape[1] // 2
-    if not objective.goal:
-        starts[-1, :tied], starts[-1, tied + 1 :] = -1, 1
+    starts[-1, :tied], starts[-1, tied + 1 :] = -objective.win, objective.win
     arguments = layout_of(game), starts, opponent, best, objective
 
     once, repeating = _schedule(game)

@@ -1,19 +1,53 @@
-"""Pickles a user's functions so that they load where the user's modules are not."""
+"""Copies and pickles a user's objects, with whatever their closures hold.
 
+Cloudpickle sends a script's class by value. If that is loaded in the process that it came from, it
+overwrites the methods of the user's own class. So within a process, a class goes by a key.
+"""
+
+import copy
+import io
+import pickle
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import ExitStack
+from typing import Any, NamedTuple, TypeVar
+from uuid import uuid4
+from weakref import WeakKeyDictionary
 
 import cloudpickle
 
 from dicefootball.support.errors import InputError
 from dicefootball.support.imports import INSTALLED
 
+T = TypeVar("T")
 _ONE_AT_A_TIME = threading.RLock()  # all threads share cloudpickle's register of modules
+_CLASS_KEYS = WeakKeyDictionary[type, str]()
+
+
+def copied(thing: T, copies_itself: Callable[[object], bool]) -> T:
+    """A deep copy, in which closures are copied too. Some parts are left to `copy.deepcopy`."""
+    copies = dict[object, Any]()
+
+    def key_of(part: object) -> object:
+        if not copies_itself(part):
+            return _class_key(part)
+        if id(part) not in copies:
+            copies[id(part)] = copy.deepcopy(part)
+        return id(part)
+
+    stream = _dump(thing, key_of)
+    twin: T = _load(stream, copies | _classes())
+    return twin
+
+
+def pickled(thing: object) -> bytes:
+    """For `pickle.loads`, in this process or in any other."""
+    return pickle.dumps(_Pickles(_dump(thing, _class_key), cloudpickle.dumps(thing)))
 
 
 def packed(thing: object, what: str) -> bytes:
-    """With all that it uses of the user's own modules."""
+    """Pickled with all that it uses of the user's own modules."""
     with _ONE_AT_A_TIME, ExitStack() as stack:
         already = cloudpickle.list_registry_pickle_by_value()
         for name, module in list(sys.modules.items()):
@@ -21,7 +55,7 @@ def packed(thing: object, what: str) -> bytes:
                 cloudpickle.register_pickle_by_value(module)
                 stack.callback(cloudpickle.unregister_pickle_by_value, module)
         try:
-            return bytes(cloudpickle.dumps(thing))
+            return pickled(thing)
         except Exception as error:
             raise InputError(
                 f"{what} cannot be sent to a worker ({error}). Make such things inside the "
@@ -38,3 +72,43 @@ def is_users(module: str | None) -> bool:
     spec = getattr(sys.modules.get(module), "__dict__", {}).get("__spec__")
     file = str(getattr(spec, "origin", None))
     return file.endswith(".py") and not file.startswith(INSTALLED)
+
+
+class _Pickles(NamedTuple):
+    by_key: bytes
+    by_value: bytes
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, tuple(self)
+
+
+def _unpickled(by_key: bytes, by_value: bytes) -> Any:
+    try:
+        return _load(by_key, _classes())
+    except KeyError:  # its classes are another process's
+        return pickle.loads(by_value)
+
+
+def _class_key(part: object) -> str | None:
+    return _CLASS_KEYS.setdefault(part, uuid4().hex) if isinstance(part, type) else None
+
+
+def _classes() -> dict[object, Any]:
+    return {key: kind for kind, key in _CLASS_KEYS.items()}
+
+
+def _dump(thing: object, key_of: Callable[[object], object]) -> bytes:
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        persistent_id = staticmethod(key_of)
+
+    stream = io.BytesIO()
+    Pickler(stream).dump(thing)
+    return stream.getvalue()
+
+
+def _load(stream: bytes, by_key: dict[object, Any]) -> Any:
+    class Unpickler(pickle.Unpickler):
+        def persistent_load(self, key: object) -> Any:
+            return by_key[key]
+
+    return Unpickler(io.BytesIO(stream)).load()

@@ -79,13 +79,9 @@ class Stored(BaseModel):
         with held:
             yield cls.found_in(folder)
 
-    def least_version(self) -> int:
-        """The earliest that can hold it, so that earlier releases read what they can."""
-        return 1
-
     def document(self) -> dict[str, Any]:
         fields = self.model_dump(mode="json", exclude_unset=True)
-        return {"format": self.FORMAT, "version": self.least_version(), **fields}
+        return {"format": self.FORMAT, "version": self.VERSION, **fields}
 
     def write(self, path: Path) -> None:
         storage.write(path, json.dumps(self.document(), indent=2, allow_nan=False) + "\n")

@@ -1,21 +1,24 @@
 """Exact grades inside your own Stable-Baselines3 training."""
 
 from collections import defaultdict
-from typing import Any, Unpack
+from typing import Any, TypeVar, Unpack
 
 from stable_baselines3.common.callbacks import BaseCallback
 
 from dicefootball.agents.agent import Agent
 from dicefootball.agents.loading import load_policies, load_policy
-from dicefootball.arguments import AgentLike, GameOptions
+from dicefootball.arguments import AgentLike, FinalSplit, GameOptions, none_is_not_given
 from dicefootball.envs.mix import Mix, weighted
-from dicefootball.envs.model.levels import TRAINING
+from dicefootball.envs.model.family import Family
+from dicefootball.envs.model.levels import HELD_OUT, LEVEL_OPTIONS, TRAINING
 from dicefootball.envs.model.options import load_family
 from dicefootball.rules import GameSpec
 from dicefootball.solver.exact import check_solvable
-from dicefootball.support.errors import whole_number
+from dicefootball.support.errors import InputError, one_of, whole_number
 from dicefootball.support.progress import quietly
-from dicefootball.training.measures import Row, levels_to_grade, measures, warn_if_not_for_training
+from dicefootball.training.measures import Row, check_for_training, levels_to_grade, measures
+
+T = TypeVar("T")
 
 
 class GradeCallback(BaseCallback):
@@ -28,7 +31,8 @@ class GradeCallback(BaseCallback):
         game: A game's name, or a game of your own.
         every: The number of steps between grades.
         against: The opponent for those results. The default is the env's opponent.
-        **options: The game's options, which should be the env's. See `GameOptions`.
+        final_split: In a wild game, the levels of the last grade.
+        **options: The game's options. Those that you leave out are the env's. See `GameOptions`.
 
     Attributes:
         history: Every grade so far, each as a dict like a row of a run's `progress.csv`.
@@ -41,24 +45,33 @@ class GradeCallback(BaseCallback):
         >>> skill = grades.history[-1]["skill"]
     """
 
+    @none_is_not_given
     def __init__(
         self,
         game: str | GameSpec,
         every: int = 100_000,
         *,
         against: AgentLike = None,
+        final_split: FinalSplit = "tuning",
         **options: Unpack[GameOptions],
     ) -> None:
         super().__init__()
-        self._family = load_family(game, options, usual=TRAINING)
+        self._game, self._options, self._given_opponent = game, dict(options), against
+        self._family = load_family(game, options, usual=TRAINING)  # a bad option is refused now
         self.every = whole_number("every", every, 1)
+        self._final_split = one_of("final split", final_split, HELD_OUT)
         check_solvable(self._family.first)
-        warn_if_not_for_training(self._family)
-        self._against = None if against is None else load_policies(self._family, against)
+        check_for_training(self._family)
         self.history: list[Row] = []
         self._graded_at = 0
 
     def _on_training_start(self) -> None:
+        options = self._options_of_env() | self._options
+        self._family = load_family(self._game, options, usual=TRAINING)
+        check_solvable(self._family.first)
+        check_for_training(self._family)
+        given = self._given_opponent
+        self._against = None if given is None else load_policies(self._family, given)
         self._graded_at = self.num_timesteps
 
     def _on_step(self) -> bool:
@@ -70,14 +83,44 @@ class GradeCallback(BaseCallback):
         self._grade(is_last=True)
         self.logger.dump(self.num_timesteps)
 
-    def _opponent(self) -> Mix[Agent] | None:
-        """Envs with different opponents count as a mix of them."""
+    def _of_each_env(self, name: str, kind: type[T]) -> list[T] | None:
+        """None unless every env has such an attribute."""
         try:
             env = self.training_env
-            opponents: list[Any] = env.get_attr("opponent") if env.has_attr("opponent") else [None]
+            found: list[Any] = env.get_attr(name) if env.has_attr(name) else [None]
         except (AttributeError, NotImplementedError):  # SuperSuit's envs cannot be asked
             return None
-        if not all(isinstance(opponent, Mix) for opponent in opponents):
+        return found if all(isinstance(each, kind) for each in found) else None
+
+    def _options_of_env(self) -> dict[str, Any]:
+        """Those that the user left out."""
+        families = self._of_each_env("family", Family)
+        if families is None:
+            if "half_length" in self._options:
+                return {}
+            raise InputError(
+                "GradeCallback cannot ask this env for its options. Give it the env's half_length, "
+                "and any tiebreak, dice or levels."
+            )
+        first, *rest = (self._left_out(family) for family in set(families))
+        differing = {name for x in rest for name in x | first if x.get(name) != first.get(name)}
+        if differing:
+            raise InputError(
+                f"The envs differ in {', '.join(sorted(differing))}. Tell GradeCallback which to "
+                "grade with."
+            )
+        return first
+
+    def _left_out(self, family: Family) -> dict[str, Any]:
+        """Dice and levels both set the weights, so they go together, and only to the same game."""
+        weighting, names = {"dice", *LEVEL_OPTIONS}, {"half_length", "tiebreak"}
+        if family.first.name == self._family.first.name and not weighting & self._options.keys():
+            names |= weighting
+        return {k: v for k, v in family.options.items() if k in names - self._options.keys()}
+
+    def _opponent(self) -> Mix[Agent] | None:
+        """Envs with different opponents count as a mix of them."""
+        if (opponents := self._of_each_env("opponent", Mix)) is None:
             return None
         alike = defaultdict(list)
         for opponent in opponents:
@@ -86,7 +129,7 @@ class GradeCallback(BaseCallback):
 
     def _grade(self, is_last: bool = False) -> None:
         with quietly():
-            levels = levels_to_grade(is_last)
+            levels = levels_to_grade(self._final_split if is_last else "tuning", is_last)
             policy = load_policy(self._family, self.model)
             row = measures(self._family, policy, self._against or self._opponent(), levels)
         self._graded_at = self.num_timesteps

@@ -11,7 +11,7 @@ from dicefootball.agents.network import ACTIVATIONS
 from dicefootball.agents.sources import members_of
 from dicefootball.envs.engines.match import REWARDS
 from dicefootball.envs.games.built_in import BuiltIn
-from dicefootball.envs.model.levels import LEVEL_OPTIONS
+from dicefootball.envs.model.levels import HELD_OUT, LEVEL_OPTIONS
 from dicefootball.envs.model.options import OPTIONS
 from dicefootball.envs.model.specs import spec_of
 from dicefootball.rules import GameSpec
@@ -60,6 +60,8 @@ class Config(Schema):
     gamma: Fraction = 1.0
     checkpoints: Annotated[Count, Field(le=10_000)] = 10
     snapshots: bool = False  # each checkpoint's agent is kept
+    # The levels of a wild run's last grade, which is the one that it reports.
+    final_split: Annotated[str, word("final split", *HELD_OUT)] = "tuning"
 
     @property
     def round_steps(self) -> int:

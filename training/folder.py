@@ -2,7 +2,7 @@
 
 import platform
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -15,7 +15,7 @@ from dicefootball.agents.fingerprints import Fingerprint
 from dicefootball.agents.saved import RUN, WEIGHTS, RunMarker, save_agent
 from dicefootball.agents.tensors import load_tensors, save_tensors
 from dicefootball.envs.model.family import Family
-from dicefootball.envs.model.levels import LEVEL_OPTIONS, TEST, TUNING
+from dicefootball.envs.model.levels import LEVEL_OPTIONS
 from dicefootball.envs.model.options import StoredGame, naming
 from dicefootball.support import storage
 from dicefootball.support.errors import InputError
@@ -23,8 +23,8 @@ from dicefootball.support.stored import Stored
 from dicefootball.support.text import printable
 from dicefootball.support.version import VERSION
 from dicefootball.training.config import Config, stored_config
-from dicefootball.training.history import tensorboard_log, write_curve
-from dicefootball.training.learners.learner import Learner
+from dicefootball.training.history import tensorboard_log
+from dicefootball.training.learners.learner import REPLAY, Learner
 from dicefootball.training.measures import Row
 
 CHECKPOINT, SNAPSHOTS = "checkpoint.safetensors", "snapshots"
@@ -38,7 +38,8 @@ def _timed(row: Row) -> Row:
 
 
 def _settings(settings: dict[str, Any]) -> dict[str, Any]:
-    return stored_config(settings).model_dump(mode="json")
+    """Before version 3 there was no `final_split`, and the last grade was on the test levels."""
+    return stored_config({"final_split": "test"} | settings).model_dump(mode="json")
 
 
 Split = Literal["train", "tuning", "test"]
@@ -50,18 +51,10 @@ def _with_split(row: Row) -> Row:
     return row | {"split": "test"} if "levels" in row and "split" not in row else row
 
 
-def _version_for(rows: Iterable[Row]) -> int:
-    """Version 1 had only numbers in a row."""
-    return 2 if any("split" in row for row in rows) else 1
-
-
 class Checkpoint(Stored):
-    FORMAT, VERSION = "dicefootball checkpoint", 2
+    FORMAT, VERSION = "dicefootball checkpoint", 3
 
     history: list[StoredRow]
-
-    def least_version(self) -> int:
-        return _version_for(self.history)
 
 
 class RunFile(RunMarker, StoredGame):
@@ -70,9 +63,6 @@ class RunFile(RunMarker, StoredGame):
     fingerprints: list[Fingerprint] | None = None  # of the opponents, in the settings' order
     versions: dict[str, str]
     result: StoredRow | None = None
-
-    def least_version(self) -> int:
-        return 2 if self.digest else _version_for([self.result or {}])
 
     def check_same(
         self, folder: Path, family: Family, config: Config, fingerprints: list[Fingerprint] | None
@@ -91,6 +81,8 @@ class RunFile(RunMarker, StoredGame):
                         f"{folder} holds a run with another opponent: {name} has changed, or is "
                         "not the one that it trained against. Restore it, or choose a new folder."
                     )
+        if not family.levels:  # there it changes nothing
+            now["final_split"] = then["final_split"]
         if changed := [key for key in then | now if then.get(key) != now.get(key)]:
             raise InputError(
                 f"{folder} holds a run with another {', '.join(changed)}. "
@@ -118,11 +110,6 @@ class RunFolder:
     facts: RunFile
     log: Callable[[list[Row]], None]
 
-    @property
-    def earlier_levels(self) -> range:
-        """Of the grades before the last. A run that version 0.1.0 began keeps to one curve."""
-        return TEST if self.facts.versions.get("dicefootball") == "0.1.0" else TUNING
-
     def restore(self, learner: Learner) -> list[Row]:
         if not (self.path / CHECKPOINT).exists():
             if self.facts.result:
@@ -137,24 +124,30 @@ class RunFolder:
 
     def save(self, learner: Learner, history: list[Row]) -> None:
         """All that playing and resuming need."""
-        agent = learner.agent()
-        if self.config.snapshots:  # first, so that a kill cannot leave a checkpoint without one
-            snapshot = self.path / SNAPSHOTS / str(history[-1]["steps"])
+        self.save_snapshot(learner, history[-1])  # first, so that no checkpoint is without one
+        state = learner.state()
+        if history[-1]["steps"] >= self.config.steps:  # it is large, and nothing more is learned
+            state = {name: x for name, x in state.items() if not name.startswith(REPLAY)}
+        save_tensors(self.path / CHECKPOINT, state, Checkpoint(history=history))
+        save_agent(self.path, self.family, learner.agent())
+
+    def save_snapshot(self, learner: Learner, row: Row) -> None:
+        if self.config.snapshots:
+            snapshot = self.path / SNAPSHOTS / str(row["steps"])
             snapshot.mkdir(parents=True, exist_ok=True)
-            save_agent(snapshot, self.family, agent)
-            self.facts.model_copy(update={"result": history[-1]}).write(snapshot / RUN)
-        save_tensors(self.path / CHECKPOINT, learner.state(), Checkpoint(history=history))
-        save_agent(self.path, self.family, agent)
+            save_agent(snapshot, self.family, learner.agent())
+            self.facts.model_copy(update={"result": row}).write(snapshot / RUN)
 
     def publish(self, history: list[Row]) -> None:
         storage.write_rows(self.path / "progress.csv", history)
         self.log(history)
 
     def finish(self, learner: Learner, history: list[Row]) -> None:
-        # These two again, in case a kill came just after the last checkpoint.
-        save_agent(self.path, self.family, learner.agent())
+        self.save(learner, history)  # again, now that it has its last grade
         self.publish(history)
         if "exploitability" in history[-1]:
+            from dicefootball.training.curve import write_curve  # Matplotlib is slow to import
+
             opponents = printable(", ".join(self.config.opponent))
             title = f"{self.config.algorithm} on {self.family}, against {opponents:.60}"
             write_curve(self.path / "curve.png", title, self.family.first, history)

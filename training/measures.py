@@ -10,7 +10,7 @@ from dicefootball.agents.asking import UnrepeatableError
 from dicefootball.envs.mix import Mix
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
-from dicefootball.envs.model.levels import TEST, TRAINING, TUNING, split_of
+from dicefootball.envs.model.levels import SPLITS, TEST, TRAINING, split_of
 from dicefootball.evaluation.grading import exploitation_of, grade
 from dicefootball.solver.exact import solvable
 from dicefootball.support.errors import InputError
@@ -46,17 +46,16 @@ def measures(
     return row
 
 
-def levels_to_grade(is_last: bool, earlier: range = TUNING) -> range:
-    """A learner may be tuned by its curve, so only its last grade is on the test levels."""
-    return TEST if is_last else earlier[:FEW_LEVELS]
+def levels_to_grade(split: str, is_last: bool) -> range:
+    return SPLITS[split][: len(TEST) if is_last else FEW_LEVELS]
 
 
-def warn_if_not_for_training(family: Family) -> None:
+def check_for_training(family: Family) -> None:
     if family.levels and family.levels[0] not in TRAINING:
-        warn(
-            f"{family} has held-out levels. An agent that trains on those cannot be graded fairly "
-            "on them.",
-            stacklevel=1,
+        raise InputError(
+            f"{family} has held-out levels, and an agent that trains on those cannot be graded "
+            "fairly. Train on the training levels. To choose the levels of the last grade, give "
+            "--final-split, or final_split=."
         )
 
 

@@ -6,14 +6,13 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from dicefootball.agents.agent import Agent, name_of
+from dicefootball.agents.agent import Agent, Wrapper, name_of
 from dicefootball.agents.fingerprints import Fingerprint, fingerprint
 from dicefootball.agents.foreign.hints import Hints
 from dicefootball.agents.loading import load_policy
 from dicefootball.agents.sources import members_of
 from dicefootball.envs.mix import Mix, weighted
 from dicefootball.envs.model.family import Family
-from dicefootball.envs.model.game import Game
 from dicefootball.support.arrays import Vectors
 from dicefootball.training.config import SELF, Config
 
@@ -39,8 +38,13 @@ class Latest(Agent):
     def __call__(self, observations: Vectors) -> ArrayLike:
         return self.policy(observations)
 
-    def table_if_any(self, game: Game) -> None:
-        """A table would soon be out of date."""
+
+class Held(Wrapper):
+    """A user's live opponent. They wait while a run trains, so they cannot change it."""
+
+    def __init__(self, inner: Agent) -> None:
+        super().__init__(inner)
+        self.frozen = True
 
 
 def named(opponent: Any) -> tuple[Any, dict[str, Any]]:

@@ -15,15 +15,15 @@ from dicefootball.envs.model.family import Family
 from dicefootball.support.errors import require
 from dicefootball.support.progress import progress
 from dicefootball.training.config import Config
-from dicefootball.training.folder import RunFolder, open_run
+from dicefootball.training.folder import RunFile, RunFolder, open_run
 from dicefootball.training.measures import (
     Row,
+    check_for_training,
     columns_by_kind,
     levels_to_grade,
     measures,
-    warn_if_not_for_training,
 )
-from dicefootball.training.opponents import load_opponent
+from dicefootball.training.opponents import Held, load_opponent
 from dicefootball.training.rounds import Rounds, rounds_of
 
 
@@ -45,7 +45,10 @@ class Run:
 
     @property
     def skill(self) -> float | None:
-        """The last checkpoint's skill. None if no decision matters, or past the solver's limit."""
+        """The last checkpoint's skill. None if no decision matters, or past the solver's limit.
+
+        In a wild game it is on the levels of the setting `final_split`.
+        """
         skill: float | None = self.history[-1].get("skill")
         return skill
 
@@ -58,11 +61,13 @@ def train(
 ) -> Run:
     """`objects` has the agent for any of the config's opponents that its name would not find."""
     require("train")
-    warn_if_not_for_training(family)
+    if not (resume and RunFile.found_in(out)):  # a stored run goes on as it began
+        check_for_training(family)
     # A bad opponent is refused before anything is written.
     opponent, fingerprints = load_opponent(family, config, objects, trust)
+    held = opponent.map(lambda member: member if member is None or member.frozen else Held(member))
     with (
-        rounds_of(family, config, opponent) as rounds,
+        rounds_of(family, config, held) as rounds,
         open_run(out, family, config, fingerprints, resume) as folder,
     ):
         history = folder.restore(rounds.learner)
@@ -86,13 +91,15 @@ def _learn(
 
     def grade_last() -> None:
         """The grade is only written down. It changes nothing that the learner does."""
-        levels = levels_to_grade(len(history) == len(stretches), folder.earlier_levels)
+        is_last = len(history) == len(stretches)
+        curve_split = "test" if history[0].get("split") == "test" else "tuning"  # as it began
+        levels = levels_to_grade(config.final_split if is_last else curve_split, is_last)
         if grade := measures(family, learner.agent(), opponent, levels):
             history[-1] |= {"seconds": seconds(), **grade}
-            folder.save(learner, history)
+            folder.save_snapshot(learner, history[-1])
         folder.publish(history)
 
-    if history and history[-1].keys() == {"steps", "seconds"}:  # it was stopped while grading
+    if history and history[-1].keys() == {"steps", "seconds"}:  # it was saved before its grade
         grade_last()
     with progress(f"Training {family.first.name}", count) as update:
         for number in range(len(history), len(stretches)):

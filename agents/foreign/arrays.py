@@ -1,5 +1,6 @@
 """An [n, 2] array, with a row for each index, or for each of `solve`'s states."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,26 +11,65 @@ from dicefootball.agents.tables import TablePolicy
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.state import State
 from dicefootball.envs.policy import checked, rows, softmax
+from dicefootball.support.arrays import Floats, Ints
 from dicefootball.support.errors import InputError
 
 TYPES = "numpy:ndarray", "builtins:list", "torch:Tensor"
+NO_ROW = -1  # for a state that cannot arise
 
 
 def read(family: Family, given: Any, hints: Hints) -> Agent:
     from dicefootball.solver import exact  # other kinds can play without Numba
 
     game = family.only("A table")
-    answers, table = rows(given), exact.uniform(game)
+    answers = rows(given)
     if hints.logits:
         doubt_logits(answers)
-        answers = softmax(answers)
-    scoreboards, nodes = np.nonzero(exact.reachable(game))
+    states = np.nonzero(exact.reachable(game))
+    row_of = np.full(game.table_shape, NO_ROW)
     if len(answers) == game.n_indices:
-        answers = answers[State.at(game, scoreboards, nodes).index]
-    elif len(answers) != len(scoreboards):
+        row_of[states] = State.at(game, *states).index
+    elif len(answers) == len(states[0]):
+        row_of[states] = np.arange(len(answers))
+    else:
         raise InputError(
             f"A table for {game} has the shape ({game.n_indices}, 2), over the index encoding, or "
-            f"({len(scoreboards)}, 2), in the rows of solve, not {answers.shape}."
+            f"({len(states[0])}, 2), in the rows of solve, not {answers.shape}."
         )
-    table[scoreboards, nodes] = checked(answers, len(scoreboards))
-    return TablePolicy(game, table)
+    policy = LiveTable(game, _View(given, row_of, hints.logits))
+    policy.table(game)  # which refuses rows that are not probabilities
+    return policy
+
+
+class LiveTable(TablePolicy):
+    """It follows the user's array as that changes. Its copies are frozen."""
+
+    frozen = False
+
+    def snapshot(self) -> TablePolicy:  # type: ignore[override]
+        return TablePolicy(self.game, self.table(self.game))
+
+    def __deepcopy__(self, memo: object) -> TablePolicy:  # type: ignore[override]
+        return self.snapshot()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return TablePolicy, (self.game, self.table(self.game))
+
+
+@dataclass(frozen=True)
+class _View:
+    """The user's rows, indexed as a policy's table is."""
+
+    given: Any
+    row_of: Ints  # [scoreboard, node]
+    logits: bool
+
+    def __getitem__(self, states: Any) -> Floats:
+        places = np.asarray(self.row_of[states])
+        chances, wanted = np.full(places.shape, 0.5), places[places != NO_ROW]
+        if len(wanted):
+            is_list = isinstance(self.given, list)
+            answers = rows([self.given[i] for i in wanted] if is_list else self.given[wanted])
+            answers = softmax(answers) if self.logits else answers
+            chances[places != NO_ROW] = checked(answers, len(wanted))
+        return chances

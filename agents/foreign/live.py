@@ -4,15 +4,14 @@ import copy
 import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from typing import Any, Self
-
-import cloudpickle
+from typing import Any
 
 from dicefootball.agents.agent import Agent
+from dicefootball.support.by_value import copied, pickled
 
 
 class Live(Agent):
-    """It follows a network's weights as they change, and its copies are frozen.
+    """It follows a network's weights as they change. Its copies and its pickles are frozen.
 
     It travels as bytes. Torch would share a tensor's memory with the other process, and refuses to
     send or deep-copy the tensors that a network keeps from its last training step.
@@ -25,21 +24,27 @@ class Live(Agent):
             return None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _thaw, (type(self), cloudpickle.dumps(vars(self)))
+        return _frozen_from_bytes, (type(self), pickled(vars(self)))
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        try:
-            return copy.copy(self)  # through bytes, which also freezes what its closures hold
-        except RuntimeError:  # torch copies scripted and parametrized modules, but pickles neither
-            twin = object.__new__(type(self))
-            vars(twin).update(copy.deepcopy(vars(self), memo))
-            return twin
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Live":
+        return _frozen(type(self), copied(vars(self), _copies_itself))
 
 
-def _thaw(kind: type[Live], fields: bytes) -> Live:
+def _frozen(kind: type[Live], fields: dict[str, Any]) -> Live:
     agent = object.__new__(kind)
-    vars(agent).update(pickle.loads(fields))
+    vars(agent).update(fields, frozen=True)
     return agent
+
+
+def _frozen_from_bytes(kind: type[Live], fields: bytes) -> Live:
+    return _frozen(kind, pickle.loads(fields))
+
+
+def _copies_itself(part: object) -> bool:
+    """Scripted, exported and parametrized modules do, and cannot be pickled."""
+    import torch
+
+    return isinstance(part, torch.nn.Module) and hasattr(type(part), "__deepcopy__")
 
 
 @contextmanager

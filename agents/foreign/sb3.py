@@ -1,7 +1,6 @@
 """Models of Stable-Baselines3, and of the libraries that build on it."""
 
 import json
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,13 @@ from dicefootball.agents.agent import FIRST_ROW, Agent
 from dicefootball.agents.foreign import sb3_views
 from dicefootball.agents.foreign.hints import Hints, with_encoding
 from dicefootball.agents.foreign.live import Live, evaluating, plain_torch
-from dicefootball.agents.foreign.sb3_views import RAW, STATISTICS, Normalizer, View
+from dicefootball.agents.foreign.sb3_statistics import (
+    RAW,
+    Normalizer,
+    load_statistics,
+    normalizer_of,
+)
+from dicefootball.agents.foreign.sb3_views import View
 from dicefootball.envs.columns import columns_of
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
@@ -36,8 +41,9 @@ DETERMINISTIC = {
     ("sbx", "DQNPolicy"),
 }
 SBX_FUNCTION = (
-    "lambda seen: model.policy.actor_state.apply_fn(model.policy.actor_state.params, seen)"
-    ".probs_parameter()"
+    "lambda seen: model.policy.actor_state.apply_fn(model.policy.actor_state.params, "
+    "env.normalize_obs(seen)).probs_parameter(), where env is the VecNormalize that it trained "
+    "under. If there was none, use seen itself."
 )
 
 
@@ -121,10 +127,16 @@ def read(family: Family, given: Any, hints: Hints) -> Agent:
     policy = given.policy if is_model else given
     _check_known(policy)
     view = sb3_views.view_of(family.first, policy.observation_space)
-    wrapper = given.get_vec_normalize_env() if is_model else None
-    if hints.normalization is None and wrapper is not None:
-        return _agent(policy, view, Normalizer.of(wrapper, "its env's VecNormalize"))
-    return _agent(policy, view, _normalizer(policy, view, vars(given) if is_model else {}, hints))
+    named = _named_statistics(policy, view, hints)
+    wrapper = given.get_vec_normalize_env() if is_model and named is None else None
+    normalizer = normalizer_of(
+        view,
+        policy.observation_space,
+        vars(given) if is_model else {},
+        named=named,
+        of_its_env=None if wrapper is None else Normalizer.of(wrapper, "its env's VecNormalize"),
+    )
+    return _agent(policy, view, normalizer)
 
 
 def from_zip(family: Family, path: Path, hints: Hints) -> Agent:
@@ -138,7 +150,9 @@ def from_zip(family: Family, path: Path, hints: Hints) -> Agent:
         raise InputError(f"Cannot load {path}: {type(error).__name__}: {error}") from error
     _check_known(policy)
     view = sb3_views.view_of(family.first, policy.observation_space)
-    return _agent(policy, view, _normalizer(policy, view, saved, hints, path))
+    named = _named_statistics(policy, view, hints)
+    normalizer = normalizer_of(view, policy.observation_space, saved, named=named, zip_file=path)
+    return _agent(policy, view, normalizer)
 
 
 def _load_zip(path: Path) -> tuple[Any, dict[str, Any]]:
@@ -176,24 +190,13 @@ def _check_known(policy: Any) -> None:
         raise InputError("The model's weights are not all finite: its training diverged.")
 
 
-def _normalizer(
-    policy: Any, view: View, model: Mapping[str, Any], hints: Hints, beside: Path | None = None
-) -> Normalizer:
-    """From the file that the user names, or else from what the model shows of its training."""
-    statistics, space = hints.normalization, policy.observation_space
-    if statistics is None:
-        if raw := sb3_views.normalizer_without_statistics(view, space, model):
-            return raw
-        statistics = sb3_views.find_statistics(beside) if beside else None
-    if statistics is None:
-        raise InputError(
-            "The model was trained on normalised observations, and their statistics are missing. "
-            f"Put VecNormalize's file beside the .zip as {STATISTICS}, or name it with grade "
-            "--normalization FILE or load_agent(..., normalization=FILE). Under Gymnasium's "
-            "NormalizeObservation, give a function that normalises and then calls the model."
-        )
-    _check_trusted(Path(statistics), hints)
-    return sb3_views.load_statistics(Path(statistics), view, space)
+def _named_statistics(policy: Any, view: View, hints: Hints) -> Normalizer | None:
+    if hints.normalization is None:
+        return None
+    if hints.normalization == "none":
+        return RAW
+    _check_trusted(Path(hints.normalization), hints)
+    return load_statistics(Path(hints.normalization), view, policy.observation_space)
 
 
 def _agent(policy: Any, view: View, normalizer: Normalizer) -> Agent:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from dicefootball.support.arrays import Floats, Vectors
 from dicefootball.support.errors import InputError
 
 TYPES = "torch.nn:Module", "torch.export:ExportedProgram"
+DTYPES = "float32", "float64", "float16", "bfloat16"
 
 
 def read(family: Family, given: Any, hints: Hints) -> Agent:
@@ -26,9 +28,11 @@ def read(family: Family, given: Any, hints: Hints) -> Agent:
     module = given.module() if isinstance(given, torch.export.ExportedProgram) else given
     game, sample = family.first, asking.sample(family)
     errors = list[Exception]()
-    # A module that cannot take a wild game's columns may have been made for fixed dice.
-    for made_for in dict.fromkeys([game, without_chances(game)]):
-        policy = TorchPolicy(module, made_for, hints.observation, logits=False)
+    # A module that cannot take a wild game's columns may have been made for fixed dice. Its
+    # parameters need not show which type of number it takes, and a frozen one has none.
+    games = dict.fromkeys([game, without_chances(game)])
+    for made_for, dtype in product(games, DTYPES):
+        policy = TorchPolicy(module, made_for, hints.observation, dtype, logits=False)
         try:
             outputs = rows(policy.fitted(family)(sample), len(sample))
             break
@@ -48,7 +52,8 @@ def _refusal(module: Any, sample: Vectors, error: Exception) -> str:
         fault = "has no forward"
     else:
         fault = (
-            f"cannot take a batch of {sample.shape[1]} columns ({type(error).__name__}: {error})"
+            f"cannot take a batch of {sample.shape[1]} columns, in any dtype. In float32 it raises "
+            f"{type(error).__name__}: {str(error).strip().rstrip('.')}"
         )
     parts = ", ".join(name for name, _ in module.named_children())
     return (
@@ -80,6 +85,7 @@ class TorchPolicy(Live):
     module: Any
     made_for: Game = field()
     encoding: str
+    dtype: str  # of its input
     logits: bool
 
     def __post_init__(self) -> None:
@@ -89,14 +95,11 @@ class TorchPolicy(Live):
     def __call__(self, observations: Vectors) -> Floats:
         import torch
 
-        weights = (weight for weight in self.module.parameters() if weight.is_floating_point())
-        like = next(weights, None)
-        if like is None:
-            like = torch.empty(0, device=next(self.module.parameters(), torch.empty(0)).device)
+        device = next(chain(self.module.parameters(), self.module.buffers()), torch.empty(0)).device
 
         def tensor(array: Any) -> torch.Tensor:
-            values = torch.as_tensor(array, device=like.device)
-            return values.to(like.dtype) if values.is_floating_point() else values
+            values = torch.as_tensor(array, device=device)
+            return values.to(getattr(torch, self.dtype)) if values.is_floating_point() else values
 
         seen = columns_of(self.made_for).encode(self.encoding, observations)
         with evaluating(self.module):

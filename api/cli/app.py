@@ -11,6 +11,7 @@ from dicefootball.cli.flags import (
     AGENT,
     AnySeed,
     Delay,
+    FinalSplit,
     Folder,
     Game,
     Level,
@@ -80,6 +81,7 @@ def train(
     ] = None,
     seed: Annotated[int | None, Option(metavar="N", help="Fixes the run. 0 if not given.")] = None,
     steps: Annotated[int | None, Option(metavar="N", help="Decisions to learn from.")] = None,
+    final_split: FinalSplit = None,
     config: Annotated[Path | None, Option(metavar="FILE", help="Settings in TOML.")] = None,
     resume: Annotated[bool, Option("--resume", help="Go on from the last checkpoint.")] = False,
     trust: Trust = False,
@@ -111,7 +113,7 @@ def grade(
         str | None, Option(metavar="logits|probabilities", help="What the agent returns.")
     ] = None,
     normalization: Annotated[
-        Path | None, Option(metavar="FILE", help="The VecNormalize statistics of its .zip.")
+        str | None, Option(metavar="FILE|none", help="The VecNormalize statistics of its model.")
     ] = None,
     trust: Trust = False,
     num_threads: Annotated[int, Option(metavar="N", help="Solve levels side by side.")] = 1,
@@ -140,7 +142,10 @@ def tournament(
     matches: Annotated[int, Option(metavar="N", help="For a pair that cannot be exact.")] = 1000,
     seed: Seed = 0,
     timeout: Annotated[float, Option(metavar="SECONDS", help="For each call of an agent.")] = 60,
-    rank_by: Annotated[str, Option(metavar="nash|skill|elo", help="Sets the order.")] = "nash",
+    rank_by: Annotated[
+        str | None,
+        Option(metavar="skill|nash|elo", help="The order.", show_default="skill, if all have one"),
+    ] = None,
     trust: Trust = False,
 ) -> None:
     """Rank agents, and write results and a report."""
@@ -155,6 +160,7 @@ def tournament(
 def sweep(
     file: Annotated[Path, Argument(metavar="FILE", help="Games, settings and seeds, in TOML.")],
     out: Folder,
+    final_split: FinalSplit = None,
     scheduler: Scheduler = None,
     workers: Workers = None,
 ) -> None:

@@ -21,6 +21,10 @@ Sample = Annotated[int | None, Option(metavar="N", help="Play N real matches ins
 Seed = Annotated[int, Option(metavar="N", help="Fixes the dice.")]
 AnySeed = Annotated[int | None, Option(metavar="N", help="Fixes the dice.", show_default="random")]
 Level = Annotated[int | None, Option(metavar="N", help="One level of a wild game.")]
+FinalSplit = Annotated[
+    str | None,
+    Option(metavar="tuning|test", help="A wild run's last grade.", show_default="tuning"),
+]
 Folder = Annotated[Path, Option(metavar="DIR", help="The folder to write.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler.")]
 Workers = Annotated[

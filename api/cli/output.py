@@ -56,11 +56,10 @@ def run(result: Run, **_: Any) -> None:
     said.append(f"Trained {result.folder} for {last['steps']:,} steps in {last['seconds']:.0f} s.")
     if result.skill is not None:
         said.append(f"Its skill, against the strongest opponent, is {result.skill:.3f}.")
-        if "levels" in last and "own_skill" in last:
-            own = figure(last["own_skill"], 3)
-            said.append(f"That is on the test levels, and on its own it is {own}.")
-        elif "levels" in last:
-            said.append("That is on the test levels.")
+        if "levels" in last:
+            said.append(f"That is on {last['levels']} {last['split']} levels.")
+            if "own_skill" in last:
+                said.append(f"On its own levels it is {figure(last['own_skill'], 3)}.")
         elif "own_levels" in last:
             said.append("That is on its own level, since a table can play no other.")
     print(printable(" ".join(said)))
@@ -108,7 +107,8 @@ def standings(result: Standings, game: str, **_: Any) -> None:
 def sweep(result: Sweep, **_: Any) -> None:
     against, strongest = [], []
     for line in result.summary:
-        names, counts = [line.game, line.setting], [f"{line.runs}", f"{line.seconds:.0f}"]
+        names = [line.game, line.setting, line.split or ""]
+        counts = [f"{line.runs}", f"{line.seconds:.0f}"]
         if line.share is not None:
             share, value, ceiling = (figure(x, 3) for x in (line.share, line.value, line.ceiling))
             if line.upper_bound:
@@ -117,12 +117,13 @@ def sweep(result: Sweep, **_: Any) -> None:
         interval = None if line.low is None or line.high is None else (line.low, line.high)
         scores = figure(line.iqm, 3, interval), figure(line.median, 3), figure(line.worst, 3)
         strongest.append([*names, line.measure, *scores, *counts])
+    first = "Game", "Setting", "Split"
     if against:
         print("Against each run's opponent (medians):")
-        _table(["Game", "Setting", "Learned", "Share", "Value", "Ceiling"], against, words=3)
+        _table([*first, "Learned", "Share", "Value", "Ceiling"], against, words=4)
         print("Against the strongest opponent:")
-    header = "Game", "Setting", "Measure", "IQM [95%]", "Median", "Worst", "Runs", "Seconds"
-    _table(header, strongest, words=3)
+    header = *first, "Measure", "IQM [95%]", "Median", "Worst", "Runs", "Seconds"
+    _table(header, strongest, words=4)
     _failures(result.failed)
 
 

@@ -3,15 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-import gymnasium
-
 from dicefootball.arguments import GameOptions
-from dicefootball.envs.games import IDS
 from dicefootball.envs.model.options import load_family
 from dicefootball.envs.model.specs import anchored, spec_of
-from dicefootball.registration import add_to_registries
+from dicefootball.registration import add_to_registries, check_id
 from dicefootball.rules import GameSpec
-from dicefootball.support.errors import InputError, whole_number
+from dicefootball.support.errors import whole_number
 
 if TYPE_CHECKING:
     from dicefootball.evaluation.checking import Check
@@ -42,17 +39,13 @@ def register(game: str | GameSpec, id: str) -> None:
 
     Args:
         game: A game of your own, or a game's name.
-        id: A new registry id.
+        id: A new registry id, or one that you gave to `register` before.
 
     Example:
         >>> import gymnasium
         >>> dicefootball.register("pocket", "mine/Football-v0")
         >>> env = gymnasium.make("mine/Football-v0")
     """
-    if not isinstance(id, str) or id in IDS.values():
-        raise InputError(f"{id!r:.80} cannot be the id. Choose a new one, such as 'me/Bag-v0'.")
+    check_id(id)
     spec_of(game)
-    try:
-        add_to_registries(anchored(game, Path.cwd()) if isinstance(game, str) else game, id)
-    except gymnasium.error.Error as error:
-        raise InputError(str(error)) from None
+    add_to_registries(anchored(game, Path.cwd()) if isinstance(game, str) else game, id)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Unpack
 
-from dicefootball.arguments import AgentLike, GameOptions
+from dicefootball.arguments import AgentLike, FinalSplit, GameOptions, none_is_not_given
 from dicefootball.envs.model.levels import TRAINING
 from dicefootball.envs.model.options import load_family
 from dicefootball.envs.model.specs import spec_of
@@ -17,6 +17,7 @@ from dicefootball.training.folder import carried_over
 from dicefootball.training.opponents import named
 
 
+@none_is_not_given
 def train(
     game: str | GameSpec,
     out: PathLike,
@@ -26,6 +27,7 @@ def train(
     opponent: AgentLike = None,
     seed: int | None = None,
     steps: int | None = None,
+    final_split: FinalSplit | None = None,
     resume: bool = False,
     trust: bool = False,
     **options: Unpack[GameOptions],
@@ -42,6 +44,7 @@ def train(
         opponent: A policy, a mix, "self", or a dict from agents' names to weights.
         seed: The seed of the run.
         steps: How many decisions the learner makes.
+        final_split: The levels on which a wild run's skill is reported. The default is "tuning".
         resume: Whether to go on from the folder's last checkpoint, with the folder's settings.
         trust: Whether a pickle may be loaded, such as a Stable-Baselines3 `.zip`.
         **options: The game's options. See `GameOptions`.
@@ -62,6 +65,7 @@ def train(
         settings |= config if isinstance(config, Mapping) else read_toml(config)
     opponent, objects = named(opponent)
     flags = {"algorithm": algorithm, "opponent": opponent, "seed": seed, "steps": steps}
+    flags["final_split"] = final_split
     settings |= {name: value for name, value in flags.items() if value is not None}
     source = "settings" if config is None or isinstance(config, Mapping) else config
     checked = load_config(spec, settings, source)

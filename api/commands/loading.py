@@ -5,7 +5,13 @@ from typing import Any, Unpack
 
 from dicefootball.agents import loading
 from dicefootball.agents.foreign.hints import Hints
-from dicefootball.arguments import AgentLike, GameOptions, Outputs, PolicyEncoding
+from dicefootball.arguments import (
+    AgentLike,
+    GameOptions,
+    Outputs,
+    PolicyEncoding,
+    none_is_not_given,
+)
 from dicefootball.envs.mix import Mix, weighted
 from dicefootball.envs.model.options import load_family
 from dicefootball.envs.policy import Policy
@@ -13,6 +19,7 @@ from dicefootball.rules import GameSpec
 from dicefootball.support.storage import PathLike
 
 
+@none_is_not_given
 def load_agent(
     game: str | GameSpec,
     agent: AgentLike,
@@ -31,7 +38,7 @@ def load_agent(
         trust: Whether a pickle may be loaded, such as a Stable-Baselines3 `.zip`.
         observation: The encoding that a function or a torch module takes.
         outputs: Whether it gives logits or probabilities, if we cannot tell.
-        normalization: The path of a Stable-Baselines3 model's `VecNormalize` file.
+        normalization: The path of a Stable-Baselines3 model's `VecNormalize` file, or "none".
         **options: The game's options. See `GameOptions`.
 
     Returns:

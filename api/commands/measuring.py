@@ -8,7 +8,14 @@ from typing import Unpack
 from dicefootball.agents import loading
 from dicefootball.agents.agent import name_of
 from dicefootball.agents.foreign.hints import Hints
-from dicefootball.arguments import AgentLike, GameOptions, Outputs, PolicyEncoding, Reward
+from dicefootball.arguments import (
+    AgentLike,
+    GameOptions,
+    Outputs,
+    PolicyEncoding,
+    Reward,
+    none_is_not_given,
+)
 from dicefootball.envs.engines.match import REWARDS
 from dicefootball.envs.model.options import load_family
 from dicefootball.evaluation import grading
@@ -40,6 +47,7 @@ def solve(game: str | GameSpec, **options: Unpack[GameOptions]) -> Solution:
     return Solution(load_family(game, options).only("solve"))
 
 
+@none_is_not_given
 def evaluate(
     game: str | GameSpec,
     agent: AgentLike = None,
@@ -83,6 +91,7 @@ def evaluate(
     return Evaluation(only, own, opponent, reward, gamma)
 
 
+@none_is_not_given
 def grade(
     game: str | GameSpec,
     agent: AgentLike,
@@ -110,7 +119,7 @@ def grade(
         seed: The seed of those matches.
         observation: The encoding that a function or a torch module takes.
         outputs: Whether it gives logits or probabilities, if we cannot tell.
-        normalization: The path of a Stable-Baselines3 model's `VecNormalize` file.
+        normalization: The path of a Stable-Baselines3 model's `VecNormalize` file, or "none".
         trust: Whether a pickle may be loaded, such as a Stable-Baselines3 `.zip`.
         num_threads: How many levels are solved side by side. It changes no result, and a sampled
             grade uses only one.
@@ -153,6 +162,7 @@ def grade(
     return replace(graded.grade, report=write_report(Path(out), family, name_of(agent), graded))
 
 
+@none_is_not_given
 def skill(
     game: str | GameSpec,
     agent: AgentLike,
@@ -171,7 +181,7 @@ def skill(
         agent: The policy or mix to grade.
         observation: The encoding that a function or a torch module takes.
         outputs: Whether it gives logits or probabilities, if we cannot tell.
-        normalization: The path of a Stable-Baselines3 model's `VecNormalize` file.
+        normalization: The path of a Stable-Baselines3 model's `VecNormalize` file, or "none".
         trust: Whether a pickle may be loaded, such as a Stable-Baselines3 `.zip`.
         num_threads: How many levels are solved side by side. It changes no result, and your
             policy is still called only from your own thread.

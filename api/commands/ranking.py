@@ -61,7 +61,7 @@ def tournament(
     matches: int = MATCHES,
     seed: int = 0,
     timeout: float = 60,
-    rank_by: Literal["nash", "skill", "elo"] = "nash",
+    rank_by: Literal["nash", "skill", "elo"] | None = None,
     trust: bool = False,
     **options: Unpack[GameOptions],
 ) -> Standings:
@@ -76,7 +76,8 @@ def tournament(
         seed: The seed of those matches.
         timeout: The seconds allowed for each call to an agent that is named by its code. Such an
             agent runs in a process of its own.
-        rank_by: The rating that sets the order. "nash" is the Nash average.
+        rank_by: The rating that sets the order. The default is "skill" if every agent has one, and
+            otherwise "nash", which is the Nash average.
         trust: Whether a pickle may be loaded, such as a Stable-Baselines3 `.zip`.
         **options: The game's options. See `GameOptions`.
 
@@ -85,7 +86,7 @@ def tournament(
 
     Example:
         >>> field = ["random", "always-tackle", "optimal"]
-        >>> dicefootball.tournament("pocket_strict", field, rank_by="skill").ranking
+        >>> dicefootball.tournament("pocket_strict", field).ranking
         ['optimal', 'always-tackle', 'random']
     """
     terms = organiser.Terms(

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Unpack
 
-from dicefootball.arguments import AgentLike, GameOptions
+from dicefootball.arguments import AgentLike, GameOptions, none_is_not_given
 from dicefootball.envs.model.options import load_family
 from dicefootball.evaluation import playing, watching
 from dicefootball.evaluation.records import Record
@@ -11,6 +11,7 @@ from dicefootball.rules import GameSpec
 from dicefootball.support.storage import PathLike
 
 
+@none_is_not_given
 def watch(
     game: str | GameSpec,
     a: AgentLike = None,

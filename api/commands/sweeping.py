@@ -3,16 +3,18 @@
 from pathlib import Path
 from typing import Unpack
 
-from dicefootball.arguments import GameOptions
+from dicefootball.arguments import FinalSplit, GameOptions, none_is_not_given
 from dicefootball.support.storage import PathLike
 from dicefootball.training.sweep import plan, sweeping
 from dicefootball.training.sweep.summary import Sweep
 
 
+@none_is_not_given
 def sweep(
     file: PathLike,
     out: PathLike,
     *,
+    final_split: FinalSplit | None = None,
     scheduler: str | None = None,
     workers: int | None = None,
     **options: Unpack[GameOptions],
@@ -24,6 +26,7 @@ def sweep(
     Args:
         file: The sweep file, which is TOML.
         out: A folder for the runs and their summary. Runs that it already holds are skipped.
+        final_split: The levels on which wild runs are graded. It overrides the file's settings.
         scheduler: The address of your own Dask cluster.
         workers: How many local processes to use. The default is one for each core.
         **options: Options for every game, which override the file's. See `GameOptions`.
@@ -39,4 +42,5 @@ def sweep(
         >>> dicefootball.sweep("sweep.toml", "runs/sweep", half_length=10).summary[0].runs
         2
     """
-    return sweeping.sweep(plan.read_plan(Path(file), dict(options)), Path(out), scheduler, workers)
+    jobs = plan.read_plan(Path(file), dict(options), final_split)
+    return sweeping.sweep(jobs, Path(out), scheduler, workers)

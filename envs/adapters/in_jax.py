@@ -42,7 +42,7 @@ class JaxState(NamedTuple):
     level: Array | None
     match: Match
     codes: Array | None  # of that level's dice
-    paid: Array  # seat 0's reward so far
+    paid: Array  # what seat 0 has earned so far, which later steps do not pay again
 
 
 class JaxFootball:
@@ -60,8 +60,8 @@ class JaxFootball:
     def init(self, key: Array, level: Any = None) -> JaxState:
         """Starts a match, and plays on to its first decision.
 
-        Goals before that decision are paid with the first step. A wild match draws its level,
-        unless you give one. If that level does not exist, the observations are NaN.
+        Goals before that decision earn no reward. A wild match draws its level, unless you give
+        one. If that level does not exist, the observations are NaN.
         """
         return _with_defaults(self._init, _stream(key), self._checked_level(level))
 
@@ -78,7 +78,8 @@ class JaxFootball:
         level, codes = dealt if level is None else self._given(level)
         match, _, _, no, nothing = self._referee.advance(match, codes, stream)
         rewards = (nothing * SIDES).astype(jnp.float32)
-        return JaxState(*self._show(match, level, codes), rewards, no, level, match, codes, nothing)
+        paid = self._referee.unpaid_goals(match)
+        return JaxState(*self._show(match, level, codes), rewards, no, level, match, codes, paid)
 
     def _step(self, stream: Stream, state: JaxState, actions: Array) -> JaxState:
         referee = self._referee
@@ -92,7 +93,7 @@ class JaxFootball:
         rewards = jnp.where(is_legal, ((earned - state.paid) * SIDES).astype(jnp.float32), jnp.nan)
         terminated = restarted if self._autoreset else referee.is_over(match)
         level, codes = either(restarted, dealt, (state.level, state.codes))
-        paid = earned * ~restarted
+        paid = jnp.where(restarted, referee.unpaid_goals(match), earned)
         shown = self._show(match, level, codes)
         return JaxState(*shown, rewards, terminated, level, match, codes, paid)
 

@@ -16,7 +16,7 @@ from dicefootball.support.arrays import Flags, Ints
 class ManyMatches(ChosenLevels, Rendered):
     def __init__(self, engine: Batch, find: FindOpponent, render_mode: str | None) -> None:
         self.engine, self._find, self.num_envs = engine, find, engine.size
-        self._renderer = Renderer(render_mode)
+        self.family, self._renderer = engine.family, Renderer(render_mode)
 
     @property
     def opponent(self) -> Mix[Player] | None:

@@ -59,7 +59,9 @@ class TwoSeats(OneMatch):
         if seed is not None:
             self._seed(seed)
         self.agents, self._cycles = list(PLAYERS), 0
-        return self._kick_off(options)
+        match = self._kick_off(options)
+        self._open_account(match)
+        return match
 
     def _decide(self, match: Match, actions: list[int]) -> tuple[bool, bool]:
         """Plays one decision point, and says whether that terminated or truncated the match."""

@@ -68,8 +68,11 @@ class OneMatch(Rendered):
         game, start = start_of(self.family, options, self._encoding, self.np_random)
         self._match = Match(game, self._new_dice(), start, record=self.render_mode is not None)
         self._ended = False
-        self._paid = self._match.earned(self._reward) if start else 0  # a given lead earns nothing
         return self._match
+
+    def _open_account(self, match: Match) -> None:
+        """As a reset ends. Goals so far earn nothing, but the result of a match is always paid."""
+        self._paid = match.earned("goals") if self._reward == "goals" else 0
 
     def _current(self) -> Match:
         if self._match is None:
@@ -85,7 +88,7 @@ class OneMatch(Rendered):
         return self._observer.one(self._current().seen_by(seat), self._encoding)
 
     def _collect(self, match: Match) -> int:
-        """Seat 0's reward since the last call. Goals inside reset go with the first step."""
+        """Seat 0's reward since the last call."""
         paid, self._paid = self._paid, match.earned(self._reward)
         return self._paid - paid
 

@@ -15,7 +15,8 @@ FIXED_OPTIONS = {*OPTIONS, *LEVEL_OPTIONS, "levels", "reward", "observation", "n
 def reset_options(game: Game, options: Any, *known: str) -> dict[str, Any]:
     """Those that are given and are `known`, as `level` is in a wild game. None means not given.
 
-    The rest are not refused, since wrappers and PettingZoo's tests pass options of their own.
+    One of our own that a reset cannot change is refused. The rest get a warning, since wrappers and
+    PettingZoo's tests pass options of their own.
     """
     if options is None:
         return {}
@@ -27,6 +28,8 @@ def reset_options(game: Game, options: Any, *known: str) -> dict[str, Any]:
         raise InputError("Only a single env can be reset to an observation.")
     for name in given.keys() - known:
         takes = " and ".join(known) or "none"
+        if name in FIXED_OPTIONS:
+            raise InputError(f"reset cannot change {name}. It takes {takes}. Make a new env.")
         warn(f"reset ignores the option {name!r}. It takes {takes}.", stacklevel=1)
     return {name: given[name] for name in known if name in given}
 

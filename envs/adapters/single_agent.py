@@ -61,6 +61,7 @@ class SoloFootball(OneMatch, gymnasium.Env[Any, Any]):
         match = self._kick_off(options)
         self._draw()
         self._wait_for_turn(match)
+        self._open_account(match)
         return self._observe(0), infos(match)["player_0"]
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:

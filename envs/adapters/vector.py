@@ -96,7 +96,7 @@ class VectorFootball(ManyMatches, VectorEnv[Any, Any, Any]):
             ended = terminated | truncated
             self._steps[ended] = 0
 
-        info, finished = self._level_info(), ended.nonzero()[0]
+        info, finished = dict[str, Any](), ended.nonzero()[0]
         if self._mode != AutoresetMode.SAME_STEP:
             self._finished = finished
         elif len(finished):
@@ -107,7 +107,7 @@ class VectorFootball(ManyMatches, VectorEnv[Any, Any, Any]):
             engine.restart(finished)
         if self.render_mode == "human":
             self.render()
-        return engine.observe(), rewards, terminated, truncated, info
+        return engine.observe(), rewards, terminated, truncated, self._level_info() | info
 
     def _masked_rows(self, mask: Any) -> Ints:
         if np.shape(mask) != (self.num_envs,) or np.asarray(mask).dtype != bool:

@@ -139,11 +139,7 @@ class Batch:
         """Starts new matches, on any `levels` given, and plays them to their first decision."""
         self._kick_off(rows, levels)
         self._advance(rows)
-        self.matches["fresh"][rows] = False
-
-    def write_off(self, rows: Ints) -> None:
-        """These matches' goals so far will earn no reward."""
-        self.matches["paid"][rows] = self.matches["lead"][rows] * self.matches["in_play"][rows]
+        kernels.open_accounts(self.matches, rows)
 
     def step(
         self, actions: ArrayLike, rows: Ints | None = None, restarting: Ints | None = None

@@ -114,15 +114,26 @@ def set_actions(matches: Matches, actions: Ints) -> bool:
 
 
 @compiled
+def open_accounts(matches: Matches, rows: Ints) -> None:
+    """As a reset of these matches ends. Their goals so far earn nothing."""
+    for row in rows:
+        match = matches[row]
+        match.fresh, match.paid = False, match.lead * match.in_play
+
+
+@compiled
 def settle(matches: Matches, full_time: int, by_goals: bool, rewards: Vectors, over: Flags) -> None:
-    """Writes seat 0's reward, and whether the match is over. A fresh match keeps both for later."""
+    """Writes seat 0's reward, and whether the match is over.
+
+    For a fresh match this step was the reset. Its goals earn nothing, and its end is told later.
+    """
     for row in range(u64(len(matches))):
         over[row] = (matches[row].period == full_time) & ~matches[row].fresh
     for row in range(u64(len(matches))):
         match = matches[row]
         if by_goals:
-            rewards[row] = goals = (match.lead * match.in_play - match.paid) * ~match.fresh
-            match.paid += goals
+            goals = match.lead * match.in_play
+            rewards[row], match.paid = (goals - match.paid) * ~match.fresh, goals
         else:
             rewards[row] = over[row] * (np.int32(match.lead > 0) - np.int32(match.lead < 0))
         match.fresh = False

@@ -18,7 +18,7 @@ MATCH = np.dtype(
         ("fresh", np.bool_),  # kicked off, and not yet settled
         ("in_play", np.uint8),  # 0 once a shoot-out has begun
         ("lead", np.int16),
-        ("paid", np.int32),  # seat 0's reward so far
+        ("paid", np.int32),  # seat 0's lead in play, when it was last settled
         ("answer", np.float32),  # the chance that seat 1 takes action 1
         ("level", np.uint32),
     ],

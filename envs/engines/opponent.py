@@ -19,9 +19,10 @@ CALL_COST = 100  # of calling a policy, in rows answered
 
 
 class SecondSeat:
-    """A stationary policy is asked once about each node.
+    """A policy that can change is asked as play goes.
 
-    Any other is asked as play goes, until a table is cheaper. That switch changes no result.
+    So is a frozen one, until a table is cheaper. That switch changes no result. If it is
+    stationary too, it is asked once about each node.
     """
 
     def __init__(
@@ -34,9 +35,9 @@ class SecondSeat:
         self.answers: Answers = GIVEN
         self.replies: Replies = ()
 
-        is_lone = len(opponent) == 1
-        self._may_tabulate = is_lone and may_tabulate and self._states <= MAX_TABLE
-        if is_lone and opponent.members[0].stationary:
+        is_frozen = len(opponent) == 1 and opponent.members[0].frozen
+        self._may_tabulate = is_frozen and may_tabulate and self._states <= MAX_TABLE
+        if is_frozen and opponent.members[0].stationary:
             self._ask_by_node()
 
     def draw(self, rows: Ints, rng: np.random.Generator) -> None:

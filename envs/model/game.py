@@ -129,7 +129,8 @@ class Game:
         clock = self.half_length, self.tiebreak
         if self.dice is None:
             return users_game, (self.spec, *clock)
-        return built_in_game, (self.name, self.dice, *clock, self.new_weights, self.level)
+        weighting = self.wild, self.new_weights, self.level
+        return built_in_game, (self.name, self.dice, *clock, *weighting)
 
 
 def chance_columns(chances: Floats) -> Vectors:
@@ -143,11 +144,12 @@ def built_in_game(
     dice: Dice,
     half_length: int,
     tiebreak: bool,
+    wild: tuple[str, ...],
     new_weights: NewWeights = (),
     level: int | None = None,
 ) -> Game:
     spec = _with_dice(name, dice)
-    return Game(spec, dice, None, half_length, tiebreak, spec.wild, new_weights, level)
+    return Game(spec, dice, None, half_length, tiebreak, wild, new_weights, level)
 
 
 @lru_cache(maxsize=16)

@@ -11,6 +11,7 @@ from dicefootball.support.errors import InputError, one_of, whole_number
 TRAINING, TEST = range(10_000_000), range(10_000_000, 10_000_032)
 TUNING = range(10_000_032, 10_000_256)
 SPLITS = {"train": TRAINING, "tuning": TUNING, "test": TEST}
+HELD_OUT = ("tuning", "test")
 BENCHMARK = range(TUNING.stop, TUNING.stop + 320_000)  # 32 test levels for each of its seeds
 LEVELS = range(BENCHMARK.stop)
 SEARCHED = 32_768  # levels at a time, which fit in the cache

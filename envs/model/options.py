@@ -33,6 +33,8 @@ def load_family(
     spec = spec_of(game)
     is_wild = isinstance(spec, BuiltIn) and bool(spec.wild)
     known = (*OPTIONS, *others, *LEVEL_OPTIONS) if is_wild else (*OPTIONS, *others)
+    not_given = {name for name in (*OPTIONS, *LEVEL_OPTIONS) if options.get(name) is None}
+    options = {name: value for name, value in options.items() if name not in not_given}
     for option in options:
         if option in LEVEL_OPTIONS and not is_wild:
             raise InputError(
@@ -44,20 +46,20 @@ def load_family(
     tiebreak = flag("tiebreak", options.get("tiebreak", False))
 
     if not isinstance(spec, BuiltIn):
-        if options.get("dice") is not None:
+        if "dice" in options:
             raise InputError(f"{spec.name} has no dice file. Change its dice in its own code.")
         if tiebreak and not spec.rules.shoot_out_kick:
             raise InputError(f"{spec.name} has no tiebreak: its rulebook has no shoot_out_kick.")
         return Family.of(users_game(spec, half_length, tiebreak))
 
     levels, dice = chosen_levels(options), spec.dice_file
-    if options.get("dice") is not None:
+    if "dice" in options:
         dice = spec.load_dice(options["dice"])
         if is_wild:
             _check_wild(spec, dice, levels)
     elif is_wild and levels is None:
         levels = usual
-    first = built_in_game(spec.name, dice, half_length, tiebreak)
+    first = built_in_game(spec.name, dice, half_length, tiebreak, spec.wild)
     return Family.on(first, levels) if levels else Family.of(first)
 
 
@@ -100,9 +102,6 @@ class StoredGame(Stored):
                 raise InputError("Its dice are not a table.")
             self.load()
         return self
-
-    def least_version(self) -> int:
-        return 1 if self.digest is None else 2
 
     def load(self) -> Family:
         """One of our own games."""

@@ -24,9 +24,6 @@ class GradeFile(StoredGame):
     choices: dict[str, Any]
     figures: list[str]
 
-    def least_version(self) -> int:
-        return 1  # even for a user's game
-
 
 def write_report(out: Path, family: Family, label: str, graded: Graded) -> Path:
     from dicefootball.evaluation.agent_report import page  # Matplotlib is slow to import

@@ -50,7 +50,7 @@ class Terms:
     seed: int
     timeout: float
     trust: bool
-    rank_by: str
+    rank_by: str | None
 
     def __post_init__(self) -> None:
         if self.sample is None:
@@ -59,7 +59,8 @@ class Terms:
             checked_sample(self.sample)
         checked_sample(self.matches, "matches")
         whole_number("seed", self.seed, 0)
-        one_of("ranking", self.rank_by, RANKINGS)
+        if self.rank_by is not None:
+            one_of("ranking", self.rank_by, RANKINGS)
         if not (isinstance(self.timeout, Real) and self.timeout > 0):
             raise InputError(f"timeout must be a number of seconds above 0, not {self.timeout!r}.")
 
@@ -108,8 +109,11 @@ def tournament(
         return replace(standings, report=page)
 
 
-def _ranking_that_applies(asked: str, grades: dict[str, Grade | None]) -> str:
-    if asked == "skill" and all(grade is None or grade.skill is None for grade in grades.values()):
+def _ranking_that_applies(asked: str | None, grades: dict[str, Grade | None]) -> str:
+    has_skill = [grade is not None and grade.skill is not None for grade in grades.values()]
+    if asked is None:
+        return "skill" if all(has_skill) else "nash"
+    if asked == "skill" and not any(has_skill):
         warn("No entrant has a skill, so they are ranked by Nash average.", stacklevel=1)
         return "nash"
     return asked

@@ -12,9 +12,9 @@ import jax
 import numpy as np
 import pytest
 import torch
-from stable_baselines3 import DQN, PPO
+from stable_baselines3 import PPO
 from stable_baselines3.common.policies import BasePolicy
-from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
+from stable_baselines3.common.vec_env import VecFrameStack
 
 import dicefootball
 from dicefootball import InputError
@@ -40,7 +40,7 @@ def test_a_policy_with_no_probabilities_is_not_taken_for_greedy():
             return torch.zeros(len(observation), dtype=int)
 
     env = gymnasium.make("dicefootball/Pocket-v0")
-    with pytest.raises(InputError, match=r"of SBX .* Pass a function .*apply_fn"):
+    with pytest.raises(InputError, match=r"of SBX .* Pass a function .*apply_fn.*normalize_obs"):
         skill(Sampling(env.observation_space, env.action_space))
 
 
@@ -49,15 +49,6 @@ def test_a_zip_of_sbx_is_named_as_one(tmp_path):
         archive.writestr("data", json.dumps({"policy_class": {"__module__": "sbx.ppo.policies"}}))
     with pytest.raises(InputError, match="is a model of SBX"):
         skill(tmp_path / "model.zip", trust=True)
-
-
-def test_raw_observations_are_said_to_be_assumed_once_the_evidence_has_gone(tmp_path):
-    env = VecNormalize(dicefootball.sb3_vec_env(GAME, 4, **SHORT))
-    model = DQN("MlpPolicy", env, buffer_size=100, seed=0).learn(40)
-    env.save(tmp_path / "statistics.pkl")
-    assert "assumed" in dicefootball.grade(GAME, model.policy, **SHORT).reading
-    told = {"normalization": tmp_path / "statistics.pkl", "trust": True}
-    assert skill(dicefootball.load_agent(GAME, model.policy, **told, **SHORT)) == skill(model)
 
 
 def test_loading_a_zip_changes_no_generator(tmp_path):
@@ -99,6 +90,25 @@ def test_an_integer_parameter_does_not_round_the_observations():
             return self.layer(seen.float())
 
     assert skill(Counted()) == skill(linear())
+
+
+def test_a_parameter_of_another_dtype_does_not_set_that_of_the_observations():
+    class Tempered(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.temperature = torch.nn.Parameter(torch.ones((), dtype=torch.float64))
+            self.layer = linear()
+
+        def forward(self, seen):
+            return self.layer(seen) / self.temperature
+
+    assert skill(Tempered()) == skill(linear()) == pytest.approx(skill(linear().double()), abs=1e-5)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
+def test_a_frozen_module_in_half_precision():
+    frozen = torch.jit.freeze(torch.jit.script(linear().half().eval()))
+    assert skill(frozen) == pytest.approx(skill(linear()), abs=0.01)
 
 
 def test_a_module_with_a_train_of_its_own_is_left_as_it_was():

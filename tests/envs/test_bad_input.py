@@ -37,7 +37,7 @@ def test_unknown_names():
         ({"reward": "points"}, "win, goals"),
         ({"observation": "pixels"}, "vector, dict, index"),
         ({"tiebreak": "no"}, "True or False"),
-        *[({"half_length": bad}, "from 1 to 10,000") for bad in (0, 10_001, 2.5, "60", True, None)],
+        *[({"half_length": bad}, "from 1 to 10,000") for bad in (0, 10_001, 2.5, "60", True)],
     ],
 )
 def test_bad_options(kind, options, message):
@@ -93,3 +93,21 @@ def test_bad_policies(row, message):
     ):
         with pytest.raises(InputError, match=message):
             attempt()
+
+
+@pytest.mark.parametrize("kind", MAKERS)
+def test_none_means_that_an_option_was_not_given(kind):
+    names = *dicefootball.GameOptions.__annotations__, "reward", "observation"
+    env = MAKERS[kind][0](**dict.fromkeys(names))
+    game = getattr(env, "engine", env).family.first
+    assert (game.half_length, game.tiebreak, game.level) == (60, False, None)
+    with pytest.raises(InputError, match="Unknown option 'levle'"):
+        MAKERS[kind][0](levle=None)
+
+
+def test_so_it_does_where_options_are_merged(tmp_path):
+    config = {"algorithm": "q-learning", "steps": 1, "num_envs": 4}
+    run = dicefootball.train("pocket", tmp_path, config=config, half_length=3)
+    again = dicefootball.train("pocket", tmp_path, resume=True, half_length=None, level=None)
+    assert again.history == run.history
+    assert dicefootball.solve("pocket", half_length=None, split=None).states == 171_406

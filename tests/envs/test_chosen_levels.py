@@ -126,21 +126,19 @@ def test_a_chosen_level_has_the_results_that_the_solver_gives_it(game, level):
 
 
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
-def test_an_info_has_the_level_on_which_its_step_was_played(mode):
-    driver, has_ended = Vector(6, mode=mode), np.zeros(6, bool)
+def test_an_info_has_the_level_of_the_observation_that_it_comes_with(mode):
+    driver = Vector(6, mode=mode)
     driver.reset(level=range(6))
     assert driver.info["level"].tolist() == [0, 1, 2, 3, 4, 5]
     for _ in range(30):
         before = driver.env.levels
         seen, ended = driver.step()
-        was_reset = has_ended & (mode == "NextStep")
-        assert (driver.info["level"] == np.where(was_reset, driver.env.levels, before)).all()
+        assert (driver.info["level"] == driver.env.levels).all()
         assert driver.info["_level"].all()
         assert_shows(seen, driver.env.levels)
         if mode == "SameStep" and ended.any():
             assert_shows(np.stack(driver.info["final_obs"][ended]), before[ended])
             assert (driver.info["final_info"]["level"][ended] == before[ended]).all()
-        has_ended = ended
     assert driver.env.levels.min() > 5
 
 

@@ -42,7 +42,8 @@ def test_rewards_add_up_to_the_result_however_they_are_read(game, reward):
     env, early_goals = dicefootball.env(game, reward=reward, half_length=8), 0
     for seed in range(200):
         env.reset(seed=seed)
-        early_goals += env.infos["player_0"]["scored"]
+        early = {p: info["scored"] - info["conceded"] for p, info in env.infos.items()}
+        early_goals += abs(early["player_0"])
         through_last, through_rewards, lead = ({"player_0": 0, "player_1": 0} for _ in range(3))
         for player in env.agent_iter():
             _, paid, ended, _, info = env.last()
@@ -51,7 +52,7 @@ def test_rewards_add_up_to_the_result_however_they_are_read(game, reward):
             env.step(None if ended else seed % 2)
             for seat, amount in env.rewards.items():
                 through_rewards[seat] += amount
-        result = {p: goals if reward == "goals" else np.sign(goals) for p, goals in lead.items()}
+        result = {p: x - early[p] if reward == "goals" else np.sign(x) for p, x in lead.items()}
         assert through_last == through_rewards == result
     assert early_goals or game != "pocket"
 
@@ -210,12 +211,7 @@ def test_neighbouring_seeds_share_no_dice():
 @pytest.mark.parametrize("game", ["torino_aimed", "pocket"])
 def test_threads_and_tabulating_change_no_result(game):
     def trace(num_envs, **options):
-        column = dicefootball.columns(game)["clock"]
-
-        def opponent(seen):
-            return np.stack([seen[:, column] / 2, 1 - seen[:, column] / 2], axis=1)
-
-        env = gymnasium.make_vec(IDS[game], num_envs, opponent=opponent, **options)
+        env = gymnasium.make_vec(IDS[game], num_envs, opponent=network(game, 0), **options)
         env.reset(seed=0)
         return np.array([env.step(np.ones(num_envs, int))[0] for _ in range(40)])
 

@@ -121,7 +121,7 @@ def test_make_vec_in_every_case(game, half, agent):
 def test_every_engine(engine, game, half, agent):
     n = {5: (5000, 100_000), 60: (500, 10_000)}[half][engine in BATCHED]
     policy = dicefootball.load_agent(game, agent)
-    results = engine(game, policy, random, n, half_length=half, reward="goals")
+    results = engine(game, policy, random, n, half_length=half)
     assert_frequencies(results, AGAINST_RANDOM[game, half, agent])
 
 

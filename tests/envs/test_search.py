@@ -82,10 +82,14 @@ def test_what_is_not_a_decision_is_refused():
 
 
 def test_a_mistyped_option_gets_a_warning():
-    with pytest.warns(UserWarning, match="ignores the option 'levels'"):
-        dicefootball.env("torino_wild").reset(options={"levels": 7})
-    with pytest.warns(UserWarning, match="ignores the option 'levels'. It takes reset_mask"):
-        gymnasium.make_vec(IDS["torino_wild"]).reset(options={"levels": 7})
+    with pytest.warns(UserWarning, match="ignores the option 'levle'. It takes reset_mask"):
+        gymnasium.make_vec(IDS["torino_wild"]).reset(options={"levle": 7})
+
+
+@pytest.mark.parametrize("option", ["level", "levels", "half_length", "reward"])
+def test_an_option_that_a_reset_cannot_change_is_refused(option):
+    with pytest.raises(InputError, match=f"reset cannot change {option}"):
+        dicefootball.env("torino").reset(options={option: 7})
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,7 @@ def program(*names):
 
 def test_json(standings):
     results = json.loads(read(standings, "results.json"))
-    assert (results["version"], results["agents"], results["ranking"][0]) == (1, LABELS, "=1+1")
+    assert (results["version"], results["agents"], results["ranking"][0]) == (2, LABELS, "=1+1")
     assert results["options"]["dice"]["tackle"].count("foul") == 2
 
 

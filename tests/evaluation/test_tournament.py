@@ -238,3 +238,11 @@ def test_it_is_not_said_to_be_ranked_by_skill_if_nobody_has_one():
     with pytest.warns(UserWarning, match="No entrant has a skill"):
         standings = dicefootball.tournament("torino", ["odds", "evens"], rank_by="skill")
     assert standings.rank_by == "nash"
+
+
+def test_the_default_order_is_by_skill_if_every_entrant_has_one():
+    field = ["random", "odds", "evens", "heuristic", "optimal"]
+    standings = dicefootball.tournament("torino_aimed", field)
+    assert standings.ranking == ["optimal", "heuristic", "random", "evens", "odds"]
+    assert standings.rank_by == "skill"
+    assert dicefootball.tournament("torino", field[:2], half_length=2).rank_by == "nash"

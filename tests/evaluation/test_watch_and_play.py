@@ -19,7 +19,7 @@ def test_a_record_replays_to_the_same_match(game, tmp_path, capsys):
     assert dicefootball.watch(game, replay=path) == record
     assert capsys.readouterr().out == shown
     assert shown.count(" on the ") >= 18
-    assert json.loads(path.read_text().splitlines()[0])["version"] == 1
+    assert json.loads(path.read_text().splitlines()[0])["version"] == 2
 
 
 def test_damaged_records_and_existing_files(tmp_path):

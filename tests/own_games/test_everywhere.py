@@ -58,10 +58,19 @@ def test_both_registries(game, name, monkeypatch):
     del gymnasium.registry[name]
 
 
-@pytest.mark.parametrize("name", ["dicefootball/Pocket-v0", "not an id", 7])
-def test_a_bad_id_is_refused(name):
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("dicefootball/Pocket-v0", "dicefootball/Pocket_v0", "dicefootball/Pocket"),
+        *("CartPole-v1", "classic/chess_v6", "my:lab/Bag-v0", "not an id", 7),
+    ],
+)
+def test_a_bad_id_is_refused_and_changes_no_registry(name):
+    registries = gymnasium.registry, pettingzoo.aec_registry, pettingzoo.parallel_registry
+    before = [dict(registry) for registry in registries]
     with pytest.raises(InputError):
         dicefootball.register(tiny.GAME, name)
+    assert list(registries) == before
 
 
 def test_openspiel_rebuilds_the_game_from_its_string():
@@ -77,7 +86,7 @@ def test_openspiel_rebuilds_the_game_from_its_string():
 def test_a_run_resumes_until_the_rules_change(algorithm, file):
     how = {"algorithm": algorithm, "config": BRIEF, **SHORT}
     run = dicefootball.train(GAME, "run", **how)
-    assert json.loads((run.folder / "run.json").read_text())["version"] == 2
+    assert json.loads((run.folder / "run.json").read_text())["version"] == 3
     edit(file, "possession is lost", "the ball is given away")
     assert dicefootball.train(GAME, "run", resume=True).skill == run.skill
     assert dicefootball.skill(GAME, "run", **SHORT) == pytest.approx(run.skill, abs=1e-6)

@@ -105,7 +105,7 @@ def test_a_finished_run_is_rebuilt_from_its_checkpoint(stored, game, folder):
 def test_a_finished_sweep_is_summed_up_again(stored, commit, file, split):
     stored(commit)
     then = read("sweep/summary.json")
-    dicefootball.sweep(file, "sweep")
+    assert {line.split for line in dicefootball.sweep(file, "sweep").summary} == {split}
     assert_kept(then, read("sweep/summary.json"))
 
 

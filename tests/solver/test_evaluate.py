@@ -51,12 +51,11 @@ def test_it_agrees_with_sampled_returns_and_the_bellman_equation(game, reward, g
     asked = playing & np.isin(seen, truth.indices)
     assert_mean(asked.sum(axis=0), truth.visits.sum())
 
-    # The first step is left out: it is also paid for goals inside reset.
     ahead = np.vstack([by_index(truth, truth.values)[seen] * playing, 0 * seen[:1]])[1:]
     claimed = by_index(truth, truth.action_values)[seen, actions]
-    errors, later = rewards + gamma * ahead - claimed, playing & (np.arange(len(seen)) > 0)[:, None]
+    errors = rewards + gamma * ahead - claimed
     for part in (actions == 0, actions == 1, claimed > 0, claimed < 0):
-        assert_mean(errors[later & part], 0)
+        assert_mean(errors[asked & part], 0)
 
 
 def test_goals_by_hand():

@@ -84,7 +84,7 @@ def test_it_refuses_an_opponent(tmp_path):
 @pytest.mark.parametrize(
     ("algorithm", "opponent"), [("minimax-q", "self"), ("ppo", "self"), ("dqn", "never-tackle")]
 )
-def test_a_run_on_few_levels_is_graded_on_those_and_on_the_test_levels(
+def test_a_run_on_few_levels_is_graded_on_those_and_on_the_tuning_levels(
     algorithm, opponent, tmp_path
 ):
     options = {"num_levels": 3, "half_length": 3}
@@ -96,7 +96,9 @@ def test_a_run_on_few_levels_is_graded_on_those_and_on_the_test_levels(
         ("32", "3"),
     ]
     assert trained.skill == pytest.approx(
-        dicefootball.grade("pocket_wild", trained, half_length=3).skill
+        dicefootball.grade(
+            "pocket_wild", trained, half_length=3, split="tuning", num_levels=32
+        ).skill
     )
     assert float(last["own_skill"]) == pytest.approx(
         dicefootball.grade("pocket_wild", trained, **options).skill

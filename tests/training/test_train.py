@@ -6,10 +6,11 @@ import signal
 import subprocess
 import sys
 
+import matplotlib
 import numpy as np
 import pytest
 import torch
-from stable_baselines3 import PPO
+from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.logger import configure
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -60,7 +61,7 @@ def test_it_learns(algorithm, steps, least, tmp_path):
 def test_the_run_folder_explains_itself(tmp_path):
     trained = tiny(tmp_path, seed=5)
     facts = json.loads((tmp_path / "run.json").read_text())
-    assert (facts["version"], facts["game"], facts["seed"]) == (1, "torino_aimed", 5)
+    assert (facts["version"], facts["game"], facts["seed"]) == (3, "torino_aimed", 5)
     assert torch.__version__.startswith(facts["versions"]["torch"])
     rows = list(csv.DictReader((tmp_path / "progress.csv").read_text().splitlines()))
     assert [row["steps"] for row in rows] == ["1024", "2048", "3072"]
@@ -368,3 +369,27 @@ def test_an_attempt_that_never_reached_a_checkpoint_leaves_no_snapshot(tmp_path,
     assert len(list(tmp_path.glob("snapshots/*"))) == 1
     (row,) = train(1, 4096).history
     assert [path.name for path in tmp_path.glob("snapshots/*")] == [str(row["steps"])]
+
+
+def test_dqns_buffer_and_target_network_last_through_checkpoints(tmp_path, monkeypatch):
+    sizes, targets, train = [], set(), DQN.train
+
+    def noted(model, *arguments):
+        sizes.append(model.replay_buffer.size() * model.n_envs)
+        targets.add(next(model.q_net_target.parameters()).sum().item())
+        train(model, *arguments)
+
+    monkeypatch.setattr(DQN, "train", noted)
+    config = {**TINY, "checkpoints": 6, "buffer_size": 2560, "target_update": 1024}
+    dicefootball.train("pocket", tmp_path, algorithm="dqn", config=config, half_length=5)
+    assert sizes == [min(steps, 2560) for steps in range(64, 3073, 64)]
+    assert len(targets) == 4
+
+
+def test_figures_ignore_the_users_style(tmp_path):
+    tiny(tmp_path / "plain", "q-learning")
+    with matplotlib.rc_context({"text.usetex": True, "axes.facecolor": "red", "font.size": 30}):
+        tiny(tmp_path / "styled", "q-learning")
+        assert matplotlib.rcParams["font.size"] == 30
+    plain, styled = ((tmp_path / name / "curve.png").read_bytes() for name in ("plain", "styled"))
+    assert plain == styled

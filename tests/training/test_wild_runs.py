@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from dicefootball.cli import output
 TINY = {"num_envs": 64, "rollout_steps": 4, "steps": 512, "checkpoints": 1}
 PPO_RUN = {**TINY, "algorithm": "ppo", "batch_size": 256}
 FEW = {"num_levels": 4, "half_length": 2}
+TUNING = {"split": "tuning", "num_levels": 32, "half_length": 2}
 THRESHOLD = "import numpy as np\ndef p(o): return np.eye(2)[1 * (o[:, -1] > {})]"
 
 
@@ -55,8 +57,8 @@ def test_a_grade_that_fails_leaves_only_its_own_columns_empty(tmp_path):
     with pytest.warns(UserWarning, match="has no value, ceiling.*an unknown level"):
         run = dicefootball.train("torino_wild", tmp_path, config=PPO_RUN, opponent=fussy(), **FEW)
     (row,) = csv.DictReader((tmp_path / "progress.csv").read_text().splitlines())
-    assert (row["value"], row["share"], row["learned_aim"], row["split"]) == ("", "", "", "test")
-    assert run.skill == dicefootball.skill("torino_wild", run, half_length=2)
+    assert (row["value"], row["share"], row["learned_aim"], row["split"]) == ("", "", "", "tuning")
+    assert run.skill == dicefootball.skill("torino_wild", run, **TUNING)
 
 
 def test_so_it_does_in_the_callback():
@@ -78,7 +80,7 @@ def test_a_run_that_is_stopped_while_grading_is_saved_and_is_graded_on_resuming(
         patch.setattr("dicefootball.training.run.measures", stop)
         with pytest.raises(KeyboardInterrupt):
             dicefootball.train("torino_wild", tmp_path, config=TINY, **FEW)
-    saved = dicefootball.skill("torino_wild", tmp_path, half_length=2)
+    saved = dicefootball.skill("torino_wild", tmp_path, **TUNING)
     (row,) = dicefootball.train("torino_wild", tmp_path, resume=True).history
     assert (row["skill"], row["levels"]) == (saved, 32)
 
@@ -101,27 +103,45 @@ def test_a_sweep_puts_each_skill_with_its_own_levels(tmp_path, monkeypatch):
         assert line.own_iqm == dicefootball.skill("torino_wild", folder, **one)
         assert (line.value, line.share) == (None, None)
     assert (of_table.iqm, of_table.median) == (None, None)
-    assert of_net.iqm == dicefootball.skill("torino_wild", folder, half_length=2)
+    assert of_net.iqm == dicefootball.skill("torino_wild", folder, **TUNING)
 
 
-def test_only_the_last_grade_is_on_the_test_levels(tmp_path):
+@pytest.mark.parametrize(("given", "split"), [(None, "tuning"), ("test", "test")])
+def test_the_last_grade_is_on_the_test_levels_only_if_asked(given, split, tmp_path, capsys):
     config = {**PPO_RUN, "checkpoints": 2, "snapshots": True}
-    first, last = dicefootball.train("torino_wild", tmp_path, config=config, **FEW).history
-    assert (first["split"], last["split"]) == ("tuning", "test")
+    run = dicefootball.train("torino_wild", tmp_path, config=config, final_split=given, **FEW)
+    first, last = run.history
+    assert (first["split"], last["split"]) == ("tuning", split)
+    assert run.skill == dicefootball.skill("torino_wild", run, **TUNING | {"split": split})
+    output.run(run)
+    assert f"on 32 {split} levels" in capsys.readouterr().out
     snapshot = tmp_path / "snapshots" / str(first["steps"])
     tuning = {"split": "tuning", "num_levels": first["levels"], "half_length": 2}
     assert first["skill"] == pytest.approx(dicefootball.skill("torino_wild", snapshot, **tuning))
 
 
-def test_a_run_that_the_last_release_began_keeps_the_test_levels(tmp_path, monkeypatch):
-    monkeypatch.setattr("dicefootball.training.folder.VERSION", "0.1.0")
-    run = dicefootball.train("torino_wild", tmp_path, config={**PPO_RUN, "checkpoints": 2}, **FEW)
-    assert [(row["split"], row["levels"]) for row in run.history] == [("test", 2), ("test", 32)]
+def test_a_sweeps_new_seeds_keep_the_split_of_its_stored_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    plan = {"games": ["torino_wild"], "options": FEW, "settings": {"old": TINY}}
+    (tmp_path / "sweep.toml").write_text(tomli_w.dumps(plan))
+    dicefootball.sweep("sweep.toml", "out", final_split="test")
+    plan |= {"seeds": [0, 1], "settings": {"old": TINY, "new": {**TINY, "seeds": [0]}}}
+    (tmp_path / "sweep.toml").write_text(tomli_w.dumps(plan))
+    output.sweep(dicefootball.sweep("sweep.toml", "out"))
+    assert re.search(r"old +test .*\n.*new +tuning ", capsys.readouterr().out)
+    rows = csv.DictReader((tmp_path / "out/summary.csv").read_text().splitlines())
+    assert [(row["split"], row["runs"]) for row in rows] == [("test", "2"), ("tuning", "1")]
+    added = json.loads((tmp_path / "out/torino_wild/old/seed-1/run.json").read_text())
+    assert added["result"]["split"] == "test"
+    with pytest.raises(InputError, match="another final_split"):
+        dicefootball.sweep("sweep.toml", "out", final_split="tuning")
 
 
-def test_training_on_held_out_levels_gets_a_warning(tmp_path):
-    with pytest.warns(UserWarning, match="has held-out levels"):
-        dicefootball.train("torino_wild", tmp_path, config=PPO_RUN, split="tuning", **FEW)
+@pytest.mark.parametrize("split", ["tuning", "test"])
+def test_training_on_held_out_levels_is_refused(split, tmp_path):
+    with pytest.raises(InputError, match=r"has held-out levels.*--final-split"):
+        dicefootball.train("torino_wild", tmp_path / "run", config=PPO_RUN, split=split, **FEW)
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_sweep_labels_a_bound_and_plots_levels_only_while_they_vary(

@@ -11,7 +11,7 @@ from dicefootball.agents.agent import Agent
 from dicefootball.agents.baselines import baseline_names
 from dicefootball.agents.loading import load_policies
 from dicefootball.agents.sources import members_of, source_of
-from dicefootball.arguments import AgentLike, Encoding, RenderMode, Reward
+from dicefootball.arguments import AgentLike, Encoding, RenderMode, Reward, none_is_not_given
 from dicefootball.envs.mix import Mix
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.levels import LEVEL_OPTIONS
@@ -69,6 +69,7 @@ class Task(Uncopyable):
         """How many envs may be open at once, in all batches together."""
         return self._meter.max_envs
 
+    @none_is_not_given
     def batch_env(
         self,
         num_envs: int | None = None,
@@ -84,6 +85,7 @@ class Task(Uncopyable):
         self._open(env, env.single_action_space)
         return env
 
+    @none_is_not_given
     def vector_env(
         self,
         num_envs: int = 1,
@@ -109,6 +111,7 @@ class Task(Uncopyable):
         self._open(env, env.action_space, env.single_action_space)
         return env
 
+    @none_is_not_given
     def sb3_vec_env(
         self,
         num_envs: int | None = None,
@@ -129,6 +132,7 @@ class Task(Uncopyable):
         self._open(env, env.action_space)
         return env
 
+    @none_is_not_given
     def parallel_env(
         self,
         *,
@@ -151,6 +155,7 @@ class Task(Uncopyable):
         self._open(env, *env.action_spaces.values())
         return env
 
+    @none_is_not_given
     def jax_env(
         self, *, reward: Reward = "win", autoreset: bool = False, **refused: Never
     ) -> "JaxFootball":

@@ -13,7 +13,7 @@ from stable_baselines3.common.torch_layers import FlattenExtractor
 
 from dicefootball.agents.loading import load_policies
 from dicefootball.agents.network import Network
-from dicefootball.agents.tensors import Tensors, are_finite
+from dicefootball.agents.tensors import Tensors
 from dicefootball.envs.adapters.sb3 import SB3Football
 from dicefootball.envs.engines.batch import Batch
 from dicefootball.support.arrays import Ints, Vectors
@@ -105,7 +105,7 @@ class DeepLearner:
             if "invalid values" not in str(error):  # as torch says of logits that are NaN
                 raise
             raise InputError(DIVERGED) from error
-        if not are_finite(self.state()):
+        if not all(weights.isfinite().all() for weights in self.model.policy.parameters()):
             raise InputError(DIVERGED)
 
     def state(self) -> Tensors:

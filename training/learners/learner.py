@@ -5,6 +5,8 @@ from typing import Protocol
 from dicefootball.agents.saved import Trained
 from dicefootball.agents.tensors import Tensors
 
+REPLAY = "replay/"  # how the names of a replay buffer's tensors start
+
 
 class Learner(Protocol):
     def start(self, seed: int) -> None:

@@ -46,8 +46,6 @@ class MinimaxLearner:
     def start(self, seed: int) -> None:
         self.rng = np.random.default_rng([seed, 1])
         self.batch.reset(seed)
-        # Paid with the first step, goals before any decision would bias the value of its state.
-        self.batch.write_off(self.batch.everyone)
         self.turn = self._look(self.config.exploration)
 
     def learn(self, done: float) -> None:
@@ -59,8 +57,7 @@ class MinimaxLearner:
         exploration = between(config.exploration, config.final_exploration, done)
         for _ in range(config.rollout_steps):
             rewards, ended = batch.step(self.turn.actions)
-            batch.restart(finished := ended.nonzero()[0])
-            batch.write_off(finished)
+            batch.restart(ended.nonzero()[0])
             turn, self.turn = self.turn, self._look(exploration)
             errors = turn.expected - rewards - config.gamma * self.turn.value * ~ended
             if not np.isfinite(errors.sum()):

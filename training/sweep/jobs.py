@@ -11,6 +11,7 @@ from dicefootball.support.errors import InputError
 from dicefootball.support.progress import quietly
 from dicefootball.training.config import SELF
 from dicefootball.training.folder import RunFile
+from dicefootball.training.measures import check_for_training
 from dicefootball.training.opponents import load_opponent
 from dicefootball.training.parcels import ONE_RUN, Parcel
 from dicefootball.training.run import train
@@ -19,11 +20,23 @@ from dicefootball.training.sweep.plan import Job
 Opponents = dict[str, tuple[Source, Parcel]]  # those that are run folders or Python files, by name
 
 
+def with_stored_splits(jobs: list[Job], out: Path) -> list[Job]:
+    """Unless a setting names its split, it keeps that of its stored runs, so that all compare."""
+    stored = {}
+    for job in jobs:
+        if "final_split" not in job.config.model_fields_set and (
+            facts := RunFile.found_in(out / job.name)
+        ):
+            stored[job.line] = {"final_split": facts.settings["final_split"]}
+    return [job._replace(config=job.config.model_copy(update=stored.get(job.line))) for job in jobs]
+
+
 def unfinished(jobs: list[Job], out: Path) -> list[Job]:
     """The jobs that `out` lacks. It is refused if it holds another run in the place of one."""
     missing, known = [], dict[object, list[Fingerprint] | None]()
     for job in jobs:
         if (facts := RunFile.found_in(folder := out / job.name)) is None:
+            check_for_training(job.family)
             missing.append(job)
             continue
         if (key := (job.family, *job.config.opponent)) not in known:

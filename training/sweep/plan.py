@@ -16,7 +16,6 @@ from dicefootball.support.errors import InputError, one_of
 from dicefootball.support.schema import Schema, known_version, plain, plain_keys
 from dicefootball.support.toml import read_toml
 from dicefootball.training.config import Config, load_config
-from dicefootball.training.measures import warn_if_not_for_training
 
 MAX_RUNS = 10_000
 
@@ -53,11 +52,16 @@ class Job(NamedTuple):
     config: Config
 
     @property
+    def line(self) -> str:
+        """The folder of the runs that differ from it only in their seeds."""
+        return f"{self.family.first.name}/{self.setting}"
+
+    @property
     def name(self) -> str:
-        return f"{self.family.first.name}/{self.setting}/seed-{self.config.seed}"
+        return f"{self.line}/seed-{self.config.seed}"
 
 
-def read_plan(path: Path, overrides: dict[str, Any]) -> list[Job]:
+def read_plan(path: Path, overrides: dict[str, Any], final_split: str | None = None) -> list[Job]:
     sweep = SweepFile.parse(read_toml(path), path)
     if len({name.lower() for name in sweep.settings}) < max(1, len(sweep.settings)):
         raise InputError(f"{path} needs settings whose names differ by more than letter case.")
@@ -69,6 +73,8 @@ def read_plan(path: Path, overrides: dict[str, Any]) -> list[Job]:
             raise InputError(f"{source}: A name is up to 64 letters, digits and . = + - _")
         if "seed" in settings:
             raise InputError(f"{source}: Give seeds = [...], not seed.")
+        if final_split is not None:
+            settings["final_split"] = final_split
         own = {key: settings.pop(key, getattr(sweep, key)) for key in Coverage.model_fields}
         coverage = Coverage.parse(own, source)
         options = plain_keys(sweep.options) | plain_keys(coverage.options)
@@ -78,7 +84,6 @@ def read_plan(path: Path, overrides: dict[str, Any]) -> list[Job]:
             raise InputError(f"{path} asks for more than the limit of {MAX_RUNS:,} runs.")
         for game in dict.fromkeys(_spec(word, path, specs) for word in coverage.games):
             family = load_family(game, options | overrides, usual=TRAINING)
-            warn_if_not_for_training(family)
             config = load_config(game, settings, source)
             for seed in dict.fromkeys(coverage.seeds):
                 jobs.append(Job(name, family, config.model_copy(update={"seed": seed})))

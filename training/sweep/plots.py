@@ -11,17 +11,19 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from dicefootball.envs.model.levels import TRAINING
+from dicefootball.evaluation import pages
 from dicefootball.support import storage
 from dicefootball.training.sweep.plan import Job
 from dicefootball.training.sweep.summary import Line
 
 LABEL_WIDTH = 70  # characters, which fit under one panel
 STYLES: dict[str, dict[str, Any]] = {
-    "on the test levels": {"marker": "o", "markersize": 4},
+    "on held-out levels": {"marker": "o", "markersize": 4},
     "on its own levels": {"marker": "s", "markersize": 4, "linestyle": "--"},
 }
 
 
+@pages.style()
 def plot_settings(path: Path, lines: list[Line]) -> None:
     shown = [line for line in lines if line.measure == "skill" and line.iqm is not None]
     shown.sort(key=lambda line: line.game)
@@ -35,7 +37,7 @@ def plot_settings(path: Path, lines: list[Line]) -> None:
         panels[-1].plot(np.array([line.iqm]), [row], "o", color=colour, markersize=4)
         if line.share is not None:
             panels[0].plot([line.share], [row], "o", color=colour, markersize=4)
-    panels[0].set_yticks(range(len(shown)), [f"{line.game}: {line.setting}" for line in shown])
+    panels[0].set_yticks(range(len(shown)), [*map(_label, shown)])
     panels[0].set(xlabel="share against its opponent: median")
     panels[0].invert_yaxis()
     panels[-1].set(xlabel="skill: interquartile mean and 95% interval")
@@ -45,6 +47,7 @@ def plot_settings(path: Path, lines: list[Line]) -> None:
     storage.write_figure(path, figure)
 
 
+@pages.style()
 def plot_levels(path: Path, jobs: list[Job], lines: list[Line]) -> None:
     """Skill against the number of training levels, if that varies. Each line has its job."""
     shown = [
@@ -66,7 +69,10 @@ def plot_levels(path: Path, jobs: list[Job], lines: list[Line]) -> None:
             _plot_curve(axes, curve, counts, f"C{labels.index(label)}")
         names = ["all" if count == len(TRAINING) else f"{count:,}" for count in counts]
         axes.set_xticks(range(len(counts)), names)
-        axes.set(title=game, xlabel="training levels")
+        splits = {str(line.split) for _, line in shown if line.game == game}
+        axes.set(
+            title=f"{game}, on {' and '.join(sorted(splits))} levels", xlabel="training levels"
+        )
         axes.axhline(1, color="grey", linewidth=0.8)
         axes.grid(axis="y", alpha=0.3)
     figure.axes[0].set_ylabel("skill: IQM and 95% interval")
@@ -75,6 +81,10 @@ def plot_levels(path: Path, jobs: list[Job], lines: list[Line]) -> None:
     key += [Line2D([], [], color="grey", label=name, **style) for name, style in STYLES.items()]
     figure.legend(handles=key, loc="outside lower center", fontsize=8, frameon=False)
     storage.write_figure(path, figure)
+
+
+def _label(line: Line) -> str:
+    return f"{line.game}: {line.setting}" + (f" ({line.split} levels)" if line.split else "")
 
 
 def _curves(shown: list[tuple[Job, Line]]) -> dict[str, list[Line]]:
@@ -95,9 +105,9 @@ def _curves(shown: list[tuple[Job, Line]]) -> dict[str, list[Line]]:
 
 def _plot_curve(axes: Axes, curve: list[Line], counts: list[int], colour: str) -> None:
     places = [counts.index(line.num_levels or 0) for line in curve]
-    test = [(line.iqm, line.low, line.high) for line in curve]
+    held_out = [(line.iqm, line.low, line.high) for line in curve]
     own = [(line.own_iqm, line.own_low, line.own_high) for line in curve]
-    for style, points in zip(STYLES.values(), (test, own), strict=True):
+    for style, points in zip(STYLES.values(), (held_out, own), strict=True):
         iqm, low, high = np.array(points, float).T
         axes.plot(places, iqm, color=colour, **style)
         axes.vlines(places, low, high, color=colour, linewidth=5, alpha=0.3)

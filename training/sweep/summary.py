@@ -22,6 +22,7 @@ class Line:
 
     game: str
     setting: str
+    split: str | None  # the held-out levels that a wild game's figures are from
     runs: int
     measure: str  # "skill", or "exploitability" where no decision matters
     iqm: float | None  # these five are None if any run has no such grade
@@ -36,7 +37,7 @@ class Line:
     share: float | None = None
     learned: Row = field(default_factory=dict)
     algorithm: str = ""
-    num_levels: int | None = None  # that a wild game's runs trained on. The rest is on test levels,
+    num_levels: int | None = None  # that a wild game's runs trained on. The rest is on the split,
     own_iqm: float | None = None  # but for the skill on those, where they are few
     own_low: float | None = None
     own_high: float | None = None
@@ -66,7 +67,7 @@ class Sweep:
 
 
 class SummaryFile(Stored):
-    FORMAT, FILE = "dicefootball sweep", "summary.json"
+    FORMAT, FILE, VERSION = "dicefootball sweep", "summary.json", 2
 
     summary: list[dict[str, Any]]
     failed: dict[str, str]
@@ -94,7 +95,7 @@ def line_of(job: Job, runs: list[Row]) -> Line:
     game, levels = job.family.first, job.family.levels
     own_skills = [run.get("own_skill") for run in runs]
     seconds = float(np.median([run["seconds"] for run in runs]))
-    # A table plays only its own level, so its rows count no test `levels`, and have no such grade.
+    # A table plays only its own level, so its rows count no held-out `levels`.
     if levels and "levels" not in runs[0]:
         own_skills, runs = [run.get("skill") for run in runs], [{} for _ in runs]
 
@@ -110,6 +111,7 @@ def line_of(job: Job, runs: list[Row]) -> Line:
     return Line(
         game=game.name,
         setting=job.setting,
+        split=job.config.final_split if levels else None,
         runs=len(runs),
         measure=measure,
         iqm=overall.iqm,

@@ -8,7 +8,7 @@ from dicefootball.support import storage
 from dicefootball.support.errors import require
 from dicefootball.support.progress import progress
 from dicefootball.training.folder import RunFile
-from dicefootball.training.sweep.jobs import land, pack, unfinished, work
+from dicefootball.training.sweep.jobs import land, pack, unfinished, with_stored_splits, work
 from dicefootball.training.sweep.plan import Job
 from dicefootball.training.sweep.summary import SummaryFile, Sweep, line_of
 
@@ -18,15 +18,16 @@ def sweep(jobs: list[Job], out: Path, scheduler: str | None, workers: int | None
     from dicefootball.training.sweep.plots import plot_levels, plot_settings
 
     with SummaryFile.claim(out) as earlier:
+        jobs = with_stored_splits(jobs, out)
         missing = unfinished(jobs, out)
         if earlier is None:
             SummaryFile(summary=[], failed={}).write(out / SummaryFile.FILE)
         failed = _run(missing, out, scheduler, workers) if missing else {}
 
-        results: dict[tuple[str, str], tuple[Job, list[dict[str, Any]]]] = {}
+        results: dict[str, tuple[Job, list[dict[str, Any]]]] = {}
         for job in jobs:
             if job.name not in failed:
-                _, rows = results.setdefault((job.family.first.name, job.setting), (job, []))
+                _, rows = results.setdefault(job.line, (job, []))
                 rows.append(RunFile.read(out / job.name / RunFile.FILE).result or {})
         outcome = Sweep([line_of(*result) for result in results.values()], failed)
         SummaryFile(**outcome.document()).write(out / SummaryFile.FILE)

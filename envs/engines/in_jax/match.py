@@ -56,6 +56,10 @@ class Referee:
             return match.lead * match.in_play
         return jnp.sign(match.lead) * self.is_over(match)
 
+    def unpaid_goals(self, match: Match) -> Array:
+        """What a new match has earned before its first step. Only its result is ever paid."""
+        return self.earned(match) * self._by_goals
+
     def advance(
         self, match: Match, codes: Any, stream: Stream, then: tuple[Match, Any] | None = None
     ) -> Progress:
