@@ -47,7 +47,7 @@ benchmark:
 	.venv-benchmark/bin/python benchmarks/run.py $(ONLY)
 
 entries:
-	$(call install,$(VENV),sweep)
+	$(call install,$(VENV),train)
 	$(BIN)/python benchmarks/our_entries.py $(ONLY)
 	$(BIN)/python docs/generate.py
 

@@ -4,14 +4,13 @@ import math
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from dicefootball.agents import asking
-from dicefootball.agents.asking import WHOLE, Survey, UnrepeatableError
+from dicefootball.agents.asking import WHOLE, TableOptions, UnrepeatableError
 from dicefootball.envs.columns import columns_of
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
@@ -35,9 +34,8 @@ class Agent:
     repeatable = False  # it can answer for any state, and is known to answer alike every time
     frozen = False  # the caller cannot change it, so its answers may be kept
 
-    @property
-    def source_files(self) -> list[Path]:
-        """Those of its code, if it was loaded from some."""
+    def source_digests(self) -> list[str]:
+        """Of the text of its own modules, if it was named by its code."""
         return []
 
     def __call__(self, observations: Vectors) -> ArrayLike:
@@ -55,9 +53,13 @@ class Agent:
         """In the only match under way. Some kinds have a quicker way than `answer`."""
         return float(self.answer(observation[None])[0])
 
-    def table(self, game: Game, survey: Survey = WHOLE) -> Floats:
+    def answer_at(self, game: Game, places: Ints) -> Floats:
+        """For these places in a flattened table."""
+        return self.answer(asking.observations_at(game, places))
+
+    def table(self, game: Game, options: TableOptions = WHOLE) -> Floats:
         """The chance of action 1 in each state, as the solver takes it."""
-        return asking.tabulate(game, self.answer, survey, self.repeatable)
+        return asking.tabulate(game, self.answer_at, options, self.repeatable)
 
     def table_if_any(self, game: Game) -> Floats | None:
         """None if the game is too big to tabulate, or the agent must be asked every time."""
@@ -81,7 +83,11 @@ class Agent:
                 f"those of {family.first.name}."
             )
         columns = len(columns_of(self.made_for).index)
-        return self if columns == len(columns_of(family.first).index) else Blind(self, columns)
+        return (
+            self
+            if columns == len(columns_of(family.first).index)
+            else WithoutChances(self, columns)
+        )
 
     def snapshot(self) -> "Agent | None":
         """One that will always play as this does now, or None if that cannot be ensured."""
@@ -117,6 +123,9 @@ class Wrapper(Agent):
     def shown(self, observations: Vectors) -> Vectors:
         return observations
 
+    def source_digests(self) -> list[str]:
+        return self.inner.source_digests()
+
     def __call__(self, observations: Vectors) -> ArrayLike:
         return self.guard(self.inner, self.shown(observations))
 
@@ -130,7 +139,7 @@ class Wrapper(Agent):
         return self.guard(self.inner.answer_one, self.shown(observation), state)
 
 
-class Blind(Wrapper):
+class WithoutChances(Wrapper):
     """An agent for fixed dice, in a wild game. It is shown only the first columns."""
 
     def __init__(self, inner: Agent, columns: int) -> None:
@@ -147,10 +156,10 @@ class Blind(Wrapper):
 
     def snapshot(self) -> Agent | None:
         inner = self.inner.snapshot()
-        return inner and Blind(inner, self._columns)
+        return inner and WithoutChances(inner, self._columns)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Blind, (self.inner, self._columns)  # a copy of a live network is frozen
+        return WithoutChances, (self.inner, self._columns)  # a copy of a live network is frozen
 
 
 class OneMatchAtATime:

@@ -24,24 +24,24 @@ SPOT_CHECK = 1 / 20  # of the states
 ROUNDING = 1e-5
 SAMPLE, SAMPLE_MATCHES = 1024, 200
 
-Answer = Callable[[Vectors], Floats]  # gives the chance of action 1
+Answer = Callable[[Game, Ints], Floats]  # the chance of action 1, at places in a flattened table
 
 
 class UnrepeatableError(InputError):
     """The policy's answers do not follow from the observation alone."""
 
 
-class Survey(NamedTuple):
+class TableOptions(NamedTuple):
     """Which states a table needs, and how many of them are asked about twice."""
 
     skips_decided: bool = False  # there, no choice can change who wins
     spot_check_seed: int | None = None  # if given, only a few states are asked about again
 
 
-WHOLE = Survey()
+WHOLE = TableOptions()
 
 
-def tabulate(game: Game, answer: Answer, survey: Survey, repeatable: bool) -> Floats:
+def tabulate(game: Game, answer: Answer, options: TableOptions, repeatable: bool) -> Floats:
     """The chance of action 1 in each state, and a half in those that are not asked about.
 
     A policy that is not known to be repeatable is asked twice, about only states that can arise.
@@ -49,7 +49,7 @@ def tabulate(game: Game, answer: Answer, survey: Survey, repeatable: bool) -> Fl
     from dicefootball.solver import exact  # a policy can play without Numba
 
     exact.check_solvable(game)
-    if survey.skips_decided:
+    if options.skips_decided:
         states = np.flatnonzero(exact.reachable(game) & ~game.scoreboards.decided[:, None])
     elif repeatable:
         states = np.arange(math.prod(game.table_shape))
@@ -58,7 +58,7 @@ def tabulate(game: Game, answer: Answer, survey: Survey, repeatable: bool) -> Fl
 
     if repeatable:
         return _answers(game, answer, np.array_split(states, 1 + len(states) // BATCH))
-    return _answers_that_repeat(game, answer, states, survey.spot_check_seed)
+    return _answers_that_repeat(game, answer, states, options.spot_check_seed)
 
 
 def _answers_that_repeat(game: Game, answer: Answer, states: Ints, seed: int | None) -> Floats:
@@ -87,12 +87,14 @@ def _answers_that_repeat(game: Game, answer: Answer, states: Ints, seed: int | N
 
 
 def _answers(game: Game, answer: Answer, batches: list[Ints]) -> Floats:
-    """Each batch has places in a flattened table."""
-    table, observer = np.full(game.table_shape, 0.5), observer_of(game)
+    table = np.full(game.table_shape, 0.5)
     for batch in track([batch for batch in batches if len(batch)], "Asking the policy"):
-        scoreboards, nodes = np.divmod(batch, game.tables.n_asked)
-        table.put(batch, answer(observer.vectors(State.at(game, scoreboards, nodes))))
+        table.put(batch, answer(game, batch))
     return table
+
+
+def observations_at(game: Game, places: Ints) -> Vectors:
+    return observer_of(game).vectors(State.at(game, *np.divmod(places, game.tables.n_asked)))
 
 
 def sample(family: Family) -> Vectors:

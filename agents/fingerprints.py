@@ -5,7 +5,6 @@ plays instead.
 """
 
 import hashlib
-import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,7 +14,7 @@ import numpy as np
 from dicefootball.agents import asking
 from dicefootball.agents.agent import Agent
 from dicefootball.agents.saved import WEIGHTS
-from dicefootball.agents.sources import BEST_RESPONSE, source_of
+from dicefootball.agents.sources import BEST_RESPONSE, is_named, source_of
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
 from dicefootball.solver.exact import solvable
@@ -40,14 +39,14 @@ class Fingerprint(NamedTuple):
 
 def origin(game: Game, given: Any) -> str | None:
     """What settles all that an agent is: a built-in name, or the digest of a run's weights."""
-    if not isinstance(given, str | os.PathLike):
+    if not is_named(given):
         return None
-    kind, place, _, responses = source_of(game, given)
-    if kind == "folder" and Path(place, WEIGHTS).is_file():
-        return BEST_RESPONSE * responses + _digest(Path(place, WEIGHTS))
-    if kind != "built-in" or callable(game.spec.baselines.get(place)):  # a user's code can change
-        return None
-    return BEST_RESPONSE * responses + place
+    source = source_of(game, given)
+    responses, weights = BEST_RESPONSE * source.responses, Path(source.place, WEIGHTS)
+    if source.kind == "folder" and weights.is_file():
+        return responses + hashlib.sha256(weights.read_bytes()).hexdigest()
+    is_users = callable(game.spec.baselines.get(source.place))  # so it can change
+    return responses + source.place if source.kind == "built-in" and not is_users else None
 
 
 def exact_fingerprint(known: str | None, tables: Iterable[Floats] | None) -> str | None:
@@ -71,7 +70,7 @@ def fingerprint(family: Family, given: Any, policy: Agent) -> Fingerprint:
         scattered = np.arange(answers.size) ** 2 % 1_000_003
         sums += [float(answers.ravel() @ np.cos(k * scattered)) for k in (1, 2, 3)]
     if not sums:
-        return Fingerprint(" ".join(["samples", *sorted(map(_digest, policy.source_files))]))
+        return Fingerprint(" ".join(["samples", *sorted(policy.source_digests())]))
     return Fingerprint("", tuple(sums))
 
 
@@ -85,7 +84,3 @@ def _answers(family: Family, policy: Agent) -> Iterator[Floats | None]:
     for part in dict.fromkeys([family, *map(Family.of, games)]):
         first, second = (policy.answer(asking.sample(part)) for _ in range(2))
         yield first if np.allclose(first, second, rtol=0, atol=asking.ROUNDING) else None
-
-
-def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()

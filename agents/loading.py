@@ -1,40 +1,65 @@
 """Turns whatever a user gives as an agent into an Agent that can play the family."""
 
-import os
 from dataclasses import replace
-from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 from dicefootball.agents import foreign
 from dicefootball.agents.agent import Agent
 from dicefootball.agents.baselines import PRETRAINED, baseline
-from dicefootball.agents.code import Coded
+from dicefootball.agents.foreign import sb3
 from dicefootball.agents.foreign.hints import NO_HINTS, Hints
 from dicefootball.agents.foreign.objects import apart
+from dicefootball.agents.remote import RemoteAgent, process_for
 from dicefootball.agents.saved import load_saved
-from dicefootball.agents.sources import NO_MIX, Source, members_of, source_of
+from dicefootball.agents.sources import NO_MIX, Source, is_named, members_of, source_of
 from dicefootball.envs.mix import Mix
 from dicefootball.envs.model.family import Family
-from dicefootball.support.code import Code
 from dicefootball.support.errors import InputError
+from dicefootball.support.processes import Process
 
 
-def load_agent(family: Family, given: Any, hints: Hints = NO_HINTS) -> Agent:
-    if not isinstance(given, str | os.PathLike):
-        return foreign.read(family, given, hints)
-    source = source_of(family.first, given)
-    agent = _load(family, source, hints)
-    for _ in range(source.responses):
-        from dicefootball.agents import solved
+class Loader:
+    """Loads the members of one mix. Those that are named in one file share a process."""
 
-        agent = solved.best_response(family, _without_memory(agent))
-    return agent
+    def __init__(self, family: Family, hints: Hints, timeout: float | None = None) -> None:
+        """With a `timeout` for each call, a .zip gets a process too, so that it can be ended."""
+        self._family, self._hints, self._timeout = family, hints, timeout
+        self._processes = dict[object, Process]()
+
+    def load(self, given: Any) -> Agent:
+        if not is_named(given):
+            return foreign.read(self._family, given, self._hints)
+        source = source_of(self._family.first, given)
+        agent = self._load(source).fitted(self._family)
+        for _ in range(source.responses):
+            from dicefootball.agents import solved  # only the solver's agents need Numba
+
+            agent = solved.best_response(self._family, without_memory(agent))
+        return agent
+
+    def close(self) -> None:
+        """A process also ends once nothing refers to its agents."""
+        for process in list(self._processes.values()):
+            process.close()
+
+    def _load(self, source: Source) -> Agent:
+        family, hints = self._family, self._hints
+        if source.code or (source.kind == "zip" and self._timeout):
+            home = (source.code.folder, source.code.place) if source.code else source.place
+            if home not in self._processes:
+                self._processes[home] = process_for(source, self._timeout)
+            return RemoteAgent(source, family, hints, self._processes[home])
+        if source.kind == "zip":
+            return sb3.from_zip(family, Path(source.place), hints)
+        if source.kind == "folder":
+            return foreign.read(family, load_saved(Path(source.place), family), hints)
+        return foreign.read(family, _built_in(family, source.place), hints)
 
 
 def load_mix(family: Family, given: Any, hints: Hints = NO_HINTS) -> Mix[Agent]:
     """A lone agent is a mix of one."""
-    mix = members_of(given).map(lambda member: load_agent(family, member, hints))
+    mix = members_of(given).map(Loader(family, hints).load)
     return replace(mix, word=given if isinstance(given, str) else None)
 
 
@@ -45,7 +70,7 @@ def load_sides(family: Family, first: Any, second: Any, hints: Hints) -> list[Mi
 
 def load_policies(family: Family, given: Any, hints: Hints = NO_HINTS) -> Mix[Agent]:
     """A mix of agents without memory."""
-    return load_mix(family, given, hints).map(_without_memory)
+    return load_mix(family, given, hints).map(without_memory)
 
 
 def load_policy(family: Family, given: Any, hints: Hints = NO_HINTS) -> Agent:
@@ -53,21 +78,6 @@ def load_policy(family: Family, given: Any, hints: Hints = NO_HINTS) -> Agent:
     if len(members_of(given)) > 1:
         raise InputError(NO_MIX)
     return load_policies(family, given, hints).members[0]
-
-
-def _load(family: Family, source: Source, hints: Hints) -> Agent:
-    if source.kind == "zip":
-        from dicefootball.agents.foreign import sb3
-
-        return sb3.from_zip(family, Path(source.place), hints).fitted(family)
-    if source.kind == "code":
-        code = Code(source.place)
-        named = code.run(attrgetter(source.name), code.module)
-        agent = code.run(foreign.read, family, named, hints)
-        return agent if agent.repeatable else Coded(code, agent)
-    if source.kind == "folder":
-        return foreign.read(family, load_saved(Path(source.place), family), hints)
-    return foreign.read(family, _built_in(family, source.place), hints)
 
 
 def _built_in(family: Family, name: str) -> Any:
@@ -80,7 +90,7 @@ def _built_in(family: Family, name: str) -> Any:
     return baseline(family.first, name)
 
 
-def _without_memory(agent: Agent) -> Agent:
+def without_memory(agent: Agent) -> Agent:
     if agent.remembers:
         raise InputError(
             "This agent has memory (reset and act), so its play does not follow from the "

@@ -8,7 +8,7 @@ import numpy as np
 from dicefootball.agents.agent import Own
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.policy import two_actions
-from dicefootball.solver.matrix_games import best_mean
+from dicefootball.solver.matrix_games import matrix_game, payoffs_of
 from dicefootball.support.arrays import Floats, Vectors
 
 ACTIVATIONS = ("tanh", "relu")
@@ -49,4 +49,5 @@ class Minimax(Network):
         weight, bias = self.layers[-1]
         a, b, c = (weight[1:] @ self._hidden(observations).T + bias[1:, None]).astype(float)
         both = np.asarray(observations)[:, list(self.simultaneous)].any(axis=1)
-        return two_actions((1 + best_mean(a, b * both, c * both) + 0 * a) / 2)  # NaN stays NaN
+        _, chance = matrix_game(*payoffs_of(a, b * both, c * both))
+        return two_actions(chance)

@@ -2,17 +2,20 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, Self
 
 from dicefootball.agents.agent import name_of
 from dicefootball.agents.baselines import built_in_names
 from dicefootball.agents.mixes import PREFIX, entries_of, is_mix
-from dicefootball.agents.saved import RUN
+from dicefootball.agents.saved import RUN, WEIGHTS
 from dicefootball.envs.mix import Mix, weighted
 from dicefootball.envs.model.game import Game
+from dicefootball.support.code import NamedCode
 from dicefootball.support.errors import InputError, unknown
+from dicefootball.support.files import Files
 
 BEST_RESPONSE, MAX_RESPONSES = "best_response:", 100
 NO_MIX = (
@@ -21,17 +24,30 @@ NO_MIX = (
 )
 
 
-class Source(NamedTuple):
+@dataclass(frozen=True)
+class Source:
     """What a word names."""
 
     kind: Literal["built-in", "folder", "zip", "code"]
-    place: str  # the built-in name, the path or the module
-    name: str = ""  # within the code
+    place: str  # the built-in name, the path, or the code's word
     responses: int = 0  # how many times over the best response is taken
+    code: NamedCode | None = None
+    files: Files | None = None  # of a folder that is going to another machine
 
-    def __str__(self) -> str:
-        word = f"{self.place}:{self.name}" if self.name else self.place
-        return BEST_RESPONSE * self.responses + word
+    def with_files(self) -> Self:
+        if self.kind == "folder":
+            folder = Path(self.place).resolve()
+            return replace(self, files=Files.of(folder, [folder / RUN, folder / WEIGHTS]))
+        return replace(self, code=self.code and self.code.with_files())
+
+    def unpacked(self) -> Self:
+        if self.files:
+            return replace(self, place=str(self.files.unpack()), files=None)
+        return replace(self, code=self.code and self.code.unpacked())
+
+
+def is_named(agent: object) -> bool:
+    return isinstance(agent, str | os.PathLike | Source)
 
 
 def is_path(word: str) -> bool:
@@ -58,25 +74,29 @@ def labelled(agent: Any) -> tuple[str, Any]:
     return agent[:split], agent[split + 1 :]
 
 
-def source_of(game: Game, word: str | os.PathLike[str]) -> Source:
+def source_of(game: Game, word: str | os.PathLike[str] | Source) -> Source:
+    if isinstance(word, Source):
+        return word
     if not isinstance(word, str):
         return _on_disk(Path(word))
     if word.startswith(BEST_RESPONSE * (MAX_RESPONSES + 1)):
         raise InputError(f"{BEST_RESPONSE} can be repeated up to {MAX_RESPONSES} times.")
     if word.startswith(BEST_RESPONSE):
         rival = source_of(game, word.removeprefix(BEST_RESPONSE))
-        return rival._replace(responses=rival.responses + 1)
+        return replace(rival, responses=rival.responses + 1)
     if word not in built_in_names(game) and is_path(word):
         return _on_disk(Path(word))
     if word.lower() in built_in_names(game):
+        baseline = game.spec.baselines.get(word.lower())
+        if isinstance(baseline, NamedCode):
+            return Source("code", word, code=baseline)
         return Source("built-in", word.lower())
     if is_path(f"{word}.zip"):
         return _on_disk(Path(word))
     if is_mix(word):
         raise InputError(NO_MIX)
     if ":" in word:
-        place, _, name = word.rpartition(":")
-        return Source("code", place, name)
+        return Source("code", word, code=NamedCode.of(word))
     others = ["a run folder", "file.py:name", "module:name", f"{BEST_RESPONSE}AGENT", "mix:A,B"]
     raise unknown(f"{game.name} agent", word, [*built_in_names(game), *others])
 

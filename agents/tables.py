@@ -9,7 +9,7 @@ import numpy as np
 
 from dicefootball.agents import asking
 from dicefootball.agents.agent import Agent, Own
-from dicefootball.agents.asking import WHOLE, Survey
+from dicefootball.agents.asking import WHOLE, TableOptions
 from dicefootball.envs.columns import chances_in, columns_of
 from dicefootball.envs.model.family import MAX_SOLVED, Family
 from dicefootball.envs.model.game import Game
@@ -62,10 +62,10 @@ class TablePolicy(Tabular):
             return float(self.chances[state.scoreboard, state.node])
         return super().answer_one(observation, state)
 
-    def table(self, game: Game, survey: Survey = WHOLE) -> Floats:
+    def table(self, game: Game, options: TableOptions = WHOLE) -> Floats:
         if game == self.made_for:
             return np.asarray(self.chances[:, :])
-        return super().table(game, survey)
+        return super().table(game, options)
 
     def fitted(self, family: Family) -> Agent:
         agent = super().fitted(family)
@@ -106,12 +106,12 @@ class LevelTables(Tabular):
     def answer_one(self, observation: Vectors, state: State) -> float:
         return self._policy(_key(state.game)).answer_one(observation, state)
 
-    def table(self, game: Game, survey: Survey = WHOLE) -> Floats:
+    def table(self, game: Game, options: TableOptions = WHOLE) -> Floats:
         """It is not kept, so that a grade needs no more memory for more levels."""
         own = self._game(_key(game))
         if own.base == game.base:
             return self._table_of(own)
-        return TablePolicy(own, self._table_of(own)).table(game, survey)
+        return TablePolicy(own, self._table_of(own)).table(game, options)
 
     def fitted(self, family: Family) -> Agent:
         super().fitted(family)

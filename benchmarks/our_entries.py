@@ -33,9 +33,10 @@ ENTRIES: dict[str, dict[str, str]] = {
 
 
 def remake(name: str) -> None:
-    out, runs = RUNS / name, []
-    for quick in True, False:  # the official seeds come last, so that the folder's report is theirs
-        card = dicefootball.benchmark(**ENTRIES[name], out=out, quick=quick)
+    runs = []
+    for quick in True, False:  # a folder that has official seeds reports only those
+        out = RUNS / f"{name}{'-quick' * quick}"
+        card = dicefootball.benchmark(**ENTRIES[name], out=out, quick=quick, resume=True)
         if card.failed:
             sys.exit(f"{name} has failed runs: {card.failed}")
         runs += [json.dumps({key: getattr(run, key) for key in OF_A_RUN}) for run in card.runs]
@@ -50,7 +51,7 @@ def remake(name: str) -> None:
 
 def redraw() -> None:
     """The docs show one entry's figure, which has all the others beside it."""
-    card = dicefootball.benchmark(**ENTRIES["own_learner"], out=RUNS / "own_learner")
+    card = dicefootball.benchmark(**ENTRIES["own_learner"], out=RUNS / "own_learner", resume=True)
     shutil.copy(card.report.with_name("skill.svg"), ROOT / "docs/scorecard.svg")
 
 

@@ -18,6 +18,7 @@ CORES = {
     "adapters": 1,
     "search": 1,
     "start_up": 1,
+    "apart": 1,
     "footprint": 1,
     "solving": 1,
     "grading": 1,

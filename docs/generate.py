@@ -13,7 +13,7 @@ from dicefootball.envs.columns import NUMBERS, columns_of
 from dicefootball.envs.games import built_in_spec
 from dicefootball.envs.games.torino import rules as torino
 from dicefootball.envs.model.options import load_family
-from dicefootball.evaluation.markup import figure
+from dicefootball.evaluation.reports.markup import figure
 from dicefootball.training.benchmark import ours
 from dicefootball.training.benchmark.protocol import BUDGETS, SEEDS, TASKS, Cell
 from dicefootball.training.benchmark.results import Results, Score

@@ -25,8 +25,7 @@ from dicefootball.envs.model.clock import (
 from dicefootball.envs.model.declarations import labels_of, seen_as
 from dicefootball.envs.model.game import Game
 from dicefootball.rules import Rulebook
-from dicefootball.support.arrays import Ints
-from dicefootball.support.arrays import Vectors as Vectors  # agents import it from here
+from dicefootball.support.arrays import Ints, Vectors
 
 FACES = "123456"
 SIDES = ("none", "me", "them")

@@ -29,11 +29,6 @@ class Mix(Generic[T]):
     weights: Sequence[float] = (1.0,)
     word: str | None = None  # that named it, if one did
 
-    @property
-    def shares(self) -> Sequence[float]:
-        """Another name for `weights`."""
-        return self.weights
-
     def __iter__(self) -> Iterator[tuple[T, float]]:
         return zip(self.members, self.weights, strict=True)
 

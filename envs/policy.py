@@ -3,14 +3,12 @@
 import operator
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dicefootball.support.arrays import Flags, Vectors
-from dicefootball.support.arrays import Floats as Floats  # agents import it from here
+from dicefootball.support.arrays import Flags, Floats, Vectors
 from dicefootball.support.errors import InputError
 
 Policy = Callable[[Vectors], ArrayLike]
@@ -84,16 +82,3 @@ def two_actions(chance: ArrayLike) -> Floats:
 def softmax(logits: Floats) -> Floats:
     with np.errstate(invalid="ignore"):  # NaN is reported when the answer is checked
         return two_actions((1 + np.tanh((logits[:, 1] - logits[:, 0]) / 2)) / 2)
-
-
-@dataclass(frozen=True)
-class Stationary:
-    """A policy that promises to ignore the lead, the clock, the period and a wild game's chances.
-
-    The batch engine can then treat its decisions as just more dice.
-    """
-
-    policy: Policy
-
-    def __call__(self, observations: Vectors) -> ArrayLike:
-        return self.policy(observations)

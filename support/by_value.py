@@ -18,7 +18,7 @@ from weakref import WeakKeyDictionary
 import cloudpickle
 
 from dicefootball.support.errors import InputError
-from dicefootball.support.imports import INSTALLED
+from dicefootball.support.origins import is_users
 
 T = TypeVar("T")
 _ONE_AT_A_TIME = threading.RLock()  # all threads share cloudpickle's register of modules
@@ -51,27 +51,22 @@ def packed(thing: object, what: str) -> bytes:
     with _ONE_AT_A_TIME, ExitStack() as stack:
         already = cloudpickle.list_registry_pickle_by_value()
         for name, module in list(sys.modules.items()):
-            if is_users(name) and name not in already and module.__name__ == name:
+            if _is_users(module) and name not in already and module.__name__ == name:
                 cloudpickle.register_pickle_by_value(module)
                 stack.callback(cloudpickle.unregister_pickle_by_value, module)
         try:
             return pickled(thing)
         except Exception as error:
             raise InputError(
-                f"{what} cannot be sent to a worker ({error}). Make such things inside the "
-                "function that uses them."
+                f"{what} cannot be sent to another process ({error}). Make such things inside "
+                "the function that uses them, or name it as file.py:name."
             ) from error
 
 
-def is_users(module: str | None) -> bool:
-    """Whether it is neither Python's, nor ours, nor an installed library."""
-    if module is None or module == "__main__":
-        return True
-    if module.partition(".")[0] in (*sys.stdlib_module_names, "dicefootball"):
-        return False
-    spec = getattr(sys.modules.get(module), "__dict__", {}).get("__spec__")
+def _is_users(module: object) -> bool:
+    spec = getattr(module, "__dict__", {}).get("__spec__")
     file = str(getattr(spec, "origin", None))
-    return file.endswith(".py") and not file.startswith(INSTALLED)
+    return file.endswith(".py") and is_users(file)
 
 
 class _Pickles(NamedTuple):

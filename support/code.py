@@ -1,85 +1,148 @@
-"""Runs a user's code that is named as `file.py:name` or `module:name`, and reports its faults."""
+"""A user's code goes to a process of its own in one of two forms: as a name, or as a pickle."""
 
-import importlib
+import hashlib
+import os
+import pickle
 import sys
-import traceback
-from collections.abc import Callable
+from dataclasses import dataclass, replace
+from importlib import import_module
+from importlib.machinery import PathFinder, SourceFileLoader
+from importlib.util import module_from_spec, spec_from_file_location
+from operator import attrgetter
 from pathlib import Path
-from types import ModuleType
-from typing import Any, TypeVar
+from types import CodeType, ModuleType
+from typing import Any, Self
 
+from dicefootball.support.by_value import packed
 from dicefootball.support.errors import InputError
-from dicefootball.support.imports import INSTALLED, Imports
+from dicefootball.support.files import Files
+from dicefootball.support.origins import is_users
 
-MAIN = "dicefootball_agent"  # the name of the user's file as a module
-T = TypeVar("T")
-
-
-class Program:
-    """A user's code, which runs with the modules that it would have if started in its folder."""
-
-    def __init__(self, source: str, folder: Path, shares_folder: bool = False) -> None:
-        self.source, self.folder = source, folder
-        importlib.invalidate_caches()
-        self._imports = Imports(folder, shares_folder)
-        self._named_files = set[str]()  # which may be outside the folder
-
-    @property
-    def files(self) -> list[Path]:
-        """Those of its own that it has imported so far."""
-        own = {vars(module).get("__file__") for module in self._imports.modules.values()}
-        return [Path(file) for file in own | self._named_files if file]
-
-    def run(self, function: Callable[..., T], *arguments: Any) -> T:
-        """Whatever it raises is a fault in that code, and is reported with its file and line."""
-        with self._imports.in_place():
-            callers = sys.argv, sys.dont_write_bytecode
-            # Cached bytecode would miss an edit within the same second.
-            sys.argv, sys.dont_write_bytecode = [self.source], True
-            try:
-                return function(*arguments)
-            except (Exception, SystemExit) as error:
-                raise InputError(self._blame(error)) from error
-            finally:
-                sys.argv, sys.dont_write_bytecode = callers
-
-    def _blame(self, error: BaseException) -> str:
-        frames = [
-            frame
-            for frame in traceback.extract_tb(error.__traceback__)
-            if frame.filename in self._named_files
-            or (frame.filename.startswith(str(self.folder)) and not is_library(frame.filename))
-        ]
-        where = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else self.source
-        if isinstance(error, SystemExit):
-            return (
-                f"{where}: The code exited with status {error.code or 0}. "
-                'Put the script\'s own work under `if __name__ == "__main__":`.'
-            )
-        kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-        return f"{where}: {kind}{error}".replace(MAIN, self.source)
+_DIGESTS = dict[str, str]()  # of each file of the user's that this process has loaded
+_MODULES = dict[str, ModuleType]()  # the files and modules that were named, by their place
 
 
-class Code(Program):
-    """Imports `source` as `python file.py` or `python -m module` would."""
+@dataclass(frozen=True, kw_only=True)
+class Code:
+    label: str  # for the user
+    folder: Path | None  # that its own modules are in. It has none if it is installed.
+    path: tuple[str, ...]  # where else they are looked for
+    files: Files | None = None  # of that folder, if it is going to another machine
 
-    def __init__(self, source: str, folder: Path | None = None, shares_folder: bool = True) -> None:
-        is_file = source.endswith(".py")
-        folder = folder or (Path(source).resolve().parent if is_file else Path.cwd())
-        # A module that the caller names, and has imported, may hold the network that it trained.
-        super().__init__(source, folder, shares_folder and not is_file)
-        if is_file:
-            self.module = self._imports.modules[MAIN] = ModuleType(MAIN)
-            self.run(self._execute, folder / Path(source).resolve().name)
-        else:
-            self.module = self.run(importlib.import_module, source)
-            self._named_files.add(vars(self.module).get("__file__") or "")
+    def with_files(self) -> Self:
+        return replace(self, path=(), files=Files.of_code(self.folder) if self.folder else None)
 
-    def _execute(self, file: Path) -> None:
-        self.module.__file__ = str(file)
-        self._named_files.add(str(file))
-        exec(compile(file.read_bytes(), str(file), "exec"), vars(self.module))
+    def unpacked(self) -> Self:
+        return replace(self, folder=self.files.unpack(), files=None) if self.files else self
+
+    def load(self) -> Any:
+        """Only for a process of its own, whose path and importing it takes over."""
+        SourceFileLoader.get_code = _get_code  # type: ignore[method-assign, assignment]
+        own = [*self.path, str(self.folder)] if self.folder else self.path
+        sys.path[:] = dict.fromkeys([*own, *sys.path])
+        return self._find()
+
+    def digests(self) -> dict[str, str]:
+        """Of the user's modules that this process has loaded, by their paths from the folder."""
+        prefix = f"{self.folder}{os.sep}"
+        return {Path(file.removeprefix(prefix)).as_posix(): x for file, x in _DIGESTS.items()}
+
+    def changed_since(self, digests: dict[str, str]) -> list[str]:
+        """Those of the files that are here, and now have another text."""
+        files = {name: Path(self.folder or "", name) for name in digests}
+        here = {name: _digest(file.read_bytes()) for name, file in files.items() if file.is_file()}
+        return [name for name in here if here[name] != digests[name]]
+
+    def _find(self) -> Any:
+        raise NotImplementedError
 
 
-def is_library(file: str) -> bool:
-    return file.startswith((*INSTALLED, str(Path(__file__).parent.parent)))
+@dataclass(frozen=True, kw_only=True)
+class NamedCode(Code):
+    """`file.py:name` sees what `python file.py` would. `module:name` has the caller's path."""
+
+    place: str  # the file's name, or the module
+    name: str
+    key: str | None = None  # if what we want is an item of what is named
+
+    @classmethod
+    def of(cls, word: str) -> Self:
+        place, _, name = word.rpartition(":")
+        if not place.endswith(".py"):
+            if place == "__main__":
+                raise InputError(f"{word} is in this process alone. Pass the object, not its name.")
+            path = _callers_path()
+            return cls(label=word, folder=_folder_of(place), path=path, place=place, name=name)
+        if not (file := Path(place).resolve()).is_file():
+            raise InputError(f"There is no file {place}.")
+        return cls(label=word, folder=file.parent, path=(), place=file.name, name=name)
+
+    def _find(self) -> Any:
+        if self.place not in _MODULES:
+            sys.argv = [self.place]
+            is_file = self.place.endswith(".py")
+            _MODULES[self.place] = self._run_file() if is_file else import_module(self.place)
+        found = attrgetter(self.name)(_MODULES[self.place])
+        return found if self.key is None else found[self.key]
+
+    def _run_file(self) -> ModuleType:
+        """It is not `__main__`, so that a script's own work is left undone."""
+        file = Path(self.folder or "", self.place)
+        name = "dicefootball_script" if file.stem in sys.modules else file.stem
+        spec = spec_from_file_location(name, file)
+        assert spec
+        assert spec.loader
+        module = sys.modules[name] = module_from_spec(spec)
+        spec.loader.exec_module(module)
+        return module
+
+
+@dataclass(frozen=True, kw_only=True)
+class PickledCode(Code):
+    """A function, with all that it uses of the user's own modules."""
+
+    pickled: bytes
+
+    @classmethod
+    def of(cls, function: object, label: str, module: str) -> Self:
+        whole = packed(function, label)
+        return cls(label=label, folder=_folder_of(module), path=_callers_path(), pickled=whole)
+
+    def _find(self) -> Any:
+        try:
+            return pickle.loads(self.pickled)
+        except Exception as error:
+            raise InputError(
+                f"It cannot be rebuilt in another process ({error}). Put it in a file, and name it "
+                "as file.py:name."
+            ) from None
+
+
+def _callers_path() -> tuple[str, ...]:
+    return tuple(str(Path(place).resolve()) for place in ["", *sys.path] if isinstance(place, str))
+
+
+def _folder_of(module: str) -> Path | None:
+    """The folder that a user's module is imported from."""
+    if module == "__main__":
+        script = getattr(sys.modules[module], "__file__", None)
+        return Path(script).resolve().parent if script else Path.cwd()
+    spec = PathFinder.find_spec(module.partition(".")[0], _callers_path())
+    places = [*(spec.submodule_search_locations or ()), spec.origin] if spec else [None]
+    return Path(places[0]).parent if places[0] and is_users(f"{places[0]}/") else None
+
+
+_get_cached_code = SourceFileLoader.get_code
+
+
+def _get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
+    """Notes the text that is run. Cached bytecode could miss an edit within the same second."""
+    if not is_users(loader.path):
+        return _get_cached_code(loader, name)
+    text = loader.get_data(loader.path)
+    _DIGESTS[os.path.abspath(loader.path)] = _digest(text)  # noqa: PTH100 (links are kept)
+    return compile(text, loader.path, "exec", dont_inherit=True)
+
+
+def _digest(text: bytes) -> str:
+    return hashlib.sha256(text).hexdigest()

@@ -4,13 +4,14 @@ import operator
 from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib.util import find_spec
+from numbers import Real
 
 import numpy as np
 
 EXTRAS = {
     "train": ("stable_baselines3", "torch", "tensorboard", "tomli_w"),
     "render": ("pygame", "PIL"),
-    "sweep": ("distributed", "stable_baselines3"),
+    "sweep": ("distributed",),
     "openspiel": ("pyspiel",),
     "jax": ("jax",),
 }
@@ -47,6 +48,12 @@ def whole_number(name: str, value: object, low: int, high: int | None = None) ->
         span = f"of {low:,} or more" if high is None else f"from {low:,} to {high:,}"
         raise InputError(f"{name} must be a whole number {span}, not {value!r}.")
     return whole
+
+
+def seconds(name: str, value: object) -> float:
+    if not (isinstance(value, Real) and float(value) > 0):
+        raise InputError(f"{name} must be a number of seconds above 0, not {value!r:.60}.")
+    return float(value)
 
 
 def flag(name: str, value: object) -> bool:

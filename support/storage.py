@@ -3,9 +3,8 @@
 import csv
 import io
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from dicefootball.support.errors import InputError
 
@@ -27,22 +26,13 @@ def write(path: Path, content: bytes | str) -> None:
         draft.unlink(missing_ok=True)
 
 
-def write_figure(path: Path, figure: Any) -> None:
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=120)
-    write(path, picture.getvalue())
-
-
-def as_csv(rows: Iterable[Iterable[object]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
+def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
+    """With a column for each key that any row has."""
+    text, names = io.StringIO(), dict.fromkeys(name for row in rows for name in row)
+    writer = csv.DictWriter(text, names, lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
     return text.getvalue()
-
-
-def write_rows(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
-    """As CSV, with a column for each key that any row has."""
-    names = list(dict.fromkeys(name for row in rows for name in row))
-    write(path, as_csv([names, *([row.get(name) for name in names] for row in rows)]))
 
 
 def write_new(path: Path, content: bytes | str) -> None:

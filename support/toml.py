@@ -1,11 +1,10 @@
 """Reads the TOML files that users write, however their editor saved them."""
 
+import json
 import re
 import tomllib
 from pathlib import Path
 from typing import Any
-
-from charset_normalizer import from_bytes
 
 from dicefootball.support import storage
 from dicefootball.support.errors import InputError
@@ -13,7 +12,6 @@ from dicefootball.support.schema import INVISIBLE, plain_keys
 from dicefootball.support.storage import PathLike
 
 MAX_BYTES, MAX_KEY_PARTS = 1_000_000, 32
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _STRAIGHT = str.maketrans("\u201c\u201d\u2018\u2019", "\"\"''")
 _QUOTED = re.compile(
     r"""( \#.*
@@ -28,11 +26,10 @@ _QUOTED = re.compile(
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
+    from bs4 import UnicodeDammit  # slow to import
+
     raw = storage.read(Path(path), MAX_BYTES)
-    if not (readings := from_bytes(raw, cp_isolation=ENCODINGS, threshold=1)):
-        raise InputError(f"{path} is not text in UTF-8, UTF-16 or the Windows encoding.")
-    # The likeliest comes first, but accents and symbols that are valid UTF-8 are no accident.
-    text = max(readings, key=lambda text: text.encoding == "utf_8" and text.multi_byte_usage > 0)
+    text = UnicodeDammit(raw, user_encodings=[json.detect_encoding(raw), "cp1252"]).unicode_markup
     try:
         return plain_keys(_parse(re.sub("\r+\n?", "\n", str(text))))
     except (ValueError, RecursionError) as error:

@@ -1,5 +1,6 @@
 """A run's learning curve."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -7,13 +8,16 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from dicefootball.envs.model.game import Game
-from dicefootball.evaluation import pages
+from dicefootball.evaluation.reports.figures import drawn
 from dicefootball.support import storage
 from dicefootball.training.measures import FEW_LEVELS, Row, columns_by_kind
 
 
-@pages.style()
 def write_curve(path: Path, title: str, game: Game, history: list[Row]) -> None:
+    storage.write(path, drawn(partial(_curve, title, game, history), "png"))
+
+
+def _curve(title: str, game: Game, history: list[Row]) -> Figure:
     def plot(axes: Any, label: str, lines: dict[str, str]) -> None:
         for name, key in lines.items():
             points = np.array([(row["steps"], row.get(key)) for row in history], float)
@@ -51,4 +55,4 @@ def write_curve(path: Path, title: str, game: Game, history: list[Row]) -> None:
         plot(overall, headline, {headline: headline})
     plot(regrets, "regret in a match", columns_by_kind(game, "regret"))
     regrets.set_ylim(bottom=0)
-    storage.write_figure(path, figure)
+    return figure

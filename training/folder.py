@@ -139,7 +139,7 @@ class RunFolder:
             self.facts.model_copy(update={"result": row}).write(snapshot / RUN)
 
     def publish(self, history: list[Row]) -> None:
-        storage.write_rows(self.path / "progress.csv", history)
+        storage.write(self.path / "progress.csv", storage.as_csv(history))
         self.log(history)
 
     def finish(self, learner: Learner, history: list[Row]) -> None:

@@ -11,7 +11,7 @@ from dicefootball.envs.mix import Mix
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.levels import SPLITS, TEST, TRAINING, split_of
-from dicefootball.evaluation.grading import exploitation_of, grade
+from dicefootball.evaluation.grades.grading import exploitation_of, grade
 from dicefootball.solver.exact import solvable
 from dicefootball.support.errors import InputError
 
@@ -95,8 +95,8 @@ def _against(family: Family, policy: Agent, opponent: Mix[Agent]) -> list[float 
 
 
 def _own(family: Family, policy: Agent) -> list[float | None]:
-    tally = exploitation_of(family, Mix([policy]))
-    return [tally.skill, tally.exploitability]
+    metrics = exploitation_of(family, Mix([policy]))
+    return [metrics.skill, metrics.exploitability]
 
 
 def _or_empty(

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from dicefootball.agents.agent import Agent, Wrapper, name_of
 from dicefootball.agents.fingerprints import Fingerprint, fingerprint
 from dicefootball.agents.foreign.hints import Hints
-from dicefootball.agents.loading import load_policy
+from dicefootball.agents.loading import Loader, without_memory
 from dicefootball.agents.sources import members_of
 from dicefootball.envs.mix import Mix, weighted
 from dicefootball.envs.model.family import Family
@@ -22,9 +22,10 @@ def load_opponent(
 ) -> tuple[Mix[Agent | None], list[Fingerprint]]:
     """Its members, among which `self` is None, and their fingerprints."""
     members, fingerprints = list[tuple[Agent | None, float]](), []
+    loader = Loader(family, Hints(trust))
     for name, weight in config.opponent.items():
         given = objects.get(name, name)
-        policy = None if name == SELF else load_policy(family, given, Hints(trust))
+        policy = None if name == SELF else without_memory(loader.load(given))
         members.append((policy, weight))
         fingerprints.append(fingerprint(family, given, policy) if policy else Fingerprint(SELF))
     return weighted(members), fingerprints
@@ -39,12 +40,16 @@ class Latest(Agent):
         return self.policy(observations)
 
 
-class Held(Wrapper):
+class AssumedFrozen(Wrapper):
     """A user's live opponent. They wait while a run trains, so they cannot change it."""
 
     def __init__(self, inner: Agent) -> None:
         super().__init__(inner)
         self.frozen = True
+
+    @classmethod
+    def of(cls, member: Agent | None) -> Agent | None:
+        return member if member is None or member.frozen else cls(member)
 
 
 def named(opponent: Any) -> tuple[Any, dict[str, Any]]:

@@ -23,7 +23,7 @@ from dicefootball.training.measures import (
     levels_to_grade,
     measures,
 )
-from dicefootball.training.opponents import Held, load_opponent
+from dicefootball.training.opponents import AssumedFrozen, load_opponent
 from dicefootball.training.rounds import Rounds, rounds_of
 
 
@@ -65,9 +65,8 @@ def train(
         check_for_training(family)
     # A bad opponent is refused before anything is written.
     opponent, fingerprints = load_opponent(family, config, objects, trust)
-    held = opponent.map(lambda member: member if member is None or member.frozen else Held(member))
     with (
-        rounds_of(family, config, held) as rounds,
+        rounds_of(family, config, opponent.map(AssumedFrozen.of)) as rounds,
         open_run(out, family, config, fingerprints, resume) as folder,
     ):
         history = folder.restore(rounds.learner)

@@ -1,37 +1,48 @@
-"""Pocket's baselines, and a hand-written policy for each game, meant to be copied.
+"""Hand-written policies for Pocket, which are meant to be copied."""
 
-In your copy, `column = dicefootball.columns(GAME)` names the columns, and a policy returns
-`np.stack([1 - p, p], axis=1)`, where p is its chance of action 1.
-"""
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from dicefootball.agents.baselines import named
-from dicefootball.envs.columns import columns_of
-from dicefootball.envs.policy import Stationary, two_actions
-from dicefootball.support.arrays import Floats, Vectors
+import dicefootball
 
-
-def never_tackle(observations: Vectors) -> Floats:
-    return two_actions(observations[:, columns_of("pocket").index["decision=free_kick"]])
+Array = NDArray[Any]
+COLUMNS = dicefootball.columns("pocket")
+OPEN_PLAY = 0.2  # a guess at the chance that a forward's possession ends in a goal
 
 
-def tackle_until_late(observations: Vectors) -> Floats:
+def named(observations: Array) -> dict[str, Array]:
+    """Each column by its name. A wild game has more, which come last."""
+    return dict(zip(COLUMNS, observations.T, strict=False))
+
+
+def two_actions(chance: Array) -> Array:
+    """Both actions' probabilities, from that of action 1."""
+    second = chance.astype(float)
+    return np.stack([1 - second, second], axis=1)
+
+
+def never_tackle(observations: Array) -> Array:
+    return two_actions(named(observations)["decision=free_kick"])
+
+
+def tackle_until_late(observations: Array) -> Array:
     """Always tackles and shoots, but risks no free kick on the wing as a half runs out."""
-    see = named("pocket", observations)
+    see = named(observations)
     late = see["clock"] < 0.09  # five rolls or fewer: the column is rolls left / 60
     return two_actions(~(late & (see["position=wing"] > 0)))
 
 
-def tackle_with_care(observations: Vectors) -> Floats:
+def tackle_with_care(observations: Array) -> Array:
     """Under a strict referee, never tackles in the area or on the wing, and shoots free kicks."""
-    see = named("pocket", observations)
+    see = named(observations)
     return two_actions(see["position=area"] + see["position=wing"] == 0)
 
 
-def weigh_the_dice(observations: Vectors) -> Floats:
+def weigh_the_dice(observations: Array) -> Array:
     """Works out each choice's chance of a goal soon, with a guess at what open play is worth."""
-    see = named("pocket_wild", observations)
+    see = named(observations)
     shoot, highlights, goalie, tackle = (observations[:, -24:].T.reshape(4, 6, -1) + 1) / 6
     from_goalie = goalie[0] + goalie[1] + goalie[2] * OPEN_PLAY
     from_shoot = (shoot[4] + shoot[5] * from_goalie) / (1 - shoot[0])
@@ -45,7 +56,3 @@ def weigh_the_dice(observations: Vectors) -> Floats:
     return two_actions(
         np.where(see["decision=free_kick"] > 0, from_shoot > from_highlights, defending)
     )
-
-
-OPEN_PLAY = 0.2  # a guess at the chance that a forward's possession ends in a goal
-NEVER_TACKLE = Stationary(never_tackle)

@@ -10,7 +10,7 @@ from dicefootball.agents.foreign.shapes import Shapes
 from dicefootball.envs.columns import columns_of
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
-from dicefootball.envs.policy import Stationary, rows, softmax
+from dicefootball.envs.policy import rows, softmax
 from dicefootball.support.arrays import Floats, Ints, Vectors
 from dicefootball.support.errors import InputError
 
@@ -29,7 +29,6 @@ class Function(Agent):
         self._function, self._hints, self.__name__ = function, hints, name_of(function)
         self._shapes = Shapes()
         self.made_for = None if hints.observation == "vector" else game
-        self.stationary = self.repeatable = isinstance(function, Stationary)
         outputs = "logits" if hints.logits else "probabilities"
         self.reading = with_encoding(f"a function that returns {outputs}", hints.observation)
 

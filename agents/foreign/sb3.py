@@ -11,7 +11,6 @@ import numpy as np
 from dicefootball.agents.agent import FIRST_ROW, Agent
 from dicefootball.agents.foreign import sb3_views
 from dicefootball.agents.foreign.hints import Hints, with_encoding
-from dicefootball.agents.foreign.live import Live, evaluating, plain_torch
 from dicefootball.agents.foreign.sb3_statistics import (
     RAW,
     Normalizer,
@@ -19,6 +18,7 @@ from dicefootball.agents.foreign.sb3_statistics import (
     normalizer_of,
 )
 from dicefootball.agents.foreign.sb3_views import View
+from dicefootball.agents.foreign.torch_agents import TorchAgent, evaluating, plain_torch
 from dicefootball.envs.columns import columns_of
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
@@ -48,7 +48,7 @@ SBX_FUNCTION = (
 
 
 @dataclass(eq=False)
-class SB3Policy(Live):
+class SB3Policy(TorchAgent):
     policy: Any
     made_for: Game = field()
     encoding: str

@@ -10,7 +10,7 @@ import numpy as np
 from dicefootball.agents import asking
 from dicefootball.agents.agent import Agent
 from dicefootball.agents.foreign.hints import Hints, described, doubt_logits, with_encoding
-from dicefootball.agents.foreign.live import Live, evaluating
+from dicefootball.agents.foreign.torch_agents import TorchAgent, evaluating
 from dicefootball.envs.columns import columns_of, without_chances
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
@@ -81,7 +81,7 @@ def _are_logits(outputs: Floats) -> bool:
 
 
 @dataclass(eq=False)
-class TorchPolicy(Live):
+class TorchPolicy(TorchAgent):
     module: Any
     made_for: Game = field()
     encoding: str

@@ -161,6 +161,9 @@ def sweep(
     file: Annotated[Path, Argument(metavar="FILE", help="Games, settings and seeds, in TOML.")],
     out: Folder,
     final_split: FinalSplit = None,
+    timeout: Annotated[
+        float | None, Option(metavar="SECONDS", help="For each run.", show_default="no limit")
+    ] = None,
     scheduler: Scheduler = None,
     workers: Workers = None,
 ) -> None:
@@ -170,7 +173,7 @@ def sweep(
 @command(
     output.scorecard,
     game_flags=False,
-    if_stopped="Run it again to go on.",
+    if_stopped="Go on with --resume.",
     status=lambda card: bool(card.failed),
 )
 def benchmark(
@@ -195,6 +198,7 @@ def benchmark(
     compare: Annotated[
         list[Path] | None, Option(metavar="FOLDER", help="Another entry's results. Repeatable.")
     ] = None,
+    resume: Annotated[bool, Option("--resume", help="Add to the folder's runs.")] = False,
     timeout: Annotated[float, Option(metavar="SECONDS", help="For a run and its grade.")] = 1800,
     scheduler: Scheduler = None,
     workers: Workers = None,

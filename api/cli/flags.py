@@ -28,7 +28,7 @@ FinalSplit = Annotated[
 Folder = Annotated[Path, Option(metavar="DIR", help="The folder to write.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler.")]
 Workers = Annotated[
-    int | None, Option(metavar="N", min=1, help="Local processes.", show_default="one a core")
+    int | None, Option(metavar="N", min=1, help="Runs at once, here.", show_default="one a core")
 ]
 
 

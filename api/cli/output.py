@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dicefootball.evaluation.markup import figure, text_table
+from dicefootball.evaluation.reports.markup import Table, as_text, figure, figures_by_name
 from dicefootball.support.text import printable
 
 if TYPE_CHECKING:  # --help should not wait for Numba
-    from dicefootball.evaluation.checking import Check
-    from dicefootball.evaluation.grades import Grade
-    from dicefootball.evaluation.matches import MatchResult
-    from dicefootball.evaluation.solution import Solution
-    from dicefootball.evaluation.tournament.standings import Standings
+    from dicefootball.evaluation.checks.checking import Check
+    from dicefootball.evaluation.grades.grade import Grade
+    from dicefootball.evaluation.matches.head_to_head import MatchResult
+    from dicefootball.evaluation.solutions.solution import Solution
+    from dicefootball.evaluation.tournaments.standings import Standings
     from dicefootball.training.benchmark.results import Scorecard
     from dicefootball.training.run import Run
     from dicefootball.training.sweep.summary import Sweep
@@ -40,7 +39,7 @@ def check(result: Check, **_: Any) -> None:
         [engine.name, engine.fault or "agrees with the solver", f"{engine.matches:,}"]
         for engine in result.engines
     ]
-    _table(["Engine", "Result", "Matches"], rows, words=2)
+    print(as_text(Table(["Engine", "Result", "Matches"], rows, words=2)))
     print("Passed." if result.passed else "Failed.")
 
 
@@ -51,7 +50,7 @@ def run(result: Run, **_: Any) -> None:
         said.append(
             f"Against {', '.join(result.opponents)}: share {last['share']:z.3f} (value "
             f"{last['value']:z.3f}, where the best reply makes {at_most}{last['ceiling']:z.3f}). "
-            f"Learned: {_learned(result.learned)}."
+            f"Learned: {figures_by_name(result.learned)}."
         )
     said.append(f"Trained {result.folder} for {last['steps']:,} steps in {last['seconds']:.0f} s.")
     if result.skill is not None:
@@ -66,7 +65,7 @@ def run(result: Run, **_: Any) -> None:
 
 
 def solution(solved: Solution, full: bool, **_: Any) -> None:
-    from dicefootball.evaluation.strategy import describe
+    from dicefootball.evaluation.solutions.strategy import describe
 
     game = solved.policy.game
     print(f"{game}: value {solved.value:z.6f}, {solved.states:,} decision states.\n")
@@ -75,10 +74,6 @@ def solution(solved: Solution, full: bool, **_: Any) -> None:
 
 def grade(result: Grade, **_: Any) -> None:
     print(result)
-
-
-def _learned(learned: dict[str, float | None]) -> str:
-    return ", ".join(f"{kind} {figure(value, 3)}" for kind, value in learned.items())
 
 
 def match(result: MatchResult, a: str, b: str, **_: Any) -> None:
@@ -95,43 +90,27 @@ def match(result: MatchResult, a: str, b: str, **_: Any) -> None:
 
 
 def standings(result: Standings, game: str, **_: Any) -> None:
-    from dicefootball.evaluation.tournament import tables
+    from dicefootball.evaluation.tournaments import tables
 
     print(f"Tournament: {game}")
-    _table(tables.HEADER, map(tables.row, result.ratings), words=2)
-    print(tables.method(result), tables.ranking(result))
+    print(as_text(tables.table(result)))
+    print(*tables.notes(result))
     _failures(result.failed)
     print(f"Report: {result.report}")
 
 
 def sweep(result: Sweep, **_: Any) -> None:
-    against, strongest = [], []
-    for line in result.summary:
-        names = [line.game, line.setting, line.split or ""]
-        counts = [f"{line.runs}", f"{line.seconds:.0f}"]
-        if line.share is not None:
-            share, value, ceiling = (figure(x, 3) for x in (line.share, line.value, line.ceiling))
-            if line.upper_bound:
-                share, ceiling = f"≥ {share}" if line.share > 0 else share, f"≤ {ceiling}"
-            against.append([*names, _learned(line.learned), share, value, ceiling])
-        interval = None if line.low is None or line.high is None else (line.low, line.high)
-        scores = figure(line.iqm, 3, interval), figure(line.median, 3), figure(line.worst, 3)
-        strongest.append([*names, line.measure, *scores, *counts])
-    first = "Game", "Setting", "Split"
-    if against:
-        print("Against each run's opponent (medians):")
-        _table([*first, "Learned", "Share", "Value", "Ceiling"], against, words=4)
-        print("Against the strongest opponent:")
-    header = *first, "Measure", "IQM [95%]", "Median", "Worst", "Runs", "Seconds"
-    _table(header, strongest, words=4)
+    from dicefootball.training.sweep.tables import tables
+
+    for title, table in tables(result.summary).items():
+        print(f"{title}:", as_text(table), sep="\n")
     _failures(result.failed)
 
 
 def scorecard(card: Scorecard, **_: Any) -> None:
     from dicefootball.training.benchmark import tables
 
-    _table(*tables.scores(card))
-    _table(*tables.comparisons(card))
+    print(as_text(tables.scores(card)), as_text(tables.comparisons(card)), sep="\n")
     print(tables.KEY, *tables.notes(card), f"Report: {card.report}", sep="\n")
     _failures(card.failed)
 
@@ -139,7 +118,3 @@ def scorecard(card: Scorecard, **_: Any) -> None:
 def _failures(failed: dict[str, str]) -> None:
     for name, reason in failed.items():
         print(printable(f"Failed: {name}: {reason}"))
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]], words: int) -> None:
-    print(text_table(header, list(rows), words))

@@ -11,7 +11,7 @@ from dicefootball.rules import GameSpec
 from dicefootball.support.errors import whole_number
 
 if TYPE_CHECKING:
-    from dicefootball.evaluation.checking import Check
+    from dicefootball.evaluation.checks.checking import Check
 
 
 def check(game: str | GameSpec, *, seed: int = 0, **options: Unpack[GameOptions]) -> "Check":
@@ -29,7 +29,7 @@ def check(game: str | GameSpec, *, seed: int = 0, **options: Unpack[GameOptions]
         >>> dicefootball.check("torino", half_length=3).passed
         True
     """
-    from dicefootball.evaluation import checking  # `register` can do without Numba
+    from dicefootball.evaluation.checks import checking  # `register` can do without Numba
 
     return checking.check(load_family(game, options).first, whole_number("seed", seed, 0))
 

@@ -7,7 +7,7 @@ from dicefootball.agents.baselines import built_in_names
 from dicefootball.envs.columns import columns_of
 from dicefootball.envs.games import IDS, built_in_spec
 from dicefootball.envs.games.built_in import BuiltIn
-from dicefootball.envs.games.dice import with_weights
+from dicefootball.envs.games.dice_files import with_weights
 from dicefootball.envs.model.options import load_family
 from dicefootball.envs.model.specs import spec_of
 from dicefootball.rules import GameSpec

@@ -18,11 +18,10 @@ from dicefootball.arguments import (
 )
 from dicefootball.envs.engines.match import REWARDS
 from dicefootball.envs.model.options import load_family
-from dicefootball.evaluation import grading
-from dicefootball.evaluation.agent_report.files import GradeFile, write_report
-from dicefootball.evaluation.grades import Grade
-from dicefootball.evaluation.solution import Solution
-from dicefootball.evaluation.true_values import Evaluation
+from dicefootball.evaluation.grades import grading
+from dicefootball.evaluation.grades.grade import Grade
+from dicefootball.evaluation.solutions.solution import Solution
+from dicefootball.evaluation.solutions.true_values import Evaluation
 from dicefootball.rules import GameSpec
 from dicefootball.support.errors import InputError, one_of
 from dicefootball.support.storage import PathLike
@@ -139,6 +138,9 @@ def grade(
     threads = checked_threads(num_threads)
     has_report = out is not None
     if out is not None:
+        # Matplotlib is slow to import.
+        from dicefootball.evaluation.grades.report.folder import GradeFile, write_report
+
         GradeFile.found_in(Path(out))  # a folder of other files is refused before the work is done
 
     if sample is None:
@@ -149,8 +151,8 @@ def grade(
         )
     else:
         # Only these need the batch engine.
-        from dicefootball.evaluation.sampled_grades import sampled_grade
-        from dicefootball.evaluation.sampling import Sides
+        from dicefootball.evaluation.grades.sampled import sampled_grade
+        from dicefootball.evaluation.matches.sampling import Sides
 
         against = "optimal" if against is None else against
         mine = loading.load_mix(family, agent, hints)

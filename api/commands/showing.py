@@ -5,8 +5,8 @@ from typing import Unpack
 
 from dicefootball.arguments import AgentLike, GameOptions, none_is_not_given
 from dicefootball.envs.model.options import load_family
-from dicefootball.evaluation import playing, watching
-from dicefootball.evaluation.records import Record
+from dicefootball.evaluation.matches import playing, watching
+from dicefootball.evaluation.matches.records import Record
 from dicefootball.rules import GameSpec
 from dicefootball.support.storage import PathLike
 

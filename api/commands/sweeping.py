@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Unpack
 
 from dicefootball.arguments import FinalSplit, GameOptions, none_is_not_given
+from dicefootball.support.jobs import Runner
 from dicefootball.support.storage import PathLike
 from dicefootball.training.sweep import plan, sweeping
 from dicefootball.training.sweep.summary import Sweep
@@ -15,20 +16,20 @@ def sweep(
     out: PathLike,
     *,
     final_split: FinalSplit | None = None,
+    timeout: float | None = None,
     scheduler: str | None = None,
     workers: int | None = None,
     **options: Unpack[GameOptions],
 ) -> Sweep:
-    """Trains every game, setting and seed of a sweep file. It needs the `sweep` extra.
-
-    In a script, call it under `if __name__ == "__main__":`.
+    """Trains every game, setting and seed of a sweep file. It needs the `train` extra.
 
     Args:
         file: The sweep file, which is TOML.
         out: A folder for the runs and their summary. Runs that it already holds are skipped.
         final_split: The levels on which wild runs are graded. It overrides the file's settings.
-        scheduler: The address of your own Dask cluster.
-        workers: How many local processes to use. The default is one for each core.
+        timeout: The seconds allowed for each run. By default there is no limit.
+        scheduler: The address of your own Dask cluster. This needs the `sweep` extra.
+        workers: How many runs go at once on this machine. The default is one for each core.
         **options: Options for every game, which override the file's. See `GameOptions`.
 
     Returns:
@@ -43,4 +44,4 @@ def sweep(
         2
     """
     jobs = plan.read_plan(Path(file), dict(options), final_split)
-    return sweeping.sweep(jobs, Path(out), scheduler, workers)
+    return sweeping.sweep(jobs, Path(out), Runner(scheduler, workers, timeout))

@@ -14,7 +14,7 @@ from dicefootball.envs.adapters.many_matches import ManyMatches
 from dicefootball.envs.adapters.options import check_settable, reset_options
 from dicefootball.envs.adapters.spaces import space_of
 from dicefootball.envs.engines.batch import Batch
-from dicefootball.envs.engines.dice import ANY_LEVEL
+from dicefootball.envs.engines.rollers import ANY_LEVEL
 from dicefootball.envs.model.levels import checked_level
 from dicefootball.envs.player import FindOpponent
 from dicefootball.envs.rendering.renderer import METADATA

@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 
 from dicefootball.envs.engines import kernels
 from dicefootball.envs.engines.answers import GIVEN, Answers
-from dicefootball.envs.engines.dice import ANY_LEVEL, LevelDice, dice_of
 from dicefootball.envs.engines.jumps import Replies
 from dicefootball.envs.engines.lookups import lookups
 from dicefootball.envs.engines.match import REWARDS
 from dicefootball.envs.engines.match_row import MATCH
 from dicefootball.envs.engines.opponent import SecondSeat
+from dicefootball.envs.engines.rollers import ANY_LEVEL, LevelDice, dice_of
 from dicefootball.envs.mix import Mix
 from dicefootball.envs.model.clock import ROLL
 from dicefootball.envs.model.family import Family

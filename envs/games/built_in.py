@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from dicefootball.envs.games.dice import Dice
+from dicefootball.envs.games.dice_files import Dice
 from dicefootball.rules import GameSpec, Rulebook
 from dicefootball.support.errors import InputError
 from dicefootball.support.schema import plain

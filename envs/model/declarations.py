@@ -9,6 +9,7 @@ from typing import Any
 
 from dicefootball.envs.games import IDS
 from dicefootball.rules import Field, GameSpec, Pitch, Rulebook
+from dicefootball.support.code import NamedCode
 from dicefootball.support.errors import InputError
 
 FACES = 6
@@ -103,7 +104,8 @@ def _check_baseline(name: str, baseline: Any) -> None:
             f"A baseline cannot be named {name!r:.80}. Use lower-case letters, digits, hyphens and "
             f"underscores, and none of {', '.join(OUR_AGENTS)}."
         )
-    if not (callable(baseline) or (isinstance(baseline, Real) and 0 <= float(baseline) <= 1)):
+    is_policy = callable(baseline) or isinstance(baseline, NamedCode)
+    if not (is_policy or (isinstance(baseline, Real) and 0 <= float(baseline) <= 1)):
         raise RulebookError(
             f"The baseline {name!r} must be a policy, or a chance of action 1 from 0 to 1, "
             f"not {baseline!r:.80}."

@@ -9,7 +9,7 @@ import numpy as np
 
 from dicefootball.envs.games import built_in_spec
 from dicefootball.envs.games.built_in import BuiltIn
-from dicefootball.envs.games.dice import Dice
+from dicefootball.envs.games.dice_files import Dice
 from dicefootball.envs.model.clock import HALF_LENGTH, Clock, Period, compile_clock, list_periods
 from dicefootball.envs.model.graph import kinds_of_decision
 from dicefootball.envs.model.scoreboards import Scoreboards

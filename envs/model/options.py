@@ -7,7 +7,7 @@ from pydantic import model_validator
 
 from dicefootball.envs.games import IDS
 from dicefootball.envs.games.built_in import BuiltIn
-from dicefootball.envs.games.dice import Dice
+from dicefootball.envs.games.dice_files import Dice
 from dicefootball.envs.model.clock import HALF_LENGTH, MAX_HALF_LENGTH
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game, built_in_game, users_game

@@ -1,6 +1,5 @@
 """Asks a rulebook about one state. A mistake gets one line, with the state and the cause."""
 
-import traceback
 from collections.abc import Callable
 from itertools import product
 from typing import Any, NamedTuple
@@ -12,7 +11,7 @@ from dicefootball.envs.model.declarations import (
     labels_of,
 )
 from dicefootball.rules import Decision, Field, GameSpec, Outcome, Roll
-from dicefootball.support.code import is_library
+from dicefootball.support.origins import place_of
 
 MAX_STATE_LENGTH = 2_000  # characters, as it is printed
 StateOfPlay = Any  # a rulebook's own, with an `attacker`
@@ -171,11 +170,10 @@ def _ask(call: str, rule: Callable[..., Any], *arguments: Any) -> Any:
 
 def _raised(call: str, error: Exception, rule: object = None) -> str:
     """A rule that takes other arguments never runs, so its place is where it was defined."""
-    frames = traceback.extract_tb(error.__traceback__)
-    places = [(frame.filename, frame.lineno) for frame in frames if not is_library(frame.filename)]
-    if not places and (code := getattr(rule, "__code__", None)):
-        places = [(code.co_filename, code.co_firstlineno)]
-    where = " ({}, line {})".format(*places[-1]) if places else ""
+    place = place_of(error)
+    if place is None and (code := getattr(rule, "__code__", None)):
+        place = f"{code.co_filename}, line {code.co_firstlineno}"
+    where = f" ({place})" if place else ""
     return _one_line(f"{call} raised {type(error).__name__}: {error}{where}")
 
 

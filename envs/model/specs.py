@@ -1,10 +1,9 @@
 """Finds the game that a GAME argument names."""
 
 import os
+from dataclasses import replace
 from functools import lru_cache
-from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple
 
 from dicefootball.envs.games import IDS, built_in_spec
 from dicefootball.envs.games.built_in import BuiltIn
@@ -13,20 +12,9 @@ from dicefootball.envs.model.portable import portable
 from dicefootball.envs.model.symmetry import check_seats_alike
 from dicefootball.envs.model.tables import compile_tables
 from dicefootball.rules import GameSpec
-from dicefootball.support.code import Code
+from dicefootball.support.code import NamedCode
 from dicefootball.support.errors import InputError, unknown
-
-
-class Loaded(NamedTuple):
-    spec: GameSpec
-    sources: dict[Path, bytes]
-
-    @property
-    def is_current(self) -> bool:
-        return all(x.is_file() and x.read_bytes() == then for x, then in self.sources.items())
-
-
-_LOADED = dict[tuple[Path, str], Loaded]()  # by the working folder and the word
+from dicefootball.support.processes import Process
 
 
 def spec_of(game: object) -> GameSpec:
@@ -40,10 +28,12 @@ def spec_of(game: object) -> GameSpec:
         raise InputError(f"Say which game in the file you mean, as {word}:NAME.")
     if not (isinstance(word, str) and ":" in word):
         raise unknown("game", word, [*IDS, "file.py:NAME", "module:NAME"])
-    key = Path.cwd(), word
-    if key not in _LOADED or not _LOADED[key].is_current:
-        _LOADED[key] = _load(word)
-    return _LOADED[key].spec
+    code = NamedCode.of(word)
+    process = Process(__name__, label=word)
+    try:
+        return process.call(_as_data, code)
+    finally:
+        process.close()
 
 
 def anchored(word: str, folder: Path) -> str:
@@ -52,17 +42,16 @@ def anchored(word: str, folder: Path) -> str:
     return f"{(folder / place).resolve()}:{name}" if place.endswith(".py") else word
 
 
-def _load(word: str) -> Loaded:
-    place, _, name = word.rpartition(":")
-    if place.endswith(".py") and not Path(place).is_file():
-        raise InputError(f"There is no file {place}.")
-    code = Code(place)
-    spec = code.run(attrgetter(name), code.module)
+def _as_data(code: NamedCode) -> GameSpec:
+    """In the process that runs the user's file. A baseline that is code comes back as its name."""
+    spec = code.load()
     if not isinstance(spec, GameSpec):
-        raise InputError(f"{word} is a {type(spec).__name__}, and not a GameSpec.")
-    # Its rules may import their own modules, so they run here once and never again.
-    spec = code.run(lambda: portable(_checked(spec)))
-    return Loaded(spec, {file: file.read_bytes() for file in code.files if file.is_file()})
+        raise InputError(f"It is a {type(spec).__name__}, and not a GameSpec.")
+    baselines = {
+        name: replace(code, name=f"{code.name}.baselines", key=name) if callable(given) else given
+        for name, given in _checked(spec).baselines.items()
+    }
+    return replace(portable(spec), baselines=baselines)
 
 
 @lru_cache(maxsize=16)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dicefootball.envs.games.dice import RAREST_KICK
+from dicefootball.envs.games.dice_files import RAREST_KICK
 from dicefootball.envs.model.clock import ASK, ROLL, SPOT_KICK, Due, what_is_due
 from dicefootball.envs.model.declarations import RulebookError, labels_of
 from dicefootball.envs.model.graph import Graph, Node

@@ -95,7 +95,7 @@ def test_agents_from_files_and_modules(tmp_path, monkeypatch):
     for word, message in [
         ("my_agent.py:odd", "no attribute 'odd'"),
         ("my_agent.py", ":name"),
-        ("no.py:x", "No such"),
+        ("no.py:x", "no file no.py"),
     ]:
         with pytest.raises(InputError, match=message):
             dicefootball.load_agent("torino", word)

@@ -1,15 +1,20 @@
-"""An agent given as code plays its own modules, and nobody else's."""
+"""An agent given as code has a process of its own, and leaves its caller alone."""
 
 import copy
+import gc
 import pickle
+import subprocess
 import sys
-from importlib import import_module
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from types import ModuleType
 
 import numpy as np
 import pytest
 
 import dicefootball
+from dicefootball import InputError
+from support import is_running, quick_if, wait_until
 
 SHORT = {"half_length": 5}
 AGENTS = {
@@ -28,7 +33,16 @@ class Counts:
     def act(self, seen):
         import model
         self.acts += 1
-        return model.ROW[1]
+        return model.ROW[self.acts % 2]
+"""
+FORKS = """
+import sys, gymnasium, numpy as np, dicefootball
+def play(opponent):
+    envs = gymnasium.make_vec("dicefootball/Torino-v0", 2, "async", opponent=opponent)
+    envs.reset(seed=0)
+    return [envs.step([1, 1])[0] for _ in range(50)]
+agent = dicefootball.load_agent("torino", sys.argv[1])
+print(np.array_equal(play(agent), play("evens")) and agent(np.zeros((1, 36)))[0, 1] == 1)
 """
 
 
@@ -39,7 +53,7 @@ def version(folder, code, row, place=""):
     return f"{folder}/agent.py"
 
 
-@pytest.mark.parametrize("way", AGENTS)
+@pytest.mark.parametrize("way", quick_if(lambda way: way == "by its own path", AGENTS))
 def test_two_versions_each_play_their_own_model(way, tmp_path):
     place, path = "src" * ("src" in AGENTS[way]), list(sys.path)
     pair = [version(tmp_path / str(r), AGENTS[way], r, place) + ":p" for r in ([0, 1], [1, 0])]
@@ -53,38 +67,67 @@ def test_the_callers_module_of_that_name_is_neither_used_nor_lost(tmp_path, monk
     monkeypatch.setitem(sys.modules, "model", mine := ModuleType("model"))
     for row in ([0, 1], [1, 0]):  # edited within the same second
         word = version(tmp_path, AGENTS["when called"], row) + ":p"
-        assert dicefootball.load_agent("torino", word)(np.zeros((1, 36))) == [row]
+        assert dicefootball.load_agent("torino", word)(np.zeros((1, 36))).tolist() == [row]
     assert sys.modules["model"] is mine
 
 
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda a: pickle.loads(pickle.dumps(a))])
 def test_a_copy_keeps_its_memory_and_its_modules(duplicate, tmp_path):
     agent = dicefootball.load_agent("torino", version(tmp_path, COUNTER, [0, 1]) + ":Counts")
-    agent.act(None)
+    seen = np.zeros(36, np.float32)
+    assert agent.act(seen) == 1
     twin = duplicate(agent)
-    assert (twin.act(None), twin.acts, agent.acts) == (1, 2, 1)
+    assert [twin.act(seen), twin.act(seen), agent.act(seen)] == [0, 1, 0]
 
 
-@pytest.mark.parametrize("has_init", [True, False])
-@pytest.mark.parametrize("is_imported", [True, False])
-def test_its_bare_folder_wins_over_the_callers_package(
-    has_init, is_imported, tmp_path, monkeypatch
+def test_a_file_does_not_get_the_callers_modules_but_a_module_is_found_on_its_path(
+    tmp_path, monkeypatch
 ):
-    code = "from models.model import ROW\ndef p(o): return [ROW] * len(o)"
-    agent = version(tmp_path / "old", code, [0, 1], "models") + ":p"
-    version(tmp_path / "new", code, [1, 0], "models")
-    if has_init:
-        (tmp_path / "new/models/__init__.py").touch()
-    monkeypatch.syspath_prepend(tmp_path / "new")
-    try:
-        if is_imported:
-            import_module("models.model")
-        skill = dicefootball.skill("torino_aimed", agent, **SHORT)
-        assert skill == dicefootball.skill("torino_aimed", "evens", **SHORT)
-        assert import_module("models.model").ROW == [1, 0]
-    finally:
-        for name in "models", "models.model":
-            sys.modules.pop(name, None)
+    version(tmp_path / "callers", AGENTS["at the top"], [0, 1])
+    monkeypatch.syspath_prepend(tmp_path / "callers")
+    (tmp_path / "borrows.py").write_text(AGENTS["at the top"])
+    with pytest.raises(InputError, match=r"borrows\.py, line 1: ModuleNotFoundError"):
+        dicefootball.load_agent("torino", f"{tmp_path}/borrows.py:p")
+    assert dicefootball.load_agent("torino", "agent:p")(np.zeros((1, 36))).tolist() == [[0, 1]]
+    assert "agent" not in sys.modules
+
+
+def test_another_thread_sees_its_own_arguments_and_path_during_a_call(tmp_path):
+    code = "import os, time\ndef p(o):\n open(__file__ + '.in', 'w')\n"
+    code += " while not os.path.exists(__file__ + '.go'): time.sleep(0.01)\n return [[0, 1]]"
+    file, before = version(tmp_path, code, None), ([*sys.argv], [*sys.path])
+    agent = dicefootball.load_agent("torino", f"{file}:p")
+    with ThreadPoolExecutor(1) as pool:
+        answer = pool.submit(agent, np.zeros((1, 36)))
+        wait_until(Path(f"{file}.in").exists)
+        during = [*sys.argv], [*sys.path]
+        Path(f"{file}.go").touch()
+    assert (during, answer.result().tolist()) == (before, [[0, 1]])
+
+
+def test_a_mix_from_one_file_shares_a_process_which_ends_with_it(tmp_path):
+    code = "import os\nprint(os.getpid(), file=open(__file__ + '.pids', 'a'))\n"
+    code += "def p(o): return [[0, 1]] * len(o)\ndef q(o): return [[1, 0]] * len(o)"
+    file = version(tmp_path, code, None)
+    mix = dicefootball.load_agent("torino", f"mix:{file}:p,{file}:q")
+    assert [agent(np.zeros((1, 36)))[0, 1] for agent in mix.members] == [1, 0]
+    (pid,) = Path(f"{file}.pids").read_text().split()
+    assert is_running(pid)
+    del mix
+    gc.collect()
+    assert not is_running(pid)
+
+
+def test_forked_envs_each_get_a_process(tmp_path):
+    word = version(tmp_path, AGENTS["at the top"], [0, 1]) + ":p"
+    printed = subprocess.run([sys.executable, "-c", FORKS, word], capture_output=True, text=True)
+    assert printed.stdout == "True\n", printed.stderr
+
+
+def test_a_file_that_names_itself_as_it_loads_is_refused(tmp_path):
+    code = "import dicefootball\ndicefootball.load_agent('torino', __file__ + ':p')"
+    with pytest.raises(InputError, match="if __name__"):
+        dicefootball.load_agent("torino", version(tmp_path, code, None) + ":p")
 
 
 def test_a_path_object_on_the_path_is_ignored(tmp_path, monkeypatch):

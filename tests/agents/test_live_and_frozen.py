@@ -11,7 +11,6 @@ import pytest
 import torch
 
 import dicefootball
-from dicefootball.envs.policy import Stationary
 from support import IDS
 
 GAME, SHORT = "torino_aimed", {"half_length": 5}
@@ -42,7 +41,6 @@ def changeable(kind):
         agent = row = np.tile(row, (dicefootball.solve(GAME, **SHORT).states, 1))
     else:
         agent = lambda seen: np.tile(row, (len(seen), 1))  # noqa: E731
-    agent = Stationary(agent) if kind == "stationary" else agent
     return agent, lambda: np.subtract(1, row, out=row)
 
 
@@ -59,7 +57,7 @@ def mean_reward(opponent):
     return pytest.approx(play(make_vec(opponent)).mean(), abs=0.02)
 
 
-@pytest.mark.parametrize("kind", ["module", "function", "stationary", "array"])
+@pytest.mark.parametrize("kind", ["module", "function", "array"])
 def test_a_batch_follows_an_opponent_that_changes(kind):
     opponent, change = changeable(kind)
     env = make_vec(opponent)

@@ -9,7 +9,7 @@ import tiny as rulebook
 from open_spiel.python import policy as spiel_policy
 from open_spiel.python.algorithms import expected_game_score, exploitability
 
-from dicefootball.agents.baselines import RANDOM, SECOND
+from dicefootball.agents.baselines import constant
 from dicefootball.agents.loading import load_policies
 from dicefootball.envs.adapters.openspiel import SpielGame
 from dicefootball.envs.engines import jumps
@@ -21,26 +21,26 @@ from dicefootball.envs.model.declarations import RulebookError
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.state import State
 from dicefootball.envs.observations import observer_of
-from dicefootball.evaluation.solution import Solution
+from dicefootball.evaluation.solutions.solution import Solution
 from dicefootball.rules import Decision, Outcome, Roll
 from dicefootball.solver import exact
 from support import ROOT, assert_frequencies, load_game, table_of, tiny_game
 
 # In a half of one roll only the side that kicks off can score, so each side has one attack.
 # The kick die scores 2, 6 or 4 times in 8 after left-left, left-right and right-left.
-# `SECOND` goes through the middle, is fouled half the time, and aims right. A random keeper dives
+# `constant(1)` goes through the middle, is fouled half the time, and aims right. A random keeper dives
 # left half the time, and otherwise parries half the time.
 FIRST_SCORES = 1 / 2 * (1 / 2 * 4 / 8 + 1 / 4 * 2 / 8)
-# `RANDOM` takes the wing half the time. From the spot it beats a dive to the right only by aiming
-# left, since `SECOND` catches the other kick.
-SECOND_SCORES = 1 / 2 * 1 / 6 + 1 / 4 * (1 / 2 * 6 / 8)
-WIN, LOSS = FIRST_SCORES * (1 - SECOND_SCORES), SECOND_SCORES * (1 - FIRST_SCORES)
+# Random play takes the wing half the time. From the spot it beats a dive to the right only by aiming
+# left, since `constant(1)` catches the other kick.
+constant(1)_SCORES = 1 / 2 * 1 / 6 + 1 / 4 * (1 / 2 * 6 / 8)
+WIN, LOSS = FIRST_SCORES * (1 - constant(1)_SCORES), constant(1)_SCORES * (1 - FIRST_SCORES)
 BY_HAND = WIN, 1 - WIN - LOSS, LOSS
 GAMES = tiny_game(), tiny_game(9), tiny_game(3, tiebreak=True)
 
 
 def solved(game):
-    return exact.result(game, table_of(game, SECOND), table_of(game, RANDOM))
+    return exact.result(game, table_of(game, constant(1)), table_of(game, constant(0.5)))
 
 
 def coin(observations):
@@ -76,10 +76,12 @@ def test_the_single_engine(game):
 @pytest.mark.parametrize("way", ["both seats", "compiled", "table", "asked", "mix"])
 def test_the_batch_engine(game, horizon, way, monkeypatch):
     shorter = partial(jumps.compile_jumps, horizon=horizon)
-    monkeypatch.setattr("dicefootball.envs.engines.dice.compile_jumps", shorter)
+    monkeypatch.setattr("dicefootball.envs.engines.rollers.compile_jumps", shorter)
     if way == "asked":
         monkeypatch.setattr("dicefootball.envs.engines.opponent.MAX_TABLE", 0)
-    given = {"compiled": RANDOM, "mix": Mix([coin, RANDOM], [0.5, 0.5])}.get(way, coin)
+    given = {"compiled": constant(0.5), "mix": Mix([coin, constant(0.5)], [0.5, 0.5])}.get(
+        way, coin
+    )
     opponent = None if way == "both seats" else load_policies(Family.of(game), given)
     batch, rng = Batch(Family.of(game), 60_000, opponent), np.random.default_rng(1)
     batch.reset(0)

@@ -8,11 +8,11 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import tiny
+from matplotlib.figure import Figure
 
 import dicefootball
 from dicefootball import InputError
 from dicefootball.cli import main
-from dicefootball.evaluation import pages
 from support import house_dice, network
 
 SHORT = {"half_length": 12}
@@ -22,13 +22,13 @@ MARKUP = r"<b>$\x{$&"
 @pytest.fixture
 def drawn(monkeypatch):
     """Matplotlib's figures, by their titles."""
-    figures, svg = {}, pages.svg
+    figures, save = {}, Figure.savefig
 
-    def keep(figure, crop):
+    def keep(figure, *arguments, **how):
         figures[figure.texts[0].get_text() if figure.texts else "levels"] = figure
-        return svg(figure, crop)
+        save(figure, *arguments, **how)
 
-    monkeypatch.setattr(pages, "svg", keep)
+    monkeypatch.setattr(Figure, "savefig", keep)
     return figures
 
 

@@ -10,7 +10,7 @@ from dicefootball import InputError
 from dicefootball.agents.baselines import PRETRAINED
 from dicefootball.agents.loading import load_policies
 from dicefootball.envs.model.options import load_family
-from dicefootball.evaluation.grading import exploitation_of
+from dicefootball.evaluation.grades.grading import exploitation_of
 from support import WILD
 
 FEW = {"start_level": 3, "num_levels": 3, "half_length": 4}

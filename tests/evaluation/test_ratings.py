@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from open_spiel.python.algorithms.nash_averaging import nash_averaging
 
-from dicefootball.evaluation.tournament.ratings import elo, nash_averages, nash_mix
+from dicefootball.evaluation.tournaments.ratings import elo, nash_averages, nash_mix
 
 ROCK_PAPER_SCISSORS = np.array([[0.0, 1, -1], [-1, 0, 1], [1, -1, 0]])
 

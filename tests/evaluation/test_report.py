@@ -16,7 +16,8 @@ from PIL import Image
 
 import dicefootball
 from dicefootball.cli import output
-from dicefootball.evaluation.tournament.tables import as_latex
+from dicefootball.evaluation.reports.markup import as_latex
+from dicefootball.evaluation.tournaments.tables import table
 
 LABELS = [
     "<img src=x onerror=alert(1)>",
@@ -107,7 +108,7 @@ def test_latex(standings, tmp_path):
 )
 def test_latex_loses_no_character(standings, engine, label, printed, tmp_path):
     alone = replace(standings, ratings=[replace(standings.ratings[0], label=label)])
-    assert printed in typeset(as_latex(alone), engine, tmp_path)
+    assert printed in typeset(as_latex([table(alone)], []), engine, tmp_path)
 
 
 def test_figures(standings):

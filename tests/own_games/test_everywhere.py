@@ -3,6 +3,7 @@
 import json
 import pickle
 import shutil
+import sys
 from dataclasses import replace
 
 import gymnasium
@@ -19,7 +20,7 @@ from dicefootball import InputError
 from dicefootball.cli import main
 from dicefootball.envs.engines import jumps
 from dicefootball.envs.games import IDS
-from dicefootball.evaluation import checking, engines
+from dicefootball.evaluation.checks import checking, engines
 from support import ROOT, quick_if
 
 GAME, SHORT = "bag.py:GAME", {"half_length": 2}
@@ -179,8 +180,20 @@ def test_check_fails_on_an_engine_with_one_wrong_weight(monkeypatch):
     def loaded(game, replies):
         return jumps.compile_jumps(game.reweighted({"kick": (2, 1, 1, 1, 1, 2.4)}), replies)
 
-    monkeypatch.setattr("dicefootball.envs.engines.dice.compile_jumps", loaded)
+    monkeypatch.setattr("dicefootball.envs.engines.rollers.compile_jumps", loaded)
     monkeypatch.setattr(checking, "engines", lambda: list(engines.engines())[:2])
     checked = dicefootball.check(tiny.GAME, half_length=20)
     assert not checked.passed
     assert [engine.name for engine in checked.engines if engine.fault] == ["batch"]
+
+
+def test_a_games_file_runs_apart_and_its_data_is_read_each_time(file):
+    edit(file, '"evens": EVENS}', '"mine": lambda seen: [ROW] * len(seen)}')
+    edit(file, "ODDS, EVENS = 0, 1", "ODDS, EVENS, ROW = 0, 1, [1, 0]")
+    edit(file, '"shirt 7": (3, 6)', '"shirt 7": eval(open("targets").read())')
+    grades = []
+    for targets in "3, 6", "3, 5":
+        file.with_name("targets").write_text(targets)
+        grades.append(dicefootball.skill(GAME, "mine", **SHORT))
+    assert grades[0] != grades[1] == dicefootball.skill(GAME, "odds", **SHORT)
+    assert "bag" not in sys.modules

@@ -134,7 +134,7 @@ def test_a_scorecard_is_drawn_again_from_its_runs(stored):
     stored("494b6ce")
     then = read("card/results.json")
     runs = {"tasks": ["torino_aimed"], "budgets": [100], "seeds": [100, 101]}
-    dicefootball.benchmark("mine.py:learn", "card", division="general", priors="None.", **runs)
+    dicefootball.benchmark("mine.py:learn", "card", resume=True, **runs)
     assert_kept(then, read("card/results.json"))
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 
 import dicefootball
-from dicefootball.envs.games.pocket import dice
+from dicefootball.envs.games.pocket import faces as dice
 from dicefootball.solver.matrix_games import matrix_game
 from support import house_dice, network
 

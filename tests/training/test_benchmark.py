@@ -5,24 +5,23 @@ import json
 import os
 import signal
 import subprocess
-import sys
 from functools import partial
 
-import numpy as np
 import pytest
 
 import dicefootball
 from dicefootball import InputError
-from dicefootball.training.benchmark import functions, ours
-from dicefootball.training.benchmark.entries import entry_of
+from dicefootball.support.jobs import run_apart
+from dicefootball.training.benchmark import ours, tables
+from dicefootball.training.benchmark.entries import Entry
 from dicefootball.training.benchmark.protocol import Cell, Plan
 from dicefootball.training.benchmark.results import Results, Run, Score, Scorecard
-from dicefootball.training.benchmark.runs import work
+from dicefootball.training.benchmark.runs import make_run
 from support import COMMAND, ROOT, quick_if, run, wait_until
 
 ONE = {"tasks": "torino_loaded", "budgets": 100, "workers": 1}
 ENTRY = """
-import random, time, numpy as np, torch
+import random, numpy as np, torch
 RUNS = []
 def learn(task):
     from helper import CHANCE
@@ -31,7 +30,6 @@ def learn(task):
     goals = env.reset().rewards.sum()
     while task.matches_left:
         goals += env.step(np.random.randint(2, size=(env.num_envs, 2))).rewards[:, 0].sum()
-    time.sleep(0.6)  # long enough for Dask to draw from the global generator
     p = CHANCE + (goals / 100 + random.random() + torch.rand(()).item()) / 20 / len(RUNS)
     return lambda seen: np.tile([1 - p, p], (len(seen), 1))
 """
@@ -47,6 +45,7 @@ def learn(task):
     if task.seed == 2: task.spend(111)
     if task.seed == 3: return Remembers()
     if task.seed == 4: os._exit(1)
+    if task.seed == 5: bytearray(10**14)
     return dicefootball.mix([("odds", 1), ("evens", 1)])
 """
 
@@ -56,6 +55,10 @@ def entry(tmp_path):
     (tmp_path / "helper.py").write_text("CHANCE = 0.3")
     (tmp_path / "mine.py").write_text(ENTRY)
     return f"{tmp_path}/mine.py:learn"
+
+
+def work(entry, cell):
+    return run_apart(partial(make_run, Entry.of(entry, None, None).code, cell), None)
 
 
 def results_of(name, skills):
@@ -81,7 +84,7 @@ def test_scores_and_differences_are_as_hand_arithmetic_says():
 
 
 def test_a_constant_entry_has_the_grade_of_its_seeds_levels():
-    ran, _ = work(entry_of(lambda task: "evens"), Cell("torino_wild", 100, 7))
+    ran, _ = work(lambda task: "evens", Cell("torino_wild", 100, 7))
     grade = dicefootball.grade("torino_wild", "evens", start_level=10_000_480, num_levels=32)
     assert (ran.skill, ran.matches) == (grade.skill, 0)
     assert ran.by_level == {level.level: level.exploitability for level in grade.by_level}
@@ -89,10 +92,12 @@ def test_a_constant_entry_has_the_grade_of_its_seeds_levels():
 
 def test_a_folder_is_gone_on_with_until_its_entry_changes(entry, tmp_path):
     out = tmp_path / "out"
-    first = dicefootball.benchmark(entry, out, seeds=[0, 1], priors="=<b>_&", **ONE)
-    assert (first.failed, first.complete, first.division) == ({}, False, "open")
+    first = dicefootball.benchmark(
+        entry, out, seeds=[0, 1], division="general", priors="=<b>_&", **ONE
+    )
+    assert (first.failed, first.complete, first.division) == ({}, False, "general")
     assert all(100 <= run.matches <= 110 for run in first.runs)
-    afresh, _ = work(entry_of(entry), Cell("torino_loaded", 100, 1))
+    afresh, _ = work(entry, Cell("torino_loaded", 100, 1))
     assert first.runs[0].skill != first.runs[1].skill == afresh.skill
 
     for name in "report.html", "results.md", "results.tex", "skill.svg":
@@ -101,11 +106,15 @@ def test_a_folder_is_gone_on_with_until_its_entry_changes(entry, tmp_path):
         assert name == "results.tex" or "=<b>" not in text
     assert {row["complete"] for row in csv.DictReader((out / "results.csv").open())} == {"False"}
 
+    with pytest.raises(InputError, match=r"already holds results.*--resume"):
+        dicefootball.benchmark(entry, out, seeds=[0, 1, 2], **ONE)
     # A scheduler that is not there shows that nothing is run again.
-    again = partial(dicefootball.benchmark, entry, out, scheduler="inproc://unused", **ONE)
+    again = partial(dicefootball.benchmark, entry, out, resume=True, scheduler="inproc://no", **ONE)
     one = again(seeds=1, compare=out)
-    assert (one.runs, one.interval, one.comparisons[-1].difference) == (first.runs[1:], None, 0)
-    assert again(seeds="0,1").runs == first.runs
+    assert (one.runs, one.division, one.priors) == (first.runs, "general", "=<b>_&")
+    assert one.comparisons[-1].difference == 0
+    with pytest.raises(InputError, match="not of the open division"):
+        again(seeds=1, division="open")
     (tmp_path / "helper.py").write_text("CHANCE = 0.4")
     with pytest.raises(InputError, match=r"source has changed: helper\.py"):
         again(seeds=0)
@@ -122,23 +131,26 @@ def test_one_worker_and_two_give_the_same_results(entry):
 @pytest.mark.exhaustive
 def test_each_fault_fails_only_its_own_run_which_a_rerun_tries_again(tmp_path):
     (tmp_path / "a.py").write_text(FAULTY)
-    flags = "--tasks torino_loaded --budgets 100 --seeds 0,1,2,3,4,5 --workers 2 --timeout 5 --json"
+    flags = (
+        "--tasks torino_loaded --budgets 100 --seeds 0,1,2,3,4,5,6 --workers 2 --timeout 10 --json"
+    )
     command = "benchmark", "a.py:learn", "--out", "out", *flags.split()
     first = run(*command, cwd=tmp_path)
     *failed, mixed = json.loads(first.stdout)["runs"]
     reasons = (
         "a.py, line 8: KeyError",
-        "within 5 s",
+        "within 10 s",
         "spent 111",
         "with memory",
         "exited with status 1",
+        "a.py, line 13: It ran out of memory",
     )
-    assert [why in x["error"] for x, why in zip(failed, reasons, strict=True)] == [True] * 5
+    assert [why in x["error"] for x, why in zip(failed, reasons, strict=True)] == [True] * 6
     assert (first.returncode, mixed["error"], mixed["lower_bound"]) == (1, None, True)
     assert "≥" in (tmp_path / "out/results.md").read_text()
 
     (tmp_path / "a.py.mended").touch()
-    second = run(*command, cwd=tmp_path)
+    second = run(*command, "--resume", cwd=tmp_path)
     assert (second.returncode, json.loads(second.stdout)["runs"][-1]) == (0, mixed)
 
 
@@ -154,55 +166,26 @@ def test_a_kill_loses_only_the_runs_under_way(tmp_path):
         os.killpg(process.pid, signal.SIGKILL)
     (kept,) = json.loads(ledger.read_text())["runs"]
     (tmp_path / "go").touch()
-    runs = json.loads(run(*command, "--json", cwd=tmp_path).stdout)["runs"]
+    runs = json.loads(run(*command, "--resume", "--json", cwd=tmp_path).stdout)["runs"]
     assert (runs[0], runs[1]["error"]) == (kept, None)
 
 
-SCRIPT = """
-import functools, sys, torch, helper
-from dicefootball.training.benchmark.functions import digest
-class Net(torch.nn.Module):
-    kinds = {"a", "b", "c", "d"}
-    def forward(self, seen): return super().forward(seen) * helper.CHANCE
-def learn(task, rate, start): return Net() if task.game in {"x", "y", "z"} else learn
-print(digest(functools.partial(learn, rate=float(sys.argv[1]), start=torch.ones(2))))
-"""
-
-
-@pytest.mark.exhaustive
-def test_a_scripts_function_is_known_by_its_code_its_modules_and_its_arguments(entry, tmp_path):
-    (tmp_path / "script.py").write_text(SCRIPT)
-
-    def digest(rate):
-        return subprocess.check_output([sys.executable, "-B", tmp_path / "script.py", rate])
-
-    first = digest("1")
-    assert first == digest("1") != digest("2")
-    (tmp_path / "helper.py").write_text("CHANCE = 0.44")
-    assert digest("1") != first
-
-
-def test_a_function_has_a_fresh_copy_of_its_closure_in_each_run():
-    def made(chance):
-        calls = []
-
-        def learn(task):
-            calls.append(task)
-            return lambda seen: np.tile([1 - chance, chance], (len(seen), len(calls)))
-
-        return learn
-
-    assert functions.digest(made(0.5)) == functions.digest(made(0.5)) != functions.digest(made(1))
-    entry = entry_of(made(0.5))
-    skills = [work(entry, Cell("torino_loaded", 100, 0)).run.skill for _ in range(2)]
-    assert skills == pytest.approx([0, 0], abs=1e-9)
+def test_only_the_official_seeds_count_if_a_folder_has_any():
+    cells = (
+        Cell("pocket_wild", 100, 100),
+        Cell("pocket_wild", 100, 3),
+        Cell("torino_aimed", 1000, 3),
+    )
+    card = Scorecard.of(results_of("mine", dict(zip(cells, [1, 0.2, 0.4], strict=True))), [])
+    assert (card.score, len(card.runs)) == (pytest.approx(0.3), 2)
+    assert tables.scores(card).rows[0][:3] == ["torino_aimed", "n/a", "0.40"]
 
 
 @pytest.mark.parametrize(
     "name", quick_if(lambda name: name == "minimax-q", ["minimax-q", "ppo", "dqn"])
 )
 def test_our_learners_learn_within_the_budget(name):
-    ran, _ = work(entry_of(name), Cell("torino_loaded", 1000, 100))
+    ran, _ = work(name, Cell("torino_loaded", 1000, 100))
     assert 1000 <= ran.matches <= 1100
     assert ran.skill > 0.3
 
@@ -243,7 +226,7 @@ def test_bad_requests_are_refused_before_anything_is_written(arguments, message,
 
 @pytest.mark.exhaustive
 def test_the_model_based_entry_does_well_on_levels_that_it_never_met():
-    entry = entry_of(f"{ROOT}/benchmarks/model_based/entry.py:learn")
+    entry = f"{ROOT}/benchmarks/model_based/entry.py:learn"
     ran, sources = work(entry, Cell("torino_wild", 10_000, 100))
     assert ran.skill > 0.9
     assert sources.keys() == {"entry.py", "experience.py", "model.py", "planning.py", "views.py"}

@@ -14,7 +14,7 @@ import dicefootball
 from dicefootball import InputError
 from dicefootball.envs.engines.batch import Batch
 from dicefootball.envs.model.options import load_family
-from dicefootball.solver.matrix_games import assured, best_mean
+from dicefootball.solver.matrix_games import matrix_game, payoffs_of
 from dicefootball.training.config import load_config
 from dicefootball.training.learners.minimax import MinimaxLearner
 from dicefootball.training.learners.perceptron import Perceptron
@@ -31,10 +31,11 @@ def test_the_closed_form_agrees_with_a_linear_program(terms):
     payoffs = np.array([[a * x + b * y + c * x * y for y in (-1, 1)] for x in (-1, 1)])
     bounds = [(0, 1), (0, 1), (None, None)]
     value = -linprog([0, 0, -1], np.c_[-payoffs.T, [1, 1]], [0, 0], [[1, 1, 0]], [1], bounds).fun
-    mean, theirs = best_mean(a, b, c), best_mean(-b, -a, -c)
-    assert assured(a, b, c, mean) == pytest.approx(value, abs=1e-6)
-    assert ([1 - mean, 1 + mean] @ payoffs).min() / 2 == pytest.approx(value, abs=1e-6)
-    assert (payoffs @ [1 - theirs, 1 + theirs]).max() / 2 == pytest.approx(value, abs=1e-6)
+    found, mine = matrix_game(*payoffs_of(a, b, c))
+    _, theirs = matrix_game(*payoffs_of(-b, -a, -c))
+    assert found == pytest.approx(value, abs=1e-6)
+    assert ([1 - mine, mine] @ payoffs).min() == pytest.approx(value, abs=1e-6)
+    assert (payoffs @ [1 - theirs, theirs]).max() == pytest.approx(value, abs=1e-6)
 
 
 @pytest.mark.parametrize("activation", ["relu", "tanh"])

@@ -1,21 +1,14 @@
 import json
 import os
-import shutil
 import signal
 import subprocess
-import sys
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 
 import pytest
-from distributed import Client, Scheduler, SpecCluster, Worker
 
 import dicefootball
 from dicefootball import InputError
-from dicefootball.training.sweep.jobs import pack, work
-from dicefootball.training.sweep.plan import read_plan
 from dicefootball.training.sweep.summary import interquartile_mean
-from support import INTERRUPTIBLE, wait_until
+from support import INTERRUPTIBLE, is_running, wait_until
 
 SWEEP = """
 games = ["torino_loaded"]
@@ -27,7 +20,6 @@ algorithm = "q-learning"
 steps = 1
 num_envs = 64
 """
-LOCAL = {"host": "127.0.0.1", "port": 0, "dashboard": False, "dashboard_address": "127.0.0.1:0"}
 # An opponent that says which process is training, and waits there until it is let go.
 GATE = """
 import os, pathlib, time
@@ -64,52 +56,6 @@ def test_a_local_sweep_goes_past_a_failure_and_skips_what_is_done(tmp_path):
     file.write_text(SWEEP.replace("64", "65"))
     with pytest.raises(InputError, match="another num_envs"):
         dicefootball.sweep(file, out)
-
-
-@pytest.mark.exhaustive
-def test_a_real_scheduler_with_a_worker_killed_in_mid_run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "gate.py").write_text(GATE.format(folder=str(tmp_path)))
-    (tmp_path / "sweep.toml").write_text(
-        SWEEP.replace("[0, 1]", "[0, 1, 2]") + 'opponent = "gate.py:policy"'
-    )
-    (elsewhere := tmp_path / "elsewhere").mkdir()
-    with ExitStack() as stack:
-        cluster = stack.enter_context(SpecCluster(scheduler={"cls": Scheduler, "options": LOCAL}))
-        address, workers = cluster.scheduler_address, {}
-        command = [
-            sys.executable,
-            "-m",
-            "distributed.cli.dask_worker",
-            address,
-            "--host",
-            "127.0.0.1",
-        ]
-        command += [
-            "--nthreads",
-            "1",
-            "--no-nanny",
-            "--no-dashboard",
-            "--dashboard-address",
-            "127.0.0.1:0",
-        ]
-        pool = stack.enter_context(ThreadPoolExecutor(1))
-        for _ in range(2):
-            worker = stack.enter_context(subprocess.Popen(command, cwd=elsewhere))
-            stack.callback(worker.kill)
-            workers[worker.pid] = worker
-        with Client(address, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=120)
-
-        sweeping = pool.submit(dicefootball.sweep, "sweep.toml", "out", scheduler=address)
-        wait_until(lambda: any(tmp_path.glob("pid-*")) or sweeping.done())
-        workers[int(next(tmp_path.glob("pid-*")).name[4:])].kill()
-        (tmp_path / "go").touch()
-        result = sweeping.result(timeout=240)
-    assert (result.failed, result.summary[0].runs) == ({}, 3)
-    assert (
-        json.loads((tmp_path / "out/torino_loaded/table/seed-2/run.json").read_text())["seed"] == 2
-    )
 
 
 @pytest.mark.parametrize(
@@ -155,40 +101,21 @@ def test_opponents_with_neighbours_that_change_or_kill_their_worker(tmp_path, mo
         dicefootball.sweep("sweep.toml", "out")
 
 
-def test_a_worker_with_no_shared_disk_gets_the_opponent_and_its_neighbours(tmp_path):
-    (home := tmp_path / "home").mkdir()
-    (home / "helper.py").write_text("ROW = [0, 1]")
-    (home / "agent.py").write_text("import helper\ndef p(o): return [helper.ROW] * len(o)")
-    (tmp_path / "sweep.toml").write_text(SWEEP + f'opponent = "{home}/agent.py:p"')
-    job = read_plan(tmp_path / "sweep.toml", {})[0]
-    parcels = pack(job)
-    shutil.rmtree(home)
-    assert "weights.safetensors" in work(job, parcels).files
-
-
-def test_a_cluster_with_no_workers_is_not_waited_for_for_ever(tmp_path, monkeypatch):
-    (tmp_path / "sweep.toml").write_text(SWEEP)
-    monkeypatch.setattr("dicefootball.training.cluster.PATIENCE", 0.3)
-    with SpecCluster(scheduler={"cls": Scheduler, "options": LOCAL}) as cluster:
-        counts = iter([{"tcp://127.0.0.1:1": 1}] * 2)  # one is there at first, and leaves
-        monkeypatch.setattr(Client, "nthreads", lambda _: next(counts, {}))
-        with pytest.raises(InputError, match="run it again"):
-            dicefootball.sweep(
-                tmp_path / "sweep.toml", tmp_path / "out", scheduler=cluster.scheduler_address
-            )
-
-
-def test_a_worker_that_dask_has_paused_is_not_waited_for_for_ever(tmp_path, monkeypatch):
-    (tmp_path / "sweep.toml").write_text(SWEEP)
-    monkeypatch.setattr("dicefootball.training.cluster.PAUSE", 0.3)
-    small = {"host": "127.0.0.1", "memory_limit": "10MB", "dashboard_address": "127.0.0.1:0"}
-    workers = {"small": {"cls": Worker, "options": small}}
-    with SpecCluster(workers, {"cls": Scheduler, "options": LOCAL}) as cluster:
-        wait_until(lambda: cluster.workers["small"].status.name == "paused")
-        with pytest.raises(InputError, match="paused every worker"):
-            dicefootball.sweep(
-                tmp_path / "sweep.toml", tmp_path / "out", scheduler=cluster.scheduler_address
-            )
+@pytest.mark.exhaustive
+def test_a_run_that_hangs_or_meets_a_changed_opponent_fails_alone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "gate.py").write_text(GATE.format(folder=str(tmp_path)))
+    (tmp_path / "fickle.py").write_text(
+        "import os\nROW = [0, 1] if os.path.exists('met') else [1, 0]\nopen('met', 'w')\n"
+        "def p(o): return [ROW] * len(o)"
+    )
+    hangs = '[settings.hangs]\nopponent = "gate.py:policy"\nseeds = [0]'
+    (tmp_path / "sweep.toml").write_text(f'{SWEEP}opponent = "fickle.py:p"\n{hangs}')
+    failed = dicefootball.sweep("sweep.toml", "out", workers=1, timeout=20).failed
+    assert failed.keys() == {"torino_loaded/table/seed-1", "torino_loaded/hangs/seed-0"}
+    assert "opponent changed" in failed["torino_loaded/table/seed-1"]
+    assert "within 20 s" in failed["torino_loaded/hangs/seed-0"]
+    assert not is_running(next(tmp_path.glob("pid-*")).name[4:])
 
 
 def test_ctrl_c_gets_one_line(tmp_path):

@@ -84,7 +84,7 @@ def test_a_seed_fixes_the_weights_through_a_resume(algorithm, tmp_path, monkeypa
     whole, other = tiny(tmp_path / "whole", algorithm), tiny(tmp_path / "other", algorithm, seed=1)
     np.testing.assert_equal(before, generators())
     with monkeypatch.context() as patch:
-        patch.setattr("dicefootball.support.storage.write_rows", lambda *_: 1 / 0)
+        patch.setattr("dicefootball.support.storage.as_csv", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             tiny(tmp_path / "broken", algorithm)
     resumed = dicefootball.train("torino_aimed", tmp_path / "broken", resume=True)

@@ -1,46 +1,33 @@
 """Makes the runs that a benchmark's folder lacks, and then its scorecard."""
 
 import tempfile
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
+from dicefootball.support.code import Code
 from dicefootball.support.errors import InputError
-from dicefootball.support.progress import progress
+from dicefootball.support.jobs import Runner, run_apart
 from dicefootball.support.version import VERSION
 from dicefootball.training.benchmark import ours, report
-from dicefootball.training.benchmark.apart import work_apart
-from dicefootball.training.benchmark.entries import Entry, digests
-from dicefootball.training.benchmark.protocol import PROTOCOL, Plan, check_size
+from dicefootball.training.benchmark.entries import Entry
+from dicefootball.training.benchmark.protocol import PROTOCOL, Cell, Plan, check_size
 from dicefootball.training.benchmark.results import Entered, Ledger, Results, Run, Scorecard
-from dicefootball.training.cluster import Cluster, run_all
-
-
-class Claim(NamedTuple):
-    """The entrant's own word."""
-
-    division: str | None
-    priors: str | None
-
-
-class Means(NamedTuple):
-    cluster: Cluster
-    timeout: float  # seconds, for a run and its grade
+from dicefootball.training.benchmark.runs import Outcome, check_entry, make_run, warm_up
 
 
 def benchmark(
-    entry: Entry, claim: Claim, plan: Plan, out: Path | None, compare: list[Path], means: Means
+    entry: Entry, plan: Plan, runner: Runner, out: Path | None, compare: list[Path], resume: bool
 ) -> Scorecard:
     others = [*ours.shipped(), *map(_results_in, compare)]  # a bad folder is refused before any run
     with ExitStack() as stack:
         folder = out or Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        earlier = stack.enter_context(Ledger.claim(folder))
-        ledger = _run(entry, _ledger(entry, claim, folder, earlier), plan, folder, means)
-
-        runs = {run.cell: run for run in ledger.runs}
-        results = ledger.model_copy(update={"runs": [runs[cell] for cell in plan.cells()]})
-        card = Scorecard.of(results, others)
+        _ledger(entry, folder, Ledger.found_in(folder), resume)  # so is a folder with results
+        sources = run_apart(partial(check_entry, entry.code), runner.timeout)
+        ledger = _ledger(entry, folder, stack.enter_context(Ledger.claim(folder)), resume)
+        ledger = ledger.model_copy(update={"sources": sources | ledger.sources})
+        card = Scorecard.of(_run(entry.code, ledger, plan, runner, folder), others)
         return replace(card, report=report.write(out, card, others)) if out else card
 
 
@@ -50,48 +37,68 @@ def _results_in(folder: Path) -> Entered:
     return results.model_copy(update={"entry": f"{results.entry} ({folder.resolve().name})"})
 
 
-def _ledger(entry: Entry, claim: Claim, folder: Path, earlier: Ledger | None) -> Ledger:
-    """A folder in which no run has finished has nothing to lose, so its entry may change."""
-    runs, sources = list[Run](), dict[str, str]()
-    if earlier and any(run.error is None for run in earlier.runs):
+def _ledger(entry: Entry, folder: Path, earlier: Ledger | None, resume: bool) -> Ledger:
+    """The one to go on from. Until a run has succeeded, a folder has nothing to lose."""
+    division, priors = entry.division, entry.priors
+    has_results = earlier is not None and any(run.error is None for run in earlier.runs)
+    if has_results and not resume:
+        raise InputError(
+            f"{folder} already holds results. To add to them, give --resume (in Python, "
+            "resume=True). If the entry has changed, choose a new folder."
+        )
+    if earlier and resume:
+        if division not in (None, earlier.division):
+            raise InputError(f"{folder} is not of the {division} division. Choose a new folder.")
+        division, priors = earlier.division, earlier.priors if priors is None else priors
+    if earlier and has_results:
         earlier.check_protocol(folder)
-        runs, sources, home = earlier.runs, earlier.sources, entry.parcel.folder
-        now = digests(home, [home / name for name in sources])
-        changed = [name for name in sources if sources[name] != now.get(name)]
-        if changed or earlier.identity != entry.identity:
-            what = ", ".join(changed) or "its code or its arguments"
-            raise InputError(
-                f"{folder} holds runs of {earlier.entry}, and the entry's source has changed: "
-                f"{what}. Restore it, or choose a new folder."
-            )
+        _check_unchanged(entry.code, earlier, folder)
+        return earlier.model_copy(update={"priors": priors})
     return Ledger(
         protocol=PROTOCOL,
         dicefootball=VERSION,
-        entry=entry.label,
-        **claim._asdict(),
-        identity=entry.identity,
-        sources=sources,
-        runs=runs,
+        entry=entry.code.label,
+        division=None if entry.is_reference else division or "open",
+        priors=priors,
+        sources={},
+        runs=[],
     )
 
 
-def _run(entry: Entry, ledger: Ledger, plan: Plan, folder: Path, means: Means) -> Ledger:
+def _check_unchanged(code: Code, earlier: Ledger, folder: Path) -> None:
+    if earlier.entry != code.label:
+        raise InputError(f"{folder} holds runs of {earlier.entry}. Choose a new folder.")
+    if changed := code.changed_since(earlier.sources):
+        raise InputError(
+            f"{folder} holds runs of {earlier.entry}, whose source has changed: "
+            f"{', '.join(changed)}. Restore it, or choose a new folder."
+        )
+
+
+def _run(code: Code, ledger: Ledger, plan: Plan, runner: Runner, folder: Path) -> Ledger:
     runs, sources = {run.cell: run for run in ledger.runs}, dict(ledger.sources)
     check_size(len(runs.keys() | plan.cells()))
-    missing = [cell for cell in plan.cells() if cell not in runs or runs[cell].error]
-    ledger.write(folder / Ledger.FILE)
-    if not missing:
-        return ledger
 
-    calls = {cell: (entry, cell, means.timeout) for cell in missing}
-    outcomes = run_all(work_apart, calls, means.cluster)
-    with closing(outcomes), progress("Benchmarking", len(calls)) as update:
-        for done, (cell, outcome) in enumerate(outcomes, 1):
-            if isinstance(outcome, Exception):
-                runs[cell] = Run(*cell, error=f"{type(outcome).__name__}: {outcome}")
-            else:
-                runs[cell], sources = outcome.run, outcome.sources | sources
-            ledger = ledger.model_copy(update={"runs": [*runs.values()], "sources": sources})
-            ledger.write(folder / Ledger.FILE)
-            update(done)
-    return ledger
+    def save() -> Ledger:
+        saved = ledger.model_copy(update={"runs": [*runs.values()], "sources": sources})
+        saved.write(folder / Ledger.FILE)
+        return saved
+
+    def keep(cell: Cell, outcome: Outcome | InputError) -> None:
+        if isinstance(outcome, InputError):
+            runs[cell] = Run(*cell, error=str(outcome))
+        elif changed := [x for x, text in outcome.sources.items() if sources.get(x, text) != text]:
+            why = f"{', '.join(changed)} changed during the benchmark. Restore it, and --resume."
+            runs[cell] = Run(*cell, matches=outcome.run.matches, error=why)
+        else:
+            runs[cell] = outcome.run
+            sources.update({} if outcome.run.error else outcome.sources)
+        save()
+
+    save()
+    code = code.with_files() if runner.scheduler else code
+    missing = [cell for cell in plan.cells() if cell not in runs or runs[cell].error]
+    if missing:
+        warm_up()
+    runner.run({cell: partial(make_run, code, cell) for cell in missing}, keep, "Benchmarking")
+    return save()

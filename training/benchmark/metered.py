@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from dicefootball.envs.adapters.both_seats import BatchFootball
 from dicefootball.envs.adapters.multi_agent import ParallelFootball
 from dicefootball.envs.adapters.one_match import Infos
-from dicefootball.envs.adapters.sb3 import SB3Football
 from dicefootball.envs.adapters.vector import VectorFootball
 from dicefootball.envs.engines.batch import Batch, Seed
 from dicefootball.envs.model.family import Family
@@ -81,14 +80,6 @@ class MeteredVector(Uncopyable, VectorFootball):
     def close_extras(self, **kwargs: Any) -> None:
         self.engine.account.close()
         super().close_extras(**kwargs)
-
-
-class MeteredSB3(Uncopyable, SB3Football):
-    engine: MeteredEngine
-
-    def close(self) -> None:
-        self.engine.account.close()
-        super().close()
 
 
 class MeteredParallel(Uncopyable, ParallelFootball):

@@ -1,6 +1,5 @@
 """Our own entries, and their results as they ship."""
 
-import hashlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dicefootball.agents.agent import Agent
-from dicefootball.agents.baselines import SECOND
+from dicefootball.agents.baselines import constant
 from dicefootball.support.toml import read_toml
 from dicefootball.training.benchmark.meter import BudgetSpentError
 from dicefootball.training.benchmark.metered import MeteredEngine
@@ -58,16 +57,10 @@ def _fixed(agent: Any, task: Task) -> Any:
 
 
 ENTRIES = {
-    "always-1": Ours(partial(_fixed, SECOND)),
+    "always-1": Ours(partial(_fixed, constant(1))),
     "heuristic": Ours(partial(_fixed, "heuristic")),
     **{name: Ours(partial(_learner, name), "open", PRIORS) for name in ("ppo", "dqn", "minimax-q")},
 }
-
-
-def identity(name: str) -> str:
-    file = SETTINGS / f"{name}.toml"
-    settings = repr(read_toml(file)) if file.exists() else ""
-    return f"{name} {hashlib.sha256(settings.encode()).hexdigest()}"
 
 
 def shipped() -> list[Results]:

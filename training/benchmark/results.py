@@ -5,13 +5,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean, stdev
-from typing import NamedTuple, Self
-
-from scipy.special import stdtrit
+from typing import Self
 
 from dicefootball.support.errors import InputError
 from dicefootball.support.stored import Stored
-from dicefootball.training.benchmark.protocol import PROTOCOL, Cell, Plan
+from dicefootball.training.benchmark.protocol import PROTOCOL, SEEDS, TASKS, Cell, Plan
 
 Interval = tuple[float, float]
 
@@ -40,11 +38,6 @@ class Run:
         return min(max(self.skill or 0.0, 0.0), 1.0)
 
 
-class Outcome(NamedTuple):
-    run: Run
-    sources: dict[str, str]  # the digest of each of the entry's own files that it imported
-
-
 @dataclass(frozen=True)
 class Score:
     score: float
@@ -60,6 +53,8 @@ class Score:
         mean, count = fmean(means), len(means)
         if count == 1:
             return cls(mean, None)
+        from scipy.special import stdtrit  # slow to import, and a run has no need of it
+
         margin = float(stdtrit(count - 1, 0.975) * stdev(means) / count**0.5)
         return cls(mean, (mean - margin, mean + margin))
 
@@ -99,14 +94,13 @@ class Entered(Stored):
 class Ledger(Entered):
     """Every run that a folder has had, rewritten as each one ends."""
 
-    FORMAT, FILE = "dicefootball benchmark", "benchmark.json"
+    FORMAT, FILE, VERSION = "dicefootball benchmark", "benchmark.json", 2
 
-    identity: str
-    sources: dict[str, str]
+    sources: dict[str, str]  # the digest of each of the entry's own modules
 
 
 class Results(Entered):
-    """The runs that were last asked for. It also has the other fields of a Scorecard."""
+    """The runs that count. It also has the other fields of a Scorecard."""
 
     FORMAT, FILE = "dicefootball benchmark results", "results.json"
 
@@ -141,7 +135,10 @@ class Scorecard:
 
     @classmethod
     def of(cls, results: Entered, others: Iterable[Entered]) -> Self:
-        scores = results.scores()
+        """If any runs are on the official seeds, only those count."""
+        runs = [run for run in results.runs if run.seed in SEEDS] or results.runs
+        runs = sorted(runs, key=lambda run: (TASKS.index(run.task), run.budget, run.seed))
+        scores = {run.cell: run.score for run in runs}
         overall, tasks = Score.of(scores), {}
         for task in dict.fromkeys(cell.task for cell in scores):
             tasks[task] = Score.of({x: score for x, score in scores.items() if x.task == task})
@@ -154,7 +151,7 @@ class Scorecard:
             complete=_is_complete(scores),
             tasks=tasks,
             comparisons=[_difference(scores, other) for other in others],
-            runs=results.runs,
+            runs=runs,
         )
 
     @property

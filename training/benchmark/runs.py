@@ -1,59 +1,64 @@
-"""One run, in a process apart: the entry learns on a metered task, and its agent is graded."""
+"""One run, in a fresh process: the entry learns on a metered task, and its agent is graded."""
 
-import pickle
 import random
-import sys
-import tempfile
 import time
 from dataclasses import replace
-from pathlib import Path
-from typing import IO, Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import torch
+import wrapt
 
 from dicefootball.agents.loading import load_mix
 from dicefootball.envs.engines.batch import Batch
 from dicefootball.envs.model.options import load_family
-from dicefootball.evaluation.grades import Grade
-from dicefootball.evaluation.grading import grade
+from dicefootball.evaluation.grades.grade import Grade
+from dicefootball.evaluation.grades.grading import grade
+from dicefootball.support.code import Code
 from dicefootball.support.errors import InputError
-from dicefootball.support.processes import DONE, receive, send, serve
-from dicefootball.support.progress import quietly
-from dicefootball.training.benchmark.entries import Entry, digests
+from dicefootball.support.origins import reason
 from dicefootball.training.benchmark.meter import Meter
 from dicefootball.training.benchmark.protocol import Cell
-from dicefootball.training.benchmark.results import Outcome, Run
+from dicefootball.training.benchmark.results import Run
 from dicefootball.training.benchmark.task import Task
-from dicefootball.training.learners.torch_state import borrowed_globals
 
 
-def _warm_up() -> None:
-    """Loads what every run needs, so that the first one's timeout does not pay for it."""
-    family = load_family("torino_wild", {"level": 0, "half_length": 1})
-    Batch(family, 1).reset(0)
-    with quietly():
-        grade(family, load_mix(family, "random"), with_greedy=False)
+class Outcome(NamedTuple):
+    run: Run
+    sources: dict[str, str]  # the digest of each of the entry's own modules that it loaded
 
 
-def work(entry: Entry, cell: Cell) -> Outcome:
-    meter, started = Meter(cell.budget, cell.seed), time.monotonic()
-    with tempfile.TemporaryDirectory() as spare, quietly(), borrowed_globals(threads=1):
-        random.seed(cell.seed)
-        np.random.seed(cell.seed)  # noqa: NPY002
-        torch.manual_seed(cell.seed)
-        program, learn = entry.load(Path(spare, "entry"))
-        try:
-            agent = program.run(learn, Task(cell, meter))
-            meter.check_not_overspent()
-            matches = meter.used
-            found = _measures(program.run(_graded, cell, agent))
-        except InputError as error:
-            matches, found = meter.used, {"error": str(error)}
-        sources = digests(program.folder, program.files)
+def check_entry(code: Code) -> dict[str, str]:
+    """Loads it once, so that a fault gets one error, and gives the digests of its modules."""
+    if not callable(code.load()):
+        raise InputError(
+            f"{code.label} is not a function. An entry takes a task, and returns an agent."
+        )
+    return code.digests()
+
+
+def make_run(code: Code, cell: Cell) -> Outcome:
+    code, meter, started = code.unpacked(), Meter(cell.budget, cell.seed), time.monotonic()
+    random.seed(cell.seed)
+    np.random.seed(cell.seed)  # noqa: NPY002
+    # Torch is slow to import, so it is seeded only if the entry imports it.
+    wrapt.register_post_import_hook(lambda torch: torch.manual_seed(cell.seed), "torch")
+    try:
+        agent = code.load()(Task(cell, meter))
+        meter.check_not_overspent()
+        matches = meter.used
+        found = _measures(_graded(cell, agent))
+    except (Exception, SystemExit) as error:
+        matches, found = meter.used, {"error": reason(error, code.label)}
     seconds = round(time.monotonic() - started, 2)
     run = Run(*cell, matches=matches, seconds=seconds, self_counted=meter.is_self_counted)
-    return Outcome(replace(run, **found), sources)
+    return Outcome(replace(run, **found), code.digests())
+
+
+def warm_up() -> None:
+    """Has Numba compile what every run needs, so that no run's timeout pays for it."""
+    family = load_family("torino_wild", {"level": 0, "half_length": 1})
+    Batch(family, 1).reset(0)
+    grade(family, load_mix(family, "random"), with_greedy=False)
 
 
 def _graded(cell: Cell, agent: Any) -> Grade:
@@ -77,15 +82,3 @@ def _measures(graded: Grade) -> dict[str, Any]:
         "lower_bound": graded.upper_bound,
         "reading": graded.reading,
     }
-
-
-def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
-    sys.path[:] = pickle.loads(receive(requests)[1])
-    _warm_up()
-    send(replies, DONE)
-    while True:
-        send(replies, DONE, pickle.dumps(work(*pickle.loads(receive(requests)[1]))))
-
-
-if __name__ == "__main__":
-    serve(_serve)

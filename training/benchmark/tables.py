@@ -2,7 +2,7 @@
 
 from statistics import fmean
 
-from dicefootball.evaluation.markup import Table, figure
+from dicefootball.evaluation.reports.markup import Table, figure
 from dicefootball.support.text import printable
 from dicefootball.training.benchmark.protocol import PROTOCOL
 from dicefootball.training.benchmark.results import Difference, Scorecard
@@ -27,8 +27,8 @@ def scores(card: Scorecard) -> Table:
 
     def by_budget(task: str | None = None) -> list[str]:
         runs = [run for run in card.runs if task in (None, run.task)]
-        means = (fmean(run.score for run in runs if run.budget == budget) for budget in budgets)
-        return [at_least(card, task) + figure(mean, 2) for mean in means]
+        scores = ([run.score for run in runs if run.budget == budget] for budget in budgets)
+        return [at_least(card, task) + figure(fmean(own), 2) if own else "n/a" for own in scores]
 
     rows = [
         [task, *by_budget(task), at_least(card, task) + figure(own.score, 3, own.interval)]

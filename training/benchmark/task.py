@@ -22,13 +22,13 @@ from dicefootball.training.benchmark.metered import (
     MeteredBatch,
     MeteredEngine,
     MeteredParallel,
-    MeteredSB3,
     MeteredVector,
 )
 from dicefootball.training.benchmark.protocol import Cell
 
 if TYPE_CHECKING:
     from dicefootball.envs.adapters.in_jax import JaxFootball
+    from dicefootball.training.benchmark.metered_sb3 import MeteredSB3
 
 USUAL_ENVS = 512
 OF_THE_ENGINE = ("reward", "observation", "num_threads")
@@ -122,8 +122,11 @@ class Task(Uncopyable):
         num_threads: int = 1,
         render_mode: RenderMode | None = None,
         **refused: Never,
-    ) -> MeteredSB3:
+    ) -> "MeteredSB3":
         """Makes a Stable-Baselines3 VecEnv against an opponent, as `dicefootball.sb3_vec_env`."""
+        require("train")
+        from dicefootball.training.benchmark.metered_sb3 import MeteredSB3
+
         _refuse(refused, "opponent", *OF_THE_ENGINE, "render_mode")
         policies = _allowed_opponent(self._family, opponent)
         engine = self._engine(num_envs, policies, reward, observation, num_threads)
@@ -222,8 +225,9 @@ def _allowed_opponent(family: Family, given: Any) -> Mix[Agent]:
     baselines = [name for name in baseline_names(family.first) if name != "heuristic"]
     for member in members_of(given).members:
         if isinstance(member, str | os.PathLike):
-            kind, place, _, responses = source_of(family.first, member)
-            if responses or not (kind == "code" or (kind == "built-in" and place in baselines)):
+            source = source_of(family.first, member)
+            is_baseline = source.kind == "built-in" and source.place in baselines
+            if source.responses or not (source.code or is_baseline):
                 raise InputError(
                     f"{member} knows more than this run has learned, so it cannot be the opponent. "
                     f"Use the entry's own agent, or one of {', '.join(baselines)}."

@@ -12,7 +12,7 @@ import torch
 from dicefootball.agents.network import Minimax
 from dicefootball.agents.tensors import Tensors
 from dicefootball.envs.engines.batch import ASKED, Batch
-from dicefootball.solver.matrix_games import assured, best_mean
+from dicefootball.solver.matrix_games import matrix_game, payoffs_of
 from dicefootball.support.arrays import Flags, Ints, Vectors
 from dicefootball.support.errors import InputError
 from dicefootball.support.jit import compiled
@@ -20,7 +20,7 @@ from dicefootball.training.config import MinimaxConfig, between
 from dicefootball.training.learners.perceptron import Perceptron
 from dicefootball.training.learners.torch_state import DIVERGED, column_scales
 
-_best_mean, _assured = compiled(best_mean), compiled(assured)
+_matrix_game, _payoffs_of = compiled(matrix_game), compiled(payoffs_of)
 
 
 class Turn(NamedTuple):
@@ -114,12 +114,13 @@ def _choose(
         viewer = asked[i, 1] & ~asked[i, 0]
         side = 1 - 2 * viewer
         a, b, c = outputs[1, i] * either, outputs[2, i] * both, outputs[3, i] * both
-        mean = _best_mean(a, b, c)
-        mine = 2 * draws[0, i] - 1 < mean * (1 - exploration)
-        theirs = 2 * draws[1, i] - 1 < _best_mean(-b, -a, -c) * (1 - exploration)
+        assured, my_chance = _matrix_game(*_payoffs_of(a, b, c))
+        _, their_chance = _matrix_game(*_payoffs_of(-b, -a, -c))
+        mine = draws[0, i] < my_chance + exploration * (0.5 - my_chance)
+        theirs = draws[1, i] < their_chance + exploration * (0.5 - their_chance)
         actions[i, int(viewer)], actions[i, 1 - viewer] = mine, theirs
         x, y = (2 * mine - 1) * either, (2 * theirs - 1) * both
-        value[i] = side * (outputs[0, i] + _assured(a, b, c, mean))
+        value[i] = side * (outputs[0, i] + assured)
         expected[i] = side * (outputs[0, i] + a * x + b * y + c * x * y)
         slopes[0, i], slopes[1, i] = side, side * emphasis * x
         slopes[2, i], slopes[3, i] = side * emphasis * y, side * emphasis * x * y

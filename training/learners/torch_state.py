@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 import torch
 
-from dicefootball.agents.foreign.live import plain_torch
+from dicefootball.agents.foreign.torch_agents import plain_torch
 from dicefootball.agents.network import Layers
 from dicefootball.agents.tensors import Tensors
 from dicefootball.envs.engines.batch import Batch

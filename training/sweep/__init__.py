@@ -1,1 +1,1 @@
-"""Games × settings × seeds, on Dask distributed."""
+"""Games × settings × seeds."""

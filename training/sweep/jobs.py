@@ -1,23 +1,20 @@
-"""One run of a sweep. Files travel with it and with its result, so no disk need be shared."""
+"""Which of a sweep's runs its folder lacks, and how one of them is made."""
 
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from dicefootball.agents.fingerprints import Fingerprint
-from dicefootball.agents.saved import RUN, WEIGHTS
 from dicefootball.agents.sources import Source, source_of
 from dicefootball.support.errors import InputError
-from dicefootball.support.progress import quietly
+from dicefootball.support.files import Files
 from dicefootball.training.config import SELF
 from dicefootball.training.folder import RunFile
 from dicefootball.training.measures import check_for_training
 from dicefootball.training.opponents import load_opponent
-from dicefootball.training.parcels import ONE_RUN, Parcel
 from dicefootball.training.run import train
 from dicefootball.training.sweep.plan import Job
-
-Opponents = dict[str, tuple[Source, Parcel]]  # those that are run folders or Python files, by name
 
 
 def with_stored_splits(jobs: list[Job], out: Path) -> list[Job]:
@@ -47,42 +44,27 @@ def unfinished(jobs: list[Job], out: Path) -> list[Job]:
     return missing
 
 
-def pack(job: Job) -> Opponents:
-    opponents = {}
+def sources_of(job: Job, with_files: bool) -> dict[str, Source]:
+    """Of its opponents. One that cannot be found is left for its run to report."""
+    sources = {}
     for name in job.config.opponent.keys() - {SELF}:
-        try:
-            source = source_of(job.family.first, name)
-        except InputError:  # it may exist only for the workers, who report it if it does not
-            continue
-        path = Path(source.place).resolve()
-        if source.kind == "folder" and (path / WEIGHTS).is_file() and (path / RUN).is_file():
-            opponents[name] = (
-                source._replace(place="."),
-                Parcel.of(path, [path / RUN, path / WEIGHTS]),
-            )
-        elif source.kind == "code" and path.suffix == ".py" and path.is_file():
-            opponents[name] = source._replace(place=path.name), Parcel.of_code(path.parent)
-    return opponents
+        with suppress(InputError):
+            sources[name] = source_of(job.family.first, name)
+    return {name: x.with_files() if with_files else x for name, x in sources.items()}
 
 
-def work(job: Job, opponents: Opponents) -> Parcel:
-    with ONE_RUN, tempfile.TemporaryDirectory() as scratch, quietly():
-        folder, words = Path(scratch, "run"), {}
-        for number, (name, (source, parcel)) in enumerate(opponents.items()):
-            place = parcel.unpack(Path(scratch, str(number))) / source.place
-            words[name] = str(source._replace(place=str(place)))
-        train(job.family, job.config, folder, words, resume=False, trust=False)
-        return Parcel.of(folder, folder.rglob("[!.]*"))
+def train_apart(job: Job, sources: dict[str, Source]) -> Files:
+    """In the run's own process. Its folder comes back, so that no disk need be shared."""
+    folder = Path(tempfile.mkdtemp())
+    opponents = {name: source.unpacked() for name, source in sources.items()}
+    train(job.family, job.config, folder, opponents, resume=False, trust=False)
+    return Files.of(folder, folder.rglob("[!.]*"))
 
 
-def land(run: Parcel, folder: Path) -> None:
-    """The folder appears whole, or not at all."""
-    draft = folder.with_name(f".{folder.name}.part")
-    shutil.rmtree(draft, ignore_errors=True)
-    run.write(draft)
+def land(run: Files, folder: Path) -> None:
     if folder.exists() and RunFile.found_in(folder) is None:
         shutil.rmtree(folder)  # it holds only litter
-    draft.rename(folder)
+    run.write(folder)
 
 
 def _fingerprints(job: Job) -> list[Fingerprint] | None:

@@ -90,9 +90,11 @@ def read_plan(path: Path, overrides: dict[str, Any], final_split: str | None = N
     return jobs
 
 
-def _spec(word: str, path: Path, by_name: dict[str, GameSpec]) -> GameSpec:
+def _spec(word: str, path: Path, by_word: dict[str, GameSpec]) -> GameSpec:
     """A file's path is from the sweep file. A game's name becomes a folder's, so it is unique."""
-    spec = spec_of(anchored(word, path.parent))
-    if by_name.setdefault(spec.name.lower(), spec) is not spec:
-        raise InputError(f"{path} has two games named {spec.name}. Give each its own name.")
-    return spec
+    if (word := anchored(word, path.parent)) not in by_word:
+        spec = spec_of(word)
+        if spec.name.lower() in (other.name.lower() for other in by_word.values()):
+            raise InputError(f"{path} has two games named {spec.name}. Give each its own name.")
+        by_word[word] = spec
+    return by_word[word]

@@ -1,7 +1,6 @@
 """A sweep's figures."""
 
 from collections import Counter, defaultdict
-from pathlib import Path
 from textwrap import fill
 from typing import Any
 
@@ -11,8 +10,6 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from dicefootball.envs.model.levels import TRAINING
-from dicefootball.evaluation import pages
-from dicefootball.support import storage
 from dicefootball.training.sweep.plan import Job
 from dicefootball.training.sweep.summary import Line
 
@@ -23,8 +20,7 @@ STYLES: dict[str, dict[str, Any]] = {
 }
 
 
-@pages.style()
-def plot_settings(path: Path, lines: list[Line]) -> None:
+def by_setting(lines: list[Line]) -> Figure:
     shown = [line for line in lines if line.measure == "skill" and line.iqm is not None]
     shown.sort(key=lambda line: line.game)
     has_share = any(line.share is not None for line in shown)
@@ -44,22 +40,22 @@ def plot_settings(path: Path, lines: list[Line]) -> None:
     for axes in panels:
         axes.axvline(1, color="grey", linewidth=0.8)
         axes.grid(axis="x", alpha=0.3)
-    storage.write_figure(path, figure)
+    return figure
 
 
-@pages.style()
-def plot_levels(path: Path, jobs: list[Job], lines: list[Line]) -> None:
-    """Skill against the number of training levels, if that varies. Each line has its job."""
+def with_levels(jobs: list[Job], lines: list[Line]) -> list[tuple[Job, Line]]:
+    """Each line that has a number of training levels, with its job. None unless that varies."""
     shown = [
         (job, line)
         for job, line in zip(jobs, lines, strict=True)
         if line.num_levels and (line.iqm, line.own_iqm) != (None, None)
     ]
-    counts = sorted({len(job.family) for job, _ in shown})
-    if len(counts) < 2:
-        path.unlink(missing_ok=True)  # an earlier sweep's
-        return
+    return shown if len({line.num_levels for _, line in shown}) > 1 else []
 
+
+def by_levels(shown: list[tuple[Job, Line]]) -> Figure:
+    """Skill against the number of training levels."""
+    counts = sorted({len(job.family) for job, _ in shown})
     games = list(dict.fromkeys(line.game for _, line in shown))
     curves = {game: _curves([pair for pair in shown if pair[1].game == game]) for game in games}
     labels = list(dict.fromkeys(label for game in games for label in curves[game]))
@@ -80,7 +76,7 @@ def plot_levels(path: Path, jobs: list[Job], lines: list[Line]) -> None:
     key = [Line2D([], [], color=f"C{i}", label=label) for i, label in enumerate(labels)]
     key += [Line2D([], [], color="grey", label=name, **style) for name, style in STYLES.items()]
     figure.legend(handles=key, loc="outside lower center", fontsize=8, frameon=False)
-    storage.write_figure(path, figure)
+    return figure
 
 
 def _label(line: Line) -> str:

@@ -1,58 +1,64 @@
-"""Trains the runs that a sweep's folder lacks."""
+"""Trains the runs that a sweep's folder lacks, and sums them all up."""
 
-from contextlib import closing
+import json
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from dicefootball.support import storage
-from dicefootball.support.errors import require
-from dicefootball.support.progress import progress
+from dicefootball.agents.fingerprints import Fingerprint
+from dicefootball.agents.saved import RUN
+from dicefootball.support.errors import InputError, require
+from dicefootball.support.files import Files
+from dicefootball.support.jobs import Runner
 from dicefootball.training.folder import RunFile
-from dicefootball.training.sweep.jobs import land, pack, unfinished, with_stored_splits, work
+from dicefootball.training.measures import Row
+from dicefootball.training.sweep import report
+from dicefootball.training.sweep.jobs import (
+    land,
+    sources_of,
+    train_apart,
+    unfinished,
+    with_stored_splits,
+)
 from dicefootball.training.sweep.plan import Job
 from dicefootball.training.sweep.summary import SummaryFile, Sweep, line_of
 
 
-def sweep(jobs: list[Job], out: Path, scheduler: str | None, workers: int | None) -> Sweep:
-    require("sweep")
-    from dicefootball.training.sweep.plots import plot_levels, plot_settings
-
+def sweep(jobs: list[Job], out: Path, runner: Runner) -> Sweep:
+    require("train")
     with SummaryFile.claim(out) as earlier:
         jobs = with_stored_splits(jobs, out)
         missing = unfinished(jobs, out)
         if earlier is None:
             SummaryFile(summary=[], failed={}).write(out / SummaryFile.FILE)
-        failed = _run(missing, out, scheduler, workers) if missing else {}
+        failed = _run(missing, out, runner)
 
-        results: dict[str, tuple[Job, list[dict[str, Any]]]] = {}
+        by_line = dict[str, tuple[Job, list[Row]]]()
         for job in jobs:
             if job.name not in failed:
-                _, rows = results.setdefault(job.line, (job, []))
-                rows.append(RunFile.read(out / job.name / RunFile.FILE).result or {})
-        outcome = Sweep([line_of(*result) for result in results.values()], failed)
-        SummaryFile(**outcome.document()).write(out / SummaryFile.FILE)
-        storage.write_rows(out / "summary.csv", [line.row() for line in outcome.summary])
-        plot_settings(out / "summary.png", outcome.summary)
-        plot_levels(out / "levels.png", [job for job, _ in results.values()], outcome.summary)
+                _, results = by_line.setdefault(job.line, (job, []))
+                results.append(RunFile.read(out / job.name / RUN).result or {})
+        outcome = Sweep([line_of(*line) for line in by_line.values()], failed)
+        report.write(out, [job for job, _ in by_line.values()], outcome)
     return outcome
 
 
-def _run(jobs: list[Job], out: Path, scheduler: str | None, workers: int | None) -> dict[str, str]:
+def _run(jobs: list[Job], out: Path, runner: Runner) -> dict[str, str]:
     """Puts each run's folder in `out`, and gives the reason for each that failed."""
-    from dicefootball.training.cluster import Cluster, run_all
+    by_name, failed = {job.name: job for job in jobs}, {}
+    first_met = dict[str, list[Fingerprint]]()  # the opponents of each line
 
-    packed = {key: pack(job) for key, job in {_opponent_of(job): job for job in jobs}.items()}
-    calls, failed = {job.name: (job, packed[_opponent_of(job)]) for job in jobs}, {}
-    outcomes = run_all(work, calls, Cluster(scheduler, workers))
-    with closing(outcomes), progress("Sweeping", len(jobs)) as update:
-        for done, (name, outcome) in enumerate(outcomes, 1):
-            if isinstance(outcome, Exception):
-                failed[name] = f"{type(outcome).__name__}: {outcome}"
-            else:
-                land(outcome, out / name)
-            update(done)
+    def keep(name: str, run: Files | InputError) -> None:
+        if isinstance(run, InputError):
+            failed[name] = str(run)
+            return
+        met = RunFile.parse(json.loads(run.contents[RUN]), name).fingerprints or []
+        if all(map(Fingerprint.matches, first_met.setdefault(by_name[name].line, met), met)):
+            land(run, out / name)
+        else:
+            failed[name] = "Its opponent changed during the sweep. Restore it, and run this again."
+
+    lines = {job.line: job for job in jobs}
+    sources = {line: sources_of(job, bool(runner.scheduler)) for line, job in lines.items()}
+    calls = {job.name: partial(train_apart, job, sources[job.line]) for job in jobs}
+    runner.run(calls, keep, "Sweeping")
     return failed
-
-
-def _opponent_of(job: Job) -> tuple[str, ...]:
-    return job.family.first.name, *job.config.opponent

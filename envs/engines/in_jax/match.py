@@ -7,7 +7,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from dicefootball.envs.engines.in_jax.basics import Stream, at, either
-from dicefootball.envs.engines.in_jax.dice import dice_of
+from dicefootball.envs.engines.in_jax.rolling import dice_of
 from dicefootball.envs.model.clock import ASK, WHISTLE, WIDE_LEAD
 from dicefootball.envs.model.family import Family
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from dicefootball.envs.games.built_in import BuiltIn
-from dicefootball.envs.games.pocket.dice import PocketDice
+from dicefootball.envs.games.pocket.faces import PocketDice
 from dicefootball.envs.games.pocket.pitch import PITCH
 from dicefootball.envs.games.pocket.rules import rulebook
 
@@ -18,7 +18,7 @@ QUESTIONS = {
 def _game(name: str, about: str, heuristic: str, wild: tuple[str, ...] = ()) -> BuiltIn:
     baselines = {
         "always-tackle": 1,
-        "never-tackle": f"{POLICIES}:NEVER_TACKLE",
+        "never-tackle": f"{POLICIES}:never_tackle",
         "heuristic": f"{POLICIES}:{heuristic}",
     }
     path = Path(__file__).with_name(f"{name}.toml")

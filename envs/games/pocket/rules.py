@@ -3,7 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
-from dicefootball.envs.games.pocket.dice import STAR, PocketDice
+from dicefootball.envs.games.pocket.faces import STAR, PocketDice
 from dicefootball.rules import Decision, Field, Outcome, Roll, Rulebook
 
 POSITIONS = ("defence", "midfield", "wing", "forward", "area")

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from dicefootball.envs.games.built_in import BuiltIn
-from dicefootball.envs.games.torino.dice import TorinoDice
 from dicefootball.envs.games.torino.pitch import PITCH
 from dicefootball.envs.games.torino.rules import EVENS, ODDS, SHOT_DICE, rulebook
+from dicefootball.envs.games.torino.shot_dice import TorinoDice
 
 POLICIES = "dicefootball.agents.baselines.torino"
 QUESTIONS = {

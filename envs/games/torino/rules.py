@@ -4,7 +4,7 @@ from functools import partial
 from itertools import product
 from typing import NamedTuple
 
-from dicefootball.envs.games.torino.dice import TorinoDice
+from dicefootball.envs.games.torino.shot_dice import TorinoDice
 from dicefootball.rules import Decision, Field, Outcome, Roll, Rulebook
 
 FACES = (1, 2, 3, 4, 5, 6)

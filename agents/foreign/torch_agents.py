@@ -1,0 +1,111 @@
+"""What the kinds in torch share: they follow a live network, and leave it as it was."""
+
+import copy
+import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from typing import Any
+
+from dicefootball.agents.agent import Agent
+from dicefootball.support.by_value import copied, pickled
+
+
+class TorchAgent(Agent):
+    """It follows a network's weights as they change. Its copies and its pickles are frozen.
+
+    It travels as bytes. Torch would share a tensor's memory with the other process, and refuses to
+    send or deep-copy the tensors that a network keeps from its last training step.
+    """
+
+    def snapshot(self) -> Agent | None:
+        try:
+            return copy.deepcopy(self)
+        except Exception:  # it holds something that cannot be copied, such as a lock
+            return None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _frozen_from_bytes, (type(self), pickled(vars(self)))
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "TorchAgent":
+        return _frozen(type(self), copied(vars(self), _copies_itself))
+
+
+def _frozen(kind: type[TorchAgent], fields: dict[str, Any]) -> TorchAgent:
+    agent = object.__new__(kind)
+    vars(agent).update(fields, frozen=True)
+    return agent
+
+
+def _frozen_from_bytes(kind: type[TorchAgent], fields: bytes) -> TorchAgent:
+    return _frozen(kind, pickle.loads(fields))
+
+
+def _copies_itself(part: object) -> bool:
+    """Scripted, exported and parametrized modules do, and cannot be pickled."""
+    import torch
+
+    return isinstance(part, torch.nn.Module) and hasattr(type(part), "__deepcopy__")
+
+
+@contextmanager
+def evaluating(module: Any) -> Iterator[None]:
+    """In evaluation mode and with no gradients, and afterwards just as it was."""
+    import torch
+
+    parts = [part for part in module.modules() if hasattr(part, "training")]
+    has_own_train = any(type(part).train is not torch.nn.Module.train for part in parts)
+    with _all_restored(module, parts) if has_own_train else _modes_restored(parts):
+        with suppress(NotImplementedError):  # an exported module keeps the mode that it was made in
+            module.eval()
+        with torch.no_grad():
+            yield
+
+
+@contextmanager
+def _modes_restored(parts: list[Any]) -> Iterator[None]:
+    modes = [part.training for part in parts]
+    try:
+        yield
+    finally:
+        for part, mode in zip(parts, modes, strict=True):
+            part.training = mode
+
+
+@contextmanager
+def _all_restored(module: Any, parts: list[Any]) -> Iterator[None]:
+    """A module's own `train` may change anything. LoRA's merges its adapter into its weights.
+
+    Calling it again undoes that only to within rounding, so its weights are put back too.
+    """
+    before = [(part, part.training, dict(vars(part))) for part in parts]
+    tensors = [*module.parameters(), *module.buffers()]
+    saved = [(tensor, tensor.detach().clone(), tensor.requires_grad) for tensor in tensors]
+    try:
+        yield
+    finally:
+        for part, mode, _ in before:  # each before its children
+            if part.training != mode:
+                part.train(mode)
+        for part, _, attributes in before:
+            vars(part).update(attributes)
+        for tensor, values, needs_gradient in saved:
+            tensor.data.copy_(values)
+            tensor.requires_grad = needs_gradient
+
+
+@contextmanager
+def plain_torch() -> Iterator[None]:
+    """For the networks that we make: float32 on the CPU, whatever the user's defaults.
+
+    The CPU's generator is put back afterwards. Seed only that one, since no other is.
+    """
+    import torch
+
+    dtype, is_on_cpu = torch.get_default_dtype(), torch.get_default_device().type == "cpu"
+    torch.set_default_dtype(torch.float32)
+    try:
+        # A device's context slows every operation, so it is entered only if it must be.
+        with nullcontext() if is_on_cpu else torch.device("cpu"), torch.random.fork_rng(devices=[]):
+            yield
+    finally:
+        torch.set_default_dtype(dtype)

@@ -1,0 +1,1 @@
+"""Checks each engine against the solver."""

@@ -1,0 +1,126 @@
+"""Checks each engine against the solver.
+
+Two arbitrary policies play each other. The solver says exactly how often seat 0 should win and
+lose, and what each column should add up to over its decisions in a match. An engine fails if it
+strays from any of those by more than chance can explain.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+from scipy.stats import binom
+
+from dicefootball.agents import asking
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.state import State
+from dicefootball.envs.observations import observer_of
+from dicefootball.evaluation.checks.engines import Engine, engines
+from dicefootball.solver import exact
+from dicefootball.support.arrays import Flags, Floats, Ints, Vectors
+
+SIGMAS, UNLIKELY = 6, 1e-9  # alike, for a mean and for a count
+ENOUGH = 200  # matches in which a column is not 0, for its mean to be about normal
+ROUNDING = 1e-4
+
+
+@dataclass(frozen=True)
+class EngineCheck:
+    name: str
+    matches: int
+    fault: str | None
+
+
+@dataclass(frozen=True)
+class Check:
+    """What `check` found.
+
+    Attributes:
+        game: The game and its options, in words.
+        nodes: How many states the rules have, apart from the score and the clock.
+        states: How many states can ask a seat to decide, counting the score and the clock.
+        columns: The length of the vector observation.
+        decisions: The kinds of decision.
+        engines: For each engine, its `name`, the `matches` that it played, and any `fault`.
+        passed: Whether every engine agreed with the solver.
+    """
+
+    game: str
+    nodes: int
+    states: int
+    columns: int
+    decisions: list[str]
+    engines: list[EngineCheck]
+    passed: bool
+
+
+def check(game: Game, seed: int) -> Check:
+    exact.check_solvable(game)
+    truth = Truth(game, seed)
+    checks = [EngineCheck(x.name, x.matches, truth.fault_in(x)) for x in engines()]
+    return Check(
+        game=str(game),
+        nodes=len(game.tables.nodes),
+        states=int(exact.reachable(game).sum()),
+        columns=len(truth.names),
+        decisions=game.kinds,
+        engines=checks,
+        passed=not any(engine.fault for engine in checks),
+    )
+
+
+class Truth:
+    def __init__(self, game: Game, seed: int) -> None:
+        self._game, self._seed = game, seed
+        self.names = list(observer_of(game).columns.index)
+        # Each seat's policy is a logistic function of all that it sees.
+        self._slopes = np.random.default_rng(seed).normal(0, 0.5, (2, len(self.names)))
+        tables = [self._table(seat) for seat in (0, 1)]
+        self._result = exact.result(game, *tables)
+        self._totals = _column_totals(game, exact.visits(game, *tables))
+
+    def fault_in(self, engine: Engine) -> str | None:
+        rng = np.random.default_rng([self._seed, 1])
+        totals = np.zeros((engine.matches, len(self.names)))
+
+        def choose(seen: Vectors, asked: Flags) -> Ints:
+            totals[asked[:, 0]] += seen[asked[:, 0], 0]
+            chances = expit(np.einsum("msc,sc->ms", seen, self._slopes.astype(np.float32)))
+            return np.asarray(rng.random(asked.shape) < chances, np.int64)
+
+        results = np.asarray(engine.play(self._game, engine.matches, self._seed, choose))
+        return self._fault_in_results(results) or self._fault_in_columns(totals)
+
+    def _table(self, seat: int) -> Floats:
+        def answer(game: Game, places: Ints) -> Floats:
+            return np.asarray(expit(asking.observations_at(game, places) @ self._slopes[seat]))
+
+        return asking.tabulate(self._game, answer, asking.WHOLE, True)
+
+    def _fault_in_results(self, results: Floats) -> str | None:
+        for (name, chance), result in zip(self._result._asdict().items(), (1, 0, -1), strict=True):
+            count = int((results == result).sum())
+            low, high = binom.interval(1 - UNLIKELY, len(results), min(max(chance, 0), 1))
+            if not low <= count <= high:
+                return (
+                    f"seat 0's chance of a {name} is {count / len(results):.4f}, not {chance:.4f}"
+                )
+        return None
+
+    def _fault_in_columns(self, totals: Floats) -> str | None:
+        means, errors = totals.mean(axis=0), totals.std(axis=0) / len(totals) ** 0.5
+        is_off = abs(means - self._totals) > SIGMAS * errors + ROUNDING * (1 + abs(means))
+        for column in np.flatnonzero(is_off & (np.count_nonzero(totals, axis=0) >= ENOUGH)):
+            return (
+                f"the column {self.names[column]} adds up to {means[column]:.4f} in a match, "
+                f"not {self._totals[column]:.4f}"
+            )
+        return None
+
+
+def _column_totals(game: Game, visits: Floats) -> Floats:
+    observer, scoreboards = observer_of(game), np.arange(len(visits))
+    totals = np.zeros(len(observer.columns.index))
+    for node, own in enumerate(visits.T):
+        totals += own @ observer.vectors(State.at(game, scoreboards, node))
+    return totals

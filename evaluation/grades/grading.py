@@ -1,0 +1,75 @@
+"""How far a policy is from optimal, exactly: each game of a family is graded, and then averaged."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import repeat
+
+import numpy as np
+
+from dicefootball.agents.agent import Agent
+from dicefootball.envs.mix import Mix
+from dicefootball.envs.model.family import Family
+from dicefootball.evaluation.grades.grade import Grade, Graded, against_from, grade_from
+from dicefootball.evaluation.grades.metrics import (
+    Metrics,
+    exploitation,
+    grade_game,
+    weighted_sum,
+)
+from dicefootball.evaluation.policy_tables import Tabulated, tables_by_game
+from dicefootball.support.arrays import Floats
+from dicefootball.support.threads import in_order
+
+
+def grade(
+    family: Family,
+    agent: Mix[Agent],
+    opponent: Mix[Agent] | None = None,
+    opponent_name: str = "",
+    *,
+    with_greedy: bool = True,
+    with_choices: bool = False,
+    threads: int = 1,
+) -> Graded:
+    def measure(tabulated: Tabulated) -> tuple[Metrics, Metrics]:
+        """Of the policy as given, and of its greedy version."""
+        game, mine, theirs = tabulated
+        greedy = grade_game(game, mine.map(_likeliest), theirs) if with_greedy else Metrics()
+        return grade_game(game, mine, theirs, with_choices), greedy
+
+    def summed_up(by_game: Sequence[Metrics]) -> Grade:
+        total = _mean(by_game)
+        against = against_from(total, opponent_name, len(opponent) > 1) if opponent else None
+        whole = grade_from(family, total, by_game)
+        return replace(whole, against=against, upper_bound=len(agent) > 1)
+
+    # A report counts every visit, even to a state where the result is already certain.
+    tables = tables_by_game(family, agent, opponent, skips_decided=not with_choices)
+    pairs = list(in_order(threads, measure, tables))
+    as_given = [given for given, _ in pairs]
+    greedy = summed_up([greedy for _, greedy in pairs]) if with_greedy else None
+    whole = replace(summed_up(as_given), greedy=greedy, reading=reading_of(agent))
+    return Graded(whole, _mean(as_given).choices, [x.choices for x in as_given if x.choices])
+
+
+def exploitation_of(family: Family, agent: Mix[Agent], threads: int = 1) -> Metrics:
+    """Its exploitability and skill, and nothing else."""
+
+    def measure(tabulated: Tabulated) -> Metrics:
+        return exploitation(tabulated.game, tabulated.agent)
+
+    return _mean(list(in_order(threads, measure, tables_by_game(family, agent))))
+
+
+def reading_of(agent: Mix[Agent]) -> str:
+    readings = "; ".join(dict.fromkeys(member.reading for member in agent.members))
+    return readings if len(agent) == 1 else f"a mix of {len(agent)}: {readings}"
+
+
+def _mean(by_game: Sequence[Metrics]) -> Metrics:
+    return weighted_sum(zip(by_game, repeat(1 / len(by_game))))
+
+
+def _likeliest(chances: Floats) -> Floats:
+    """The greedy policy's table. A tie goes to action 0, as with argmax."""
+    return (chances > 0.5).astype(np.float64)

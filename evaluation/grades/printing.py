@@ -1,0 +1,91 @@
+"""A grade as a short table with notes, for a terminal, a notebook or a report."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dicefootball.evaluation.reports import markup
+from dicefootball.evaluation.reports.markup import Table, figure
+from dicefootball.support.text import printable
+
+if TYPE_CHECKING:  # a Grade prints itself with this
+    from dicefootball.evaluation.grades.grade import Grade
+
+
+def as_text(grade: Grade) -> str:
+    mistakes = [f"  {mistake.cost:.6f}  {printable(str(mistake))}" for mistake in grade.mistakes]
+    title = "Costliest mistakes, over a match:" if mistakes else "It makes no mistakes."
+    lines = [*scope(grade), markup.as_text(table(grade)), *notes(grade), title, *mistakes]
+    if grade.report:
+        lines.append(f"Report: {printable(str(grade.report))}")
+    return "\n".join(lines)
+
+
+def as_html(grade: Grade) -> str:
+    from dicefootball.evaluation.reports.report import filled  # Matplotlib is slow to import
+
+    facts = {"scope": scope(grade), "tables": {"measures": table(grade)}, "notes": notes(grade)}
+    return filled(Path(markup.__file__).with_name("grade.html"), mistakes=grade.mistakes, **facts)
+
+
+def scope(grade: Grade) -> list[str]:
+    """Sentences on what was measured."""
+    said = [f"Read as {grade.reading}."] if grade.reading else []
+    if grade.levels:
+        said.append(f"On {grade.levels}.")
+    if grade.against:
+        how = f", in {grade.matches:,} matches, ± one standard error" if grade.matches else ""
+        said.append(f"Value, share, regret and learned are against {grade.against.agent}{how}.")
+    return [*map(printable, said)]
+
+
+def table(grade: Grade) -> Table:
+    columns = {"Estimate" if grade.matches else "As given": _figures(grade)}
+    if grade.greedy:
+        columns["Greedy"] = _figures(grade.greedy)
+    rows = [[name, *(column[name] for column in columns.values())] for name in _figures(grade)]
+    return Table(["", *columns], rows, words=1)
+
+
+def notes(grade: Grade) -> list[str]:
+    """Sentences on how to read the table."""
+    said = []
+    if grade.matches:
+        said.append("Exploitability is unknown: a fixed opponent cannot see an exploitable mix.")
+    elif grade.skill is None:
+        said.append("No decision matters in this game, so there is no skill to measure.")
+    if grade.upper_bound or (grade.against and grade.against.upper_bound):
+        said.append("≤ and ≥ mark bounds: they suppose a reply that knows which member it faces.")
+    if grade.skill_interval:
+        low, high = grade.skill_interval
+        said.append(
+            f"Skill's 95% interval, from resampling these levels: {low:z.4f} to {high:z.4f}."
+        )
+    if len(grade.worst_levels) > 1:
+        worst = (f"{x.level} ({x.exploitability:.4f})" for x in grade.worst_levels)
+        said.append(f"Worst levels, by exploitability: {', '.join(worst)}.")
+    return said
+
+
+def _figures(grade: Grade) -> dict[str, str]:
+    figures, errors = {}, grade.regret_stderr or {}
+    if against := grade.against:
+        figures["value"] = _figure(against.value, 6, against.stderr if errors else None)
+        ceiling = _figure(against.ceiling, 6, against.ceiling_stderr or None)
+        figures["ceiling"] = f"≤ {ceiling}" if against.upper_bound else ceiling
+        figures["random"] = _figure(against.random, 6, against.random_stderr or None)
+        share = _figure(against.share, 4)
+        figures["share"] = (
+            f"≥ {share}" if against.upper_bound and (against.share or 0) > 0 else share
+        )
+    if grade.exploitability is not None:
+        exploitability, skill = _figure(grade.exploitability, 6), _figure(grade.skill, 4)
+        figures["exploitability"] = f"≤ {exploitability}" if grade.upper_bound else exploitability
+        figures["skill"] = f"≥ {skill}" if grade.upper_bound and grade.skill is not None else skill
+    figures |= {f"regret: {k}": _figure(v, 6, errors.get(k)) for k, v in grade.regret.items()}
+    return figures | {f"learned: {kind}": _figure(v, 4) for kind, v in grade.learned.items()}
+
+
+def _figure(value: float | None, places: int, error: float | None = None) -> str:
+    return figure(value, places) + ("" if error is None else f" ± {error:.{places}f}")

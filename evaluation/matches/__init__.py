@@ -1,0 +1,1 @@
+"""Agents against each other: exact results, sampled ones, watching and playing."""

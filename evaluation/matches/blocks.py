@@ -1,0 +1,69 @@
+"""Sampled matches as they are handed on, and the running mean of what is worked out from them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dicefootball.envs.engines.batch import PLACE
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.state import State
+from dicefootball.support.arrays import Floats, Ints, groups
+
+Records = NDArray[np.void]
+# What a match draws: a game's place in the family, and each seat's place in its mix.
+DRAW = np.dtype([("game", np.int64), ("members", np.int64, 2)])
+# A decision: its match's place in the block, its state, and seat 0's chance of action 1.
+NOTE = np.dtype(
+    [
+        ("match", np.int64),
+        *((name, np.int64) for name in PLACE),
+        ("actions", np.int64, 2),
+        ("chance", np.float64),
+    ]
+)
+
+
+class Block(NamedTuple):
+    """Some matches, with all of their decisions."""
+
+    draws: Records  # [match]
+    results: Ints  # [match] +1, 0 or -1 for seat 0
+    notes: Records  # [decision]
+
+    def split(self, keys: Ints) -> Iterator[tuple[int, "Block"]]:
+        """A block for each key that some of the matches have, lowest first."""
+        if (keys == keys[0]).all():
+            yield int(keys[0]), self
+            return
+        notes_of = dict(groups(keys[self.notes["match"]]))
+        for key, matches in groups(keys):
+            notes = self.notes[notes_of.get(key, [])]
+            notes["match"] = np.searchsorted(matches, notes["match"])
+            yield key, Block(self.draws[matches], self.results[matches], notes)
+
+    def states(self, game: Game) -> State:
+        """[decision] if all of the matches are of this game."""
+        return State(game, *(self.notes[name] for name in PLACE))
+
+
+class RunningMean:
+    """The running mean and its standard error, for each column of what is added."""
+
+    def __init__(self) -> None:
+        self.count, self._sum, self._sum_of_squares = 0, np.zeros(()), np.zeros(())
+
+    def add(self, rows: Floats) -> None:
+        self.count += len(rows)
+        self._sum = self._sum + rows.sum(axis=0)
+        self._sum_of_squares = self._sum_of_squares + np.square(rows).sum(axis=0)
+
+    @property
+    def mean(self) -> Floats:
+        return np.asarray(self._sum / self.count)
+
+    @property
+    def stderr(self) -> Floats:
+        variance = (self._sum_of_squares / self.count - self.mean**2).clip(min=0)
+        return np.asarray(np.sqrt(variance / (self.count - 1)))

@@ -1,0 +1,122 @@
+"""A person plays an agent in the terminal, and then learns what was skill and what was luck."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dicefootball.agents.baselines import built_in_names
+from dicefootball.agents.foreign.hints import Hints
+from dicefootball.agents.loading import load_mix
+from dicefootball.agents.sources import labelled
+from dicefootball.envs.engines.match import Match
+from dicefootball.envs.model.family import Family
+from dicefootball.envs.rendering.scene import Names, scene_of
+from dicefootball.envs.rendering.text import as_text
+from dicefootball.evaluation import words
+from dicefootball.evaluation.matches.records import choice
+from dicefootball.evaluation.matches.watching import generators, turn
+from dicefootball.solver import exact
+from dicefootball.solver.luck import advantages
+from dicefootball.support.text import printable
+
+PERSON = "Player"
+
+
+@dataclass(frozen=True)
+class Review:
+    """Why your match ended as it did, in units of P(win) - P(loss).
+
+    Attributes:
+        result: +1, 0 or -1 for you. It equals `own + opponent + luck`.
+        mistakes: The cost of each of your mistakes, and the mistake in words, costliest first.
+        own: How far your choices moved the value.
+        opponent: How far your opponent's choices moved it.
+        luck: How far the dice moved it, along with the guesses where both sides choose at once.
+    """
+
+    result: int
+    mistakes: list[tuple[float, str]]
+    own: float
+    opponent: float
+    luck: float
+
+
+def host_match(family: Family, against: Any, seed: int | None, trust: bool) -> Review | None:
+    dice, rng = generators(seed)
+    game = family.draw(rng)
+    exact.check_solvable(game)  # or it could not be reviewed
+    if against is None:
+        against = "heuristic" if "heuristic" in built_in_names(game) else "optimal"
+    label, source = labelled(against)
+    names = PERSON, printable(label)
+    agent = load_mix(Family.of(game), source, Hints(trust)).draw(rng)
+    agent.begin(1)
+    match, mistakes, moved = Match(game, dice, record=True), [], [0.0, 0.0]
+    print(f"{game}: you are {PERSON}, and attack to the right. Type q to leave.\n")
+    try:
+        while not match.over:
+            actions = [_prompt(match, names), turn(agent, match, 1, rng)]
+            for seat in match.asked:
+                print(choice(match, names, seat, actions[seat]))
+                gain = _gain(match, seat, actions[seat])
+                moved[seat] += gain
+                if seat == 0 and gain < 0:
+                    mistakes.append((-gain, _in_words(match, actions[0])))
+            match.decide(*actions)
+    except (KeyboardInterrupt, EOFError):
+        print("\nYou left the match.")
+        return None
+    print(as_text(scene_of(match, names)))
+    result = match.earned("win")
+    own, opponent = moved[0], 0 - moved[1]
+    review = Review(result, sorted(mistakes, reverse=True), own, opponent, result - own - opponent)
+    _print_review(review)
+    return review
+
+
+def _prompt(match: Match, names: Names) -> int:
+    scene = scene_of(match, names)
+    if 0 not in match.asked:
+        print("".join(f"{line}\n" for line in scene.commentary), end="")
+        return 0
+    print(as_text(scene))
+    kind = match.seen_by(0).decision
+    first, second = match.game.rules.decisions[kind]
+    keys = {"0": 0, "1": 1, first: 0, second: 1}
+    while (key := input(f"{kind}: 0 = {first}, 1 = {second}? ").strip().lower()) not in keys:
+        if key in ("q", "quit"):
+            raise EOFError
+        print("Type 0 or 1, or q to leave.")
+    print()
+    return keys[key]
+
+
+def _gain(match: Match, seat: int, action: int) -> float:
+    """What an action moves that seat's value by, if the other seat plays the equilibrium."""
+    after_0, after_1 = advantages(match.seen_by(seat), np.array([[action, 0], [action, 1]]))
+    reply, theirs = 0.0, match.seen_by(1 - seat)
+    if 1 - seat in match.asked:
+        reply = exact.equilibrium(match.game).table[theirs.scoreboard, theirs.node]
+    gain = float(after_0 + reply * (after_1 - after_0))
+    return gain if gain < -1e-9 else 0.0
+
+
+def _in_words(match: Match, action: int) -> str:
+    game = match.game
+    situation = words.situation_of(game, match.node)
+    when = words.moment(match.seen_by(0))
+    options = game.rules.decisions[situation.kind]
+    where = words.place(game, situation)
+    return f"{where}, {when}: '{options[1 - action]}' beats '{options[action]}'."
+
+
+def _print_review(review: Review) -> None:
+    print(f"\nYou {('drew', 'won', 'lost')[review.result]}.")
+    print("What each mistake cost, in P(win) - P(loss):" if review.mistakes else "No mistakes.")
+    for cost, mistake in review.mistakes:
+        print(f"  {cost:.4f}  {mistake}")
+    print(
+        f"Result {review.result:+d} = your choices {review.own:+.4f}, "
+        f"your opponent's {review.opponent:+.4f}, luck {review.luck:+.4f}."
+    )

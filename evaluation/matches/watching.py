@@ -1,0 +1,97 @@
+"""Shows one match between two agents, roll by roll, and saves it."""
+
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dicefootball.agents.agent import Agent
+from dicefootball.agents.foreign.hints import Hints
+from dicefootball.agents.loading import load_sides
+from dicefootball.agents.sources import labelled
+from dicefootball.envs.engines.match import Match, RandomChance
+from dicefootball.envs.model.family import Family
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.observations import observer_of
+from dicefootball.envs.rendering.text import as_text, fields, scoreboard, weights
+from dicefootball.evaluation.matches import records
+from dicefootball.evaluation.matches.records import Record
+from dicefootball.evaluation.matches.sampling import move
+from dicefootball.support import storage
+from dicefootball.support.errors import InputError, one_of, require, whole_number
+from dicefootball.support.text import printable
+
+
+def generators(seed: int | None) -> tuple[RandomChance, np.random.Generator]:
+    """One for the dice, and one for the policies."""
+    rng = np.random.default_rng(seed if seed is None else whole_number("seed", seed, 0))
+    return RandomChance(rng.bit_generator.random_raw()), rng
+
+
+def turn(agent: Agent, match: Match, seat: int, rng: np.random.Generator) -> int:
+    if seat not in match.asked:
+        return 0
+    return move(agent, observer_of(match.game), match.seen_by(seat), rng)[0]
+
+
+def new_match(family: Family, a: Any, b: Any, seed: int | None, trust: bool) -> Record:
+    if a is None or b is None:
+        raise InputError("Name two agents to watch, or a saved match with --replay FILE.")
+    (first, a), (second, b) = labelled(a), labelled(b)
+    names = printable(first), printable(f"{second} (2)" if first == second else second)
+    dice, rng = generators(seed)
+    game = family.draw(rng)
+    agents = [mix.draw(rng) for mix in load_sides(Family.of(game), a, b, Hints(trust))]
+    for agent in agents:
+        agent.begin(1)
+
+    def choose(match: Match) -> list[int]:
+        return [turn(agent, match, seat, rng) for seat, agent in enumerate(agents)]
+
+    return records.record(game, names, dice, choose)
+
+
+def saved_match(path: Path, game: Game, others: tuple[object, ...]) -> Record:
+    if any(other is not None for other in others):
+        raise InputError("A saved match has its own agents, seed and options. Leave them out.")
+    return records.replay(path, game)
+
+
+def checked_out(path: Path) -> Path:
+    if one_of("kind of file", path.suffix.lower(), (".gif", ".jsonl")) == ".gif":
+        require("render")
+    storage.check_new(path)
+    return path
+
+
+def save(record: Record, path: Path) -> None:
+    if path.suffix.lower() == ".gif":
+        from dicefootball.envs.rendering.gif import as_gif
+
+        storage.write_new(path, as_gif(record.scenes))
+    else:
+        storage.write_new(path, records.as_json_lines(record))
+
+
+def show(record: Record, delay: float) -> None:
+    """With a delay, a terminal shows the pitch too. Otherwise there is only commentary."""
+    if not 0 <= delay <= 60:
+        raise InputError(f"delay must be from 0 to 60 seconds, not {delay}.")
+    before, was_shown = None, list[str]()
+    print("".join(f"{line}\n" for line in weights(record.scenes[0])), end="")
+    for scene in record.scenes:
+        if delay and sys.stdout.isatty():
+            print(
+                "\033[H\033[J" + as_text(scene._replace(commentary=[])), *scene.commentary, sep="\n"
+            )
+        else:
+            now = scene.score, scene.time.split(",")[0]
+            print(*scene.commentary, *[f"  {scoreboard(scene)}"] * (now != before), sep="\n")
+            # Our own games' commentary already tells how their fields change.
+            if record.game.digest and fields(scene) not in (was_shown, []):
+                print(f"  {' | '.join(fields(scene))}")
+            before, was_shown = now, fields(scene)
+        sys.stdout.flush()
+        time.sleep(delay)

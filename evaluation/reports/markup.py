@@ -1,0 +1,118 @@
+"""Tables as plain text, CSV, Markdown and LaTeX, in which a user's text stays text."""
+
+import html
+import io
+import re
+import shutil
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from dicefootball.support import storage
+from dicefootball.support.text import printable
+
+LATEX = {
+    **{character: "\\" + character for character in "&%$#_{}"},
+    **{character: rf"\mbox{{{character}}}" for character in "[]*-`',"},  # no ligatures or options
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\mbox{\textless}",
+    ">": r"\mbox{\textgreater}",
+    "|": r"\textbar{}",
+}
+# TeX drops a character that its font lacks, and a fragment cannot load packages to prevent that.
+GLYPH = r"""% \glyph takes a character from the first font that has it, or else prints its code.
+\begingroup\makeatletter\tracinglostchars=3
+\def\glyph#1#2{#2}\ifdefined\directlua\def\glyph#1#2{{\suppressfontnotfounderror=1
+  \@for\family:=DejaVu Sans,Droid Sans Fallback,FandolSong,Noto Sans CJK SC\do{%
+    \iffontchar\font"#1 \else\font\spare="name:\family:mode=harf" at \f@size pt \spare\fi}%
+  \iffontchar\font"#1 #2\else\selectfont[U+#1]\fi}}\fi"""
+BOUNDS = str.maketrans({"≤": r"\le", "≥": r"\ge", "±": r"\pm"})
+
+
+class Table(NamedTuple):
+    header: list[str]
+    rows: list[list[str]]
+    words: int  # the columns of text, which come before those of numbers
+
+
+def figure(
+    value: float | None, places: int = 4, interval: tuple[float, float] | None = None
+) -> str:
+    if value is None:
+        return "n/a"
+    span = f" [{interval[0]:z.{places}f}, {interval[1]:z.{places}f}]" if interval else ""
+    return f"{value:z.{places}f}{span}"
+
+
+def figures_by_name(values: Mapping[str, float | None]) -> str:
+    return ", ".join(f"{name} {figure(value, 3)}" for name, value in values.items())
+
+
+def as_text(shown: Table) -> str:
+    from rich import box, console, table, text  # slow to import
+
+    drawn = table.Table(box=box.SIMPLE_HEAD)
+    for i, name in enumerate(shown.header):
+        drawn.add_column(name, justify="left" if i < shown.words else "right", overflow="fold")
+    for row in shown.rows:
+        drawn.add_row(*map(text.Text, row))
+    page = io.StringIO()
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 500
+    console.Console(file=page, width=width, color_system=None, force_jupyter=False).print(drawn)
+    return page.getvalue().removesuffix("\n")
+
+
+def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
+    return storage.as_csv([{name: _cell(entry) for name, entry in row.items()} for row in rows])
+
+
+def as_markdown(tables: Iterable[Table], notes: Iterable[str]) -> str:
+    return "\n".join([*map(_markdown_table, tables), *(f"{_markdown(note)}\n" for note in notes)])
+
+
+def as_latex(tables: Iterable[Table], notes: Iterable[str]) -> str:
+    """For a paper to input. The notes are a comment."""
+    engine, text = "pdflatex", "\n\n".join(map(_latex_table, tables))
+    if not text.isascii():
+        engine, text = "lualatex", f"{GLYPH}\n{text}\\endgroup"
+    comment = printable(" ".join(notes))
+    return f"% Compile with {engine} and \\usepackage{{booktabs}}\n% {comment}\n{text}\n"
+
+
+def _cell(entry: object) -> object:
+    if not isinstance(entry, str):
+        return entry
+    text = printable(entry)
+    return "'" * text.lstrip().startswith(tuple("=+-@")) + text  # or a spreadsheet would run it
+
+
+def _markdown(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]|~!#$@]|:(?=\S))", r"\\\1", html.escape(text, quote=False))
+
+
+def _markdown_table(table: Table) -> str:
+    header, rows, words = table
+    lines = [header, ["---"] * words + ["---:"] * (len(header) - words)]
+    lines += [[*map(_markdown, row[:words]), *row[words:]] for row in rows]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def _latex_table(table: Table) -> str:
+    header, rows, words = table
+    columns = "l" * words + "r" * (len(header) - words)
+    cells = [[*map(_latex, row[:words]), *map(_maths, row[words:])] for row in rows]
+    first, *rest = (" & ".join(row) + r" \\" for row in [map(_latex, header), *cells])
+    lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", first, r"\midrule", *rest]
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
+
+
+def _latex(text: str) -> str:
+    return "".join(
+        LATEX.get(c, c) if c.isascii() else rf"\glyph{{{ord(c):04X}}}{{{c}}}" for c in text
+    )
+
+
+def _maths(number: str) -> str:
+    return number if number in ("", "n/a") else f"${number.translate(BOUNDS)}$"

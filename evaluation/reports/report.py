@@ -1,0 +1,60 @@
+"""The one writer of reports: a page that works offline, its tables as files, and its figures."""
+
+import base64
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from matplotlib.figure import Figure
+
+from dicefootball.evaluation.reports import markup
+from dicefootball.evaluation.reports.figures import drawn
+from dicefootball.evaluation.reports.markup import Table
+from dicefootball.support import storage
+from dicefootball.support.progress import track
+from dicefootball.support.text import printable
+from dicefootball.support.version import VERSION
+
+Drawings = Mapping[str, Callable[[], Figure]]  # by the path of each file, within the folder
+MEDIA = {"svg": "image/svg+xml", "png": "image/png"}
+
+
+@dataclass(frozen=True)
+class Report:
+    template: Path  # it extends page.html, and is given the tables, the notes and these `facts`
+    facts: Mapping[str, Any]
+    tables: Mapping[str, Table]
+    notes: Sequence[str]  # sentences that go wherever the tables do
+    rows: Sequence[Mapping[str, object]]  # the figures in full, for CSV
+    drawings: Drawings
+
+    def write(self, folder: Path, stem: str) -> Path:
+        """The tables go to STEM.csv, STEM.md and STEM.tex. It gives the path of the page."""
+        tables = self.tables.values()
+        storage.write(folder / f"{stem}.csv", markup.as_csv(self.rows))
+        storage.write(folder / f"{stem}.md", markup.as_markdown(tables, self.notes))
+        storage.write(folder / f"{stem}.tex", markup.as_latex(tables, self.notes))
+
+        images = {}
+        for name, draw in track(list(self.drawings.items()), "Drawing"):
+            file, kind = folder / name, name.rpartition(".")[2]
+            picture = drawn(draw, kind)
+            file.parent.mkdir(exist_ok=True)
+            storage.write(file, picture)
+            images[file.stem] = f"data:{MEDIA[kind]};base64,{base64.b64encode(picture).decode()}"
+
+        shown = {"tables": self.tables, "notes": self.notes, "images": images, "stem": stem}
+        storage.write(folder / "report.html", filled(self.template, **shown, **self.facts))
+        return folder / "report.html"
+
+
+def filled(template: Path, **facts: Any) -> str:
+    jinja = jinja2.Environment(
+        loader=jinja2.FileSystemLoader([template.parent, Path(__file__).parent]),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    jinja.filters |= {"printable": printable, "figure": markup.figure}
+    return jinja.get_template(template.name).render(version=VERSION, **facts)

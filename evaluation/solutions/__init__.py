@@ -1,0 +1,1 @@
+"""The equilibrium and a policy's true values, as users get them."""

@@ -1,0 +1,66 @@
+"""Writes a tournament's results, tables, figures and report."""
+
+import re
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from dicefootball.envs.model.family import Family
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.options import StoredGame, naming
+from dicefootball.evaluation.grades.grade import Grade
+from dicefootball.evaluation.reports.report import Drawings, Report
+from dicefootball.evaluation.tournaments import figures, tables
+from dicefootball.evaluation.tournaments.entrants import Entrant
+from dicefootball.evaluation.tournaments.standings import Standings
+from dicefootball.solver import exact
+from dicefootball.support.version import VERSION
+
+
+class Results(StoredGame):
+    """It also has the fields of Standings."""
+
+    FORMAT, VERSION = "dicefootball results", 2
+
+    dicefootball: str
+    seed: int
+
+
+def write(
+    out: Path,
+    family: Family,
+    seed: int,
+    standings: Standings,
+    entrants: dict[str, Entrant],
+    grades: dict[str, Grade | None],
+) -> Path:
+    results = {k: v for k, v in asdict(standings).items() if k not in ("computed", "report")}
+    header: dict[str, Any] = {"dicefootball": VERSION, **naming(family), "seed": int(seed)}
+    Results(**header, **results).write(out / "results.json")
+    for figure in out.glob("figures/*.svg"):
+        if re.fullmatch(r"regret|policy-\d+", figure.stem):  # an earlier field's
+            figure.unlink()
+
+    graded = {label: grade for label in standings.ranking if (grade := grades[label])}
+    return Report(
+        template=Path(__file__).with_name("report.html"),
+        facts={"game": family, "standings": standings, "graded": graded},
+        tables={"ranking": tables.table(standings)},
+        notes=tables.notes(standings),
+        rows=[tables.in_full(rating, family.first.kinds) for rating in standings.ratings],
+        drawings=_drawings(family.first, standings, entrants, graded),
+    ).write(out, "results")
+
+
+def _drawings(
+    game: Game, standings: Standings, entrants: dict[str, Entrant], graded: dict[str, Grade]
+) -> Drawings:
+    drawings = {"head-to-head": partial(figures.head_to_head, standings)}
+    if graded:
+        drawings["regret"] = partial(figures.regret, game, graded)
+        maps = partial(figures.policy_maps, game, exact.random_visits(game))
+    for place, label in enumerate(standings.ranking, 1):
+        if label in graded and not graded[label].upper_bound:  # a mix has no one map
+            drawings[f"policy-{place}"] = partial(maps, entrants[label], graded[label])
+    return {f"figures/{name}.svg": draw for name, draw in drawings.items()}

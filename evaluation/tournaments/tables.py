@@ -1,0 +1,81 @@
+"""The ranking as a table, with the notes that go with it."""
+
+from itertools import permutations
+
+from dicefootball.evaluation.reports.markup import Table, figure
+from dicefootball.evaluation.tournaments.standings import RANKINGS, Rating, Standings
+from dicefootball.support.text import printable
+
+
+def table(standings: Standings) -> Table:
+    header = ["Rank", "Agent", "Nash average", "Exploitability", "Skill", "Elo", "Nash weight"]
+    return Table(header, [*map(_row, standings.ratings)], words=2)
+
+
+def notes(standings: Standings) -> list[str]:
+    return [_method(standings), _ranking(standings)]
+
+
+def _row(rating: Rating) -> list[str]:
+    return [
+        f"{rating.rank}{'=' * rating.tied}",
+        printable(rating.label),
+        figure(rating.nash_average, 4, rating.nash_interval),
+        "≤ " * rating.upper_bound + figure(rating.exploitability),
+        "≥ " * (rating.upper_bound and rating.skill is not None) + figure(rating.skill, 3),
+        figure(rating.elo, 0, rating.elo_interval),
+        figure(rating.nash_weight, 3),
+    ]
+
+
+def _method(standings: Standings) -> str:
+    """How the results were reached, in a sentence or two."""
+    sampled = [pair for pair in standings.pairs if pair["method"] == "sampled"]
+    tied = " A rank with = is shared." if any(rating.tied for rating in standings.ratings) else ""
+    if not sampled:
+        return f"Every pair is exact.{tied}"
+    luck = "with the luck adjustment"
+    if not sampled[0]["luck_adjusted"]:
+        luck = "without the luck adjustment, as the game is too big to solve"
+    return (
+        f"{len(sampled)} of {len(standings.pairs)} pairs are sampled, {sampled[0]['matches']:,} "
+        f"matches each, {luck}. Brackets are 95% intervals.{tied}"
+    )
+
+
+def _ranking(standings: Standings) -> str:
+    """What the order is by, and the widest case in which skill disagrees with it."""
+    said, by_elo = f"Ranked by {RANKINGS[standings.rank_by]}.", standings.rank_by == "elo"
+    other, upsets = RANKINGS["elo" if by_elo else "nash"], []
+    for a, b in permutations(standings.ratings, 2):
+        is_above = a.elo > b.elo if by_elo else a.nash_average > b.nash_average
+        if is_above and a.skill is not None and b.skill is not None and b.skill > a.skill + 1e-9:
+            high, low = (f"{printable(r.label)} (skill {r.skill:z.3f})" for r in (a, b))
+            upsets.append((b.skill - a.skill, f"{other} puts {high} above {low}"))
+    if not upsets:
+        return said
+    return (
+        f"{said} The orders disagree: {max(upsets)[1]}. Skill is against the strongest "
+        f"opponent, and {other} only against this field. See --rank-by."
+    )
+
+
+def in_full(rating: Rating, kinds: list[str]) -> dict[str, object]:
+    nash_low, nash_high = rating.nash_interval or (None, None)
+    elo_low, elo_high = rating.elo_interval or (None, None)
+    return {
+        "rank": rating.rank,
+        "label": rating.label,
+        "tied": rating.tied,
+        "nash_average": rating.nash_average,
+        "nash_low": nash_low,
+        "nash_high": nash_high,
+        "elo": rating.elo,
+        "elo_low": elo_low,
+        "elo_high": elo_high,
+        "exploitability": rating.exploitability,
+        "skill": rating.skill,
+        **{f"regret_{kind}": (rating.regret or {}).get(kind) for kind in kinds},
+        "nash_weight": rating.nash_weight,
+        "upper_bound": rating.upper_bound,
+    }

@@ -1,0 +1,66 @@
+"""Some of a folder's files, in memory, so that they can go where its disk is not shared."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from dicefootball.support import storage
+from dicefootball.support.errors import InputError
+
+MAX_CODE = 20_000_000  # bytes
+
+
+@dataclass(frozen=True)
+class Files:
+    folder: Path
+    contents: dict[str, bytes]  # by path within it
+
+    @classmethod
+    def of(cls, folder: Path, paths: Iterable[Path]) -> Self:
+        files = filter(Path.is_file, paths)
+        return cls(folder, {x.relative_to(folder).as_posix(): x.read_bytes() for x in files})
+
+    @classmethod
+    def of_code(cls, folder: Path) -> Self:
+        paths, size = [], 0
+        for path in _python_files(folder):
+            paths.append(path)
+            if (size := size + path.stat().st_size) > MAX_CODE:
+                raise InputError(
+                    f"{folder} has over {MAX_CODE // 1_000_000} MB of Python files, which is too "
+                    "much to send to a cluster. Put the code in a folder of its own."
+                )
+        return cls.of(folder, paths)
+
+    def write(self, folder: Path) -> None:
+        """The folder appears whole, or not at all."""
+        draft = folder.with_name(f".{folder.name}.part")
+        shutil.rmtree(draft, ignore_errors=True)
+        for name, content in self.contents.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            storage.write(draft / name, content)
+        draft.mkdir(exist_ok=True)
+        draft.rename(folder)
+
+    def unpack(self) -> Path:
+        """Into a temporary folder. If the disk is shared, that links to the original's data."""
+        copy = Path(tempfile.mkdtemp(), "files")
+        self.write(copy)
+        for part in {parent for name in self.contents for parent in Path(name).parents}:
+            for original in (self.folder / part).glob("*"):
+                if not (link := copy / part / original.name).exists():
+                    link.symlink_to(original)
+        return copy
+
+
+def _python_files(folder: Path) -> Iterator[Path]:
+    """Hidden folders and virtual environments are left out."""
+    for parent, folders, names in os.walk(folder):
+        if "pyvenv.cfg" in names:
+            folders.clear()
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        yield from filter(Path.is_file, (Path(parent, x) for x in names if x.endswith(".py")))

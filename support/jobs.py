@@ -1,0 +1,104 @@
+"""Runs many jobs, each in a fresh process, here or on a Dask cluster."""
+
+import os
+import tempfile
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+from dicefootball.support.errors import InputError, require, seconds, whole_number
+from dicefootball.support.processes import Process
+from dicefootball.support.progress import progress, quietly
+
+K = TypeVar("K")
+T = TypeVar("T")
+# A job has one core, and goes the same way every time.
+ENVIRONMENT = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    "PYTHONHASHSEED": "0",
+}
+
+
+@dataclass(frozen=True)
+class Runner:
+    scheduler: str | None = None  # Dask's. With none, jobs run on this machine.
+    workers: int | None = None  # how many run at once here
+    timeout: float | None = None  # seconds, for each
+
+    def __post_init__(self) -> None:
+        if self.workers is not None:
+            whole_number("workers", self.workers, 1)
+        if self.timeout is not None:
+            seconds("timeout", self.timeout)
+
+    def run(
+        self, jobs: Mapping[K, partial[T]], keep: Callable[[K, T | InputError], None], title: str
+    ) -> None:
+        """As each job ends, `keep` is given its result, or the reason that it has none."""
+        if not jobs:
+            return
+        with self._executor() as (executor, run_one), progress(title, len(jobs)) as update:
+            keys: dict[Future[T], K] = {
+                executor.submit(run_one, job, self.timeout): key for key, job in jobs.items()
+            }
+            for done, future in enumerate(as_completed(keys), 1):
+                error = future.exception()
+                keep(keys.pop(future), InputError(error) if error else future.result())
+                update(done)
+
+    @contextmanager
+    def _executor(self) -> Iterator[tuple[Executor, Callable[..., T]]]:
+        """Leaving it ends the jobs that are under way, and drops the rest."""
+        if self.scheduler is None:
+            pool, left = ThreadPoolExecutor(self.workers or _cores()), threading.Event()
+            try:
+                yield pool, partial(run_apart, is_wanted=lambda: not left.is_set())
+            finally:
+                left.set()
+                pool.shutdown(cancel_futures=True)
+            return
+        require("sweep")
+        from distributed import Client
+
+        try:
+            client = Client(self.scheduler, timeout=15, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"Cannot reach Dask at {self.scheduler}: {error}") from None
+        with client:
+            yield client.get_executor(pure=False), _run_on_dask
+
+
+def run_apart(
+    job: partial[T], timeout: float | None, is_wanted: Callable[[], bool] = lambda: True
+) -> T:
+    """Its temporary files go with it, however it ends."""
+    with tempfile.TemporaryDirectory() as scratch:
+        environment = {**ENVIRONMENT, "TMPDIR": scratch}
+        process = Process(job.func.__module__, timeout, None, environment, is_wanted)
+        try:
+            result: T = process.call(_run_quietly, job)
+            return result
+        finally:
+            process.close()
+
+
+def _run_on_dask(job: partial[T], timeout: float | None) -> T:
+    """Dask cannot stop a task. It only marks it as cancelled, once its client has gone."""
+    from distributed import get_worker
+
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+    return run_apart(job, timeout, lambda: task.state != "cancelled")
+
+
+def _run_quietly(job: Callable[[], T]) -> T:
+    with quietly():
+        return job()
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,151 @@
+"""Each run of a benchmark starts from nothing, in a process that takes its children with it."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import dicefootball
+from support import INTERRUPTIBLE, is_running, wait_until
+
+TWO = {"tasks": "torino_loaded", "budgets": 100, "seeds": [0, 1], "workers": 1}
+LEARNER = """
+RUNS = []
+def learn(task):
+    RUNS.append(task)
+    return "odds" if len(RUNS) == 1 else "evens"
+"""
+UNTIDY = """
+import os, torch, learner
+LOG = open("log", "a")
+def learn(task):
+    os.chdir("elsewhere")
+    torch.set_num_interop_threads(1)
+    LOG.write("never flushed\\n")
+    return learner.learn(task)
+"""
+EDITS = """
+import json, pathlib, helper
+def learn(task):
+    here = pathlib.Path(__file__).parent
+    (here / "{edited}").write_text("# saved again")
+    return json.loads((here / "settings.json").read_text())
+"""
+PARENT = """
+import multiprocessing, os, signal, time, numba
+@numba.njit
+def spin(n):
+    while n: n = n * 3 % 7
+    return n
+def learn(task):
+    child = multiprocessing.get_context("fork").Process(target=time.sleep, args=(600,))
+    child.start()
+    with open(f"pids-{task.seed}", "w") as file: print(os.getpid(), child.pid, file=file)
+    if task.seed == 1: os.kill(os.getpid(), signal.SIGKILL)
+    if task.seed == 2:
+        spin(0), open("spinning", "w"), spin(1)  # no other thread can run now
+    return "odds"
+"""
+SCRIPT = """
+import functools, numba, dicefootball
+@{decorator}
+def helper(n): return n
+def learn(task): return ["odds", "evens"][helper(0)]
+for seeds in [0], [0, 1]:
+    card = dicefootball.benchmark(
+        learn, "out", tasks="torino_loaded", budgets=100, seeds=seeds, resume=True
+    )
+    print(len(card.runs), card.failed)
+"""
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def write(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(text)
+
+
+def have_ended(*seeds):
+    pids = [pid for seed in seeds for pid in Path(f"pids-{seed}").read_text().split()]
+    return not any(map(is_running, pids))
+
+
+def test_nothing_carries_over_to_the_next_run_or_to_the_caller(monkeypatch):
+    write({"library/learner.py": LEARNER, "mine.py": UNTIDY, "elsewhere/file": ""})
+    monkeypatch.setenv("PYTHONPATH", "library", prepend=os.pathsep)
+    monkeypatch.delenv("OMP_NUM_THREADS")
+    before = dict(os.environ), Path.cwd()
+    card = dicefootball.benchmark("mine.py:learn", **TWO)
+    assert [run.skill for run in card.runs] == [dicefootball.skill("torino_loaded", "odds")] * 2
+    assert (dict(os.environ), Path.cwd()) == before
+    assert Path("log").read_text() == "never flushed\n" * 2
+
+
+@pytest.mark.parametrize("edited", ["plot.py", "helper.py"])
+def test_an_edit_fails_only_the_runs_that_load_it(edited):
+    write({"mine.py": EDITS.format(edited=edited), "helper.py": "", "settings.json": '"odds"'})
+    write({"plot.py": ""})
+    first, second = dicefootball.benchmark("mine.py:learn", **TWO).runs
+    assert first.error is None
+    if edited == "plot.py":
+        assert second.skill == first.skill
+    else:
+        assert (second.skill, second.error[:17]) == (None, "helper.py changed")
+
+
+def test_a_function_has_a_fresh_copy_of_its_closure_in_each_run():
+    agents = ["evens", "odds"]
+    card = dicefootball.benchmark(lambda task: agents.pop(), **TWO)
+    assert card.runs[0].skill == card.runs[1].skill > 0
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("decorator", ["numba.njit", "functools.cache"])
+def test_a_scripts_function_resumes_or_is_refused_at_once(decorator):
+    write({"script.py": SCRIPT.format(decorator=decorator)})
+    done = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True)
+    if decorator == "numba.njit":
+        assert done.stdout == "1 {}\n2 {}\n", done.stderr
+    else:
+        assert "name it as file.py:name" in done.stderr.splitlines()[-1]
+        assert not Path("out").exists()
+
+
+def test_children_end_with_their_run_and_a_kill_is_seen_at_once():
+    write({"mine.py": PARENT})
+    left, killed = dicefootball.benchmark("mine.py:learn", **TWO | {"workers": 2}).runs
+    assert (left.error, "signal 9" in killed.error) == (None, True)
+    wait_until(lambda: have_ended(0, 1), seconds=5)
+
+
+@pytest.mark.parametrize(
+    "stop", [signal.SIGKILL, pytest.param(signal.SIGINT, marks=pytest.mark.exhaustive)]
+)
+def test_runs_end_with_the_command(stop):
+    write({"mine.py": PARENT})
+    flags = "benchmark mine.py:learn --out out --tasks torino_loaded --budgets 100 --seeds 2"
+    with subprocess.Popen([*INTERRUPTIBLE, *flags.split()]) as command:
+        wait_until(Path("spinning").exists)
+        command.send_signal(stop)
+    wait_until(lambda: have_ended(2), seconds=5)
+    assert json.loads(Path("out/benchmark.json").read_text())["runs"] == []
+
+
+def test_a_local_run_needs_neither_dask_nor_torch():
+    write({f"missing/{name}.py": "raise ImportError" for name in ("distributed", "dask", "torch")})
+    write({"mine.py": LEARNER})
+    flags = "benchmark mine.py:learn --out out --tasks torino_loaded --budgets 100 --seeds 0"
+    path = os.pathsep.join(["missing", os.environ.get("PYTHONPATH", "")])
+    command = subprocess.run(
+        [*INTERRUPTIBLE, *flags.split()], env=os.environ | {"PYTHONPATH": path}
+    )
+    assert command.returncode == 0
