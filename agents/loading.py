@@ -9,7 +9,7 @@ from dicefootball.agents.agent import Agent
 from dicefootball.agents.baselines import PRETRAINED, baseline
 from dicefootball.agents.foreign import sb3
 from dicefootball.agents.foreign.hints import NO_HINTS, Hints
-from dicefootball.agents.foreign.objects import apart
+from dicefootball.agents.foreign.objects import with_own_memories
 from dicefootball.agents.remote import RemoteAgent, process_for
 from dicefootball.agents.saved import load_saved
 from dicefootball.agents.sources import NO_MIX, Source, is_named, members_of, source_of
@@ -46,7 +46,7 @@ class Loader:
     def _load(self, source: Source) -> Agent:
         family, hints = self._family, self._hints
         if source.code or (source.kind == "zip" and self._timeout):
-            home = (source.code.folder, source.code.place) if source.code else source.place
+            home = (source.code.folder, source.code.module) if source.code else source.place
             if home not in self._processes:
                 self._processes[home] = process_for(source, self._timeout)
             return RemoteAgent(source, family, hints, self._processes[home])
@@ -65,7 +65,7 @@ def load_mix(family: Family, given: Any, hints: Hints = NO_HINTS) -> Mix[Agent]:
 
 def load_sides(family: Family, first: Any, second: Any, hints: Hints) -> list[Mix[Agent]]:
     """For the two seats of a match."""
-    return [load_mix(family, given, hints) for given in apart([first, second])]
+    return [load_mix(family, given, hints) for given in with_own_memories([first, second])]
 
 
 def load_policies(family: Family, given: Any, hints: Hints = NO_HINTS) -> Mix[Agent]:

@@ -1,7 +1,8 @@
 """An agent in a process of its own, behind the same interface as one in ours."""
 
 import pickle
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -18,6 +19,8 @@ from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.policy import two_actions
 from dicefootball.support.arrays import Floats, Ints, Vectors
+from dicefootball.support.code import changed_files
+from dicefootball.support.errors import InputError
 from dicefootball.support.processes import Process
 
 T = TypeVar("T")
@@ -25,7 +28,7 @@ TRAITS = "reading", "remembers", "most_matches", "stationary", "repeatable"
 
 
 def process_for(source: Source, timeout: float | None = None) -> Process:
-    return Process(__name__, timeout, source.code.place if source.code else source.place)
+    return Process(__name__, timeout, source.code.module if source.code else source.place)
 
 
 class RemoteAgent(Agent):
@@ -39,9 +42,11 @@ class RemoteAgent(Agent):
         hints: Hints,
         process: Process | None = None,
         memory: bytes | None = None,
+        digests: Mapping[str, str] = {},
     ) -> None:
-        """A copy starts from the original's `memory`."""
+        """A copy starts from the original's `memory`, and must load the same text as that did."""
         self._source, self._family, self._hints = source, family, hints
+        self._digests, self._one_game_at_a_time = digests, threading.Lock()
         self._start(process or process_for(source), memory)
 
     def __call__(self, observations: Vectors) -> Floats:
@@ -56,13 +61,14 @@ class RemoteAgent(Agent):
 
     def answer_at(self, game: Game, places: Ints) -> Floats:
         """Observations are far larger than their places, so they are made over there."""
-        if game is not self._tabulating or self._process.is_inherited:
-            self._call(_Hosted.set_game, game)
-            self._tabulating = game
-        return self._call(_Hosted.answer_at, places)
+        with self._one_game_at_a_time:
+            if game is not self._tabulating or self._process.is_inherited:
+                self._call(_Hosted.set_game, game)
+                self._tabulating = game
+            return self._call(_Hosted.answer_at, places)
 
     def source_digests(self) -> list[str]:
-        return self._call(_Hosted.source_digests)
+        return list(self._call(_Hosted.digests).values())
 
     def snapshot(self) -> Self:
         return self
@@ -72,11 +78,14 @@ class RemoteAgent(Agent):
 
     def __reduce__(self) -> tuple[Any, ...]:
         memory = self._call(_Hosted.memory) if self.remembers else None
-        return RemoteAgent, (self._source, self._family, self._hints, None, memory)
+        return RemoteAgent, (self._source, self._family, self._hints, None, memory, self._digests)
 
     def _start(self, process: Process, memory: bytes | None = None) -> None:
         self._process, self._tabulating = process, self._family.first
         self._number = process.call(_host, self._source, self._family, self._hints, memory)
+        then, self._digests = self._digests, self._call(_Hosted.digests)
+        if changed := changed_files(then, self._digests):
+            raise InputError(f"{changed} has changed since this agent was loaded. Load it again.")
         traits, columns = self._call(_Hosted.describe)
         vars(self).update(traits)
         games = self._family.first, without_chances(self._family.first)
@@ -120,8 +129,8 @@ class _Hosted:
     def answer_at(self, places: Ints) -> Floats:
         return self._agent.answer_at(self._game, places)
 
-    def source_digests(self) -> list[str]:
-        return list(self._code.digests().values()) if self._code else []
+    def digests(self) -> dict[str, str]:
+        return self._code.digests() if self._code else {}
 
     def memory(self) -> bytes:
         return bytes(cloudpickle.dumps(self._agent))

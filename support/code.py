@@ -4,6 +4,7 @@ import hashlib
 import os
 import pickle
 import sys
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from importlib import import_module
 from importlib.machinery import PathFinder, SourceFileLoader
@@ -19,7 +20,7 @@ from dicefootball.support.files import Files
 from dicefootball.support.origins import is_users
 
 _DIGESTS = dict[str, str]()  # of each file of the user's that this process has loaded
-_MODULES = dict[str, ModuleType]()  # the files and modules that were named, by their place
+_MODULES = dict[str, ModuleType]()  # the files and modules that were named
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,11 +48,10 @@ class Code:
         prefix = f"{self.folder}{os.sep}"
         return {Path(file.removeprefix(prefix)).as_posix(): x for file, x in _DIGESTS.items()}
 
-    def changed_since(self, digests: dict[str, str]) -> list[str]:
-        """Those of the files that are here, and now have another text."""
-        files = {name: Path(self.folder or "", name) for name in digests}
-        here = {name: _digest(file.read_bytes()) for name, file in files.items() if file.is_file()}
-        return [name for name in here if here[name] != digests[name]]
+    def digests_on_disk(self, names: Iterable[str]) -> dict[str, str]:
+        """Of those files that are here, as they are now."""
+        files = {name: Path(self.folder or "", name) for name in names}
+        return {name: _digest(file.read_bytes()) for name, file in files.items() if file.is_file()}
 
     def _find(self) -> Any:
         raise NotImplementedError
@@ -61,7 +61,7 @@ class Code:
 class NamedCode(Code):
     """`file.py:name` sees what `python file.py` would. `module:name` has the caller's path."""
 
-    place: str  # the file's name, or the module
+    module: str  # its name, or its file's
     name: str
     key: str | None = None  # if what we want is an item of what is named
 
@@ -72,22 +72,22 @@ class NamedCode(Code):
             if place == "__main__":
                 raise InputError(f"{word} is in this process alone. Pass the object, not its name.")
             path = _callers_path()
-            return cls(label=word, folder=_folder_of(place), path=path, place=place, name=name)
+            return cls(label=word, folder=_folder_of(place), path=path, module=place, name=name)
         if not (file := Path(place).resolve()).is_file():
             raise InputError(f"There is no file {place}.")
-        return cls(label=word, folder=file.parent, path=(), place=file.name, name=name)
+        return cls(label=word, folder=file.parent, path=(), module=file.name, name=name)
 
     def _find(self) -> Any:
-        if self.place not in _MODULES:
-            sys.argv = [self.place]
-            is_file = self.place.endswith(".py")
-            _MODULES[self.place] = self._run_file() if is_file else import_module(self.place)
-        found = attrgetter(self.name)(_MODULES[self.place])
+        if self.module not in _MODULES:
+            sys.argv = [self.module]
+            is_file = self.module.endswith(".py")
+            _MODULES[self.module] = self._run_file() if is_file else import_module(self.module)
+        found = attrgetter(self.name)(_MODULES[self.module])
         return found if self.key is None else found[self.key]
 
     def _run_file(self) -> ModuleType:
         """It is not `__main__`, so that a script's own work is left undone."""
-        file = Path(self.folder or "", self.place)
+        file = Path(self.folder or "", self.module)
         name = "dicefootball_script" if file.stem in sys.modules else file.stem
         spec = spec_from_file_location(name, file)
         assert spec
@@ -116,6 +116,11 @@ class PickledCode(Code):
                 f"It cannot be rebuilt in another process ({error}). Put it in a file, and name it "
                 "as file.py:name."
             ) from None
+
+
+def changed_files(then: Mapping[str, str], now: Mapping[str, str]) -> str:
+    """The names of those that have a digest in both, and not the same one."""
+    return ", ".join(name for name, digest in now.items() if then.get(name, digest) != digest)
 
 
 def _callers_path() -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from dicefootball.support.errors import InputError
 
+MAX_CAUSE = 1000  # characters
 LIBRARIES = (
     *map(sysconfig.get_path, ("stdlib", "purelib", "platlib")),
     *site.getsitepackages(),
@@ -37,5 +38,6 @@ def reason(error: BaseException, otherwise_in: str | None = None) -> str:
         cause = f"It ran out of memory. {error}"
     else:
         cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    cause = " ".join(cause.split())[:MAX_CAUSE]
     place = place_of(error) or otherwise_in
     return f"{place}: {cause}" if place else cause

@@ -96,7 +96,7 @@ class _Child:
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
-        self.parent, self._deadline, self._timed_out = os.getpid(), math.inf, False
+        self.parent, self._deadline, self._why_ended = os.getpid(), math.inf, ""
         self._stop = threading.Event()
         self._watcher = threading.Thread(target=self._watch, args=(is_wanted,), daemon=True)
         self._watcher.start()
@@ -104,14 +104,16 @@ class _Child:
     def exchange(self, request: bytes, timeout: float | None) -> bytes:
         assert self._python.stdin
         assert self._python.stdout
-        self._deadline = time.monotonic() + (timeout or math.inf)
+        self._timeout = timeout or math.inf
+        self._deadline = time.monotonic() + self._timeout
         try:
             _send(self._python.stdin, request)
             return _receive(self._python.stdout)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
             self.close()
-            raise ChildProcessError(self._fate(timeout)) from None
+            raise ChildProcessError(self._fate()) from None
         except BaseException:  # after Ctrl-C, its reply would pass for the next one
+            self._why_ended = "Its process was interrupted. Load it again."
             self._end()
             raise
         finally:
@@ -137,15 +139,15 @@ class _Child:
     def _watch(self, is_wanted: Callable[[], bool]) -> None:
         while not self._stop.wait(POLL) and self._python.poll() is None and is_wanted():
             if time.monotonic() > self._deadline:
-                self._timed_out = True
+                self._why_ended = f"Timed out: no answer within {self._timeout:g} s (--timeout)."
                 break
         self._guard.communicate(b"!")
         self._python.wait()
 
-    def _fate(self, timeout: float | None) -> str:
+    def _fate(self) -> str:
         status = self._python.wait()
-        if self._timed_out:
-            return f"Timed out: no answer within {timeout:g} s (--timeout)."
+        if self._why_ended:
+            return self._why_ended
         if status >= 0:
             return f"Its process exited with status {status}."
         hint = " A lack of memory is a common cause." * (status == -9)

@@ -44,7 +44,7 @@ class Remembering(Agent):
         return self._given
 
 
-def apart(sides: Iterable[Any]) -> list[Any]:
+def with_own_memories(sides: Iterable[Any]) -> list[Any]:
     """Agents or mixes that will face each other. An object on a second side gets its own memory."""
     seen = set[int]()
 

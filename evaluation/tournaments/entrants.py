@@ -9,7 +9,7 @@ import numpy as np
 
 from dicefootball.agents.agent import Agent, Wrapper
 from dicefootball.agents.fingerprints import exact_fingerprint, origin
-from dicefootball.agents.foreign.objects import apart
+from dicefootball.agents.foreign.objects import with_own_memories
 from dicefootball.agents.loading import Loader
 from dicefootball.agents.solved import can_solve
 from dicefootball.agents.sources import labelled, members_of
@@ -42,7 +42,7 @@ def field(agents: Iterable[Any] | Mapping[str, Any]) -> dict[str, Any]:
             raise InputError(f"A label is text of 1 to {MAX_LABEL} characters, not {label!r:.60}.")
         if labels.count(label) > 1:
             raise InputError(f"Duplicate label {label!r}. Name each agent with LABEL=AGENT.")
-    return dict(zip(labels, apart(agent for _, agent in entries), strict=True))
+    return dict(zip(labels, with_own_memories(agent for _, agent in entries), strict=True))
 
 
 class Entrant:

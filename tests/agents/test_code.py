@@ -134,3 +134,12 @@ def test_a_path_object_on_the_path_is_ignored(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", [tmp_path, *sys.path])
     agent = version(tmp_path / "a", AGENTS["at the top"], [0, 1]) + ":p"
     assert dicefootball.tournament("torino_aimed", [agent, "odds"], **SHORT).failed == {}
+
+
+def test_a_pickle_does_not_play_a_file_that_has_since_changed(tmp_path):
+    agent = dicefootball.load_agent(
+        "torino", version(tmp_path, AGENTS["at the top"], [0, 1]) + ":p"
+    )
+    version(tmp_path, AGENTS["at the top"], [1, 0])
+    with pytest.raises(InputError, match=r"model\.py has changed"):
+        pickle.loads(pickle.dumps(agent))

@@ -26,21 +26,22 @@ from dicefootball.rules import Decision, Outcome, Roll
 from dicefootball.solver import exact
 from support import ROOT, assert_frequencies, load_game, table_of, tiny_game
 
+RANDOM, SECOND = constant(0.5), constant(1)
 # In a half of one roll only the side that kicks off can score, so each side has one attack.
 # The kick die scores 2, 6 or 4 times in 8 after left-left, left-right and right-left.
-# `constant(1)` goes through the middle, is fouled half the time, and aims right. A random keeper dives
+# `SECOND` goes through the middle, is fouled half the time, and aims right. A random keeper dives
 # left half the time, and otherwise parries half the time.
 FIRST_SCORES = 1 / 2 * (1 / 2 * 4 / 8 + 1 / 4 * 2 / 8)
-# Random play takes the wing half the time. From the spot it beats a dive to the right only by aiming
-# left, since `constant(1)` catches the other kick.
-constant(1)_SCORES = 1 / 2 * 1 / 6 + 1 / 4 * (1 / 2 * 6 / 8)
-WIN, LOSS = FIRST_SCORES * (1 - constant(1)_SCORES), constant(1)_SCORES * (1 - FIRST_SCORES)
+# `RANDOM` takes the wing half the time. From the spot it beats a dive to the right only by aiming
+# left, since `SECOND` catches the other kick.
+SECOND_SCORES = 1 / 2 * 1 / 6 + 1 / 4 * (1 / 2 * 6 / 8)
+WIN, LOSS = FIRST_SCORES * (1 - SECOND_SCORES), SECOND_SCORES * (1 - FIRST_SCORES)
 BY_HAND = WIN, 1 - WIN - LOSS, LOSS
 GAMES = tiny_game(), tiny_game(9), tiny_game(3, tiebreak=True)
 
 
 def solved(game):
-    return exact.result(game, table_of(game, constant(1)), table_of(game, constant(0.5)))
+    return exact.result(game, table_of(game, SECOND), table_of(game, RANDOM))
 
 
 def coin(observations):
@@ -79,9 +80,7 @@ def test_the_batch_engine(game, horizon, way, monkeypatch):
     monkeypatch.setattr("dicefootball.envs.engines.rollers.compile_jumps", shorter)
     if way == "asked":
         monkeypatch.setattr("dicefootball.envs.engines.opponent.MAX_TABLE", 0)
-    given = {"compiled": constant(0.5), "mix": Mix([coin, constant(0.5)], [0.5, 0.5])}.get(
-        way, coin
-    )
+    given = {"compiled": RANDOM, "mix": Mix([coin, RANDOM], [0.5, 0.5])}.get(way, coin)
     opponent = None if way == "both seats" else load_policies(Family.of(game), given)
     batch, rng = Batch(Family.of(game), 60_000, opponent), np.random.default_rng(1)
     batch.reset(0)

@@ -6,7 +6,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from dicefootball.support.code import Code
+from dicefootball.agents.loading import load_mix
+from dicefootball.envs.engines.batch import Batch
+from dicefootball.envs.model.options import load_family
+from dicefootball.evaluation.grades.grading import grade
+from dicefootball.support.code import Code, changed_files
 from dicefootball.support.errors import InputError
 from dicefootball.support.jobs import Runner, run_apart
 from dicefootball.support.version import VERSION
@@ -14,7 +18,7 @@ from dicefootball.training.benchmark import ours, report
 from dicefootball.training.benchmark.entries import Entry
 from dicefootball.training.benchmark.protocol import PROTOCOL, Cell, Plan, check_size
 from dicefootball.training.benchmark.results import Entered, Ledger, Results, Run, Scorecard
-from dicefootball.training.benchmark.runs import Outcome, check_entry, make_run, warm_up
+from dicefootball.training.benchmark.runs import Outcome, check_entry, make_run
 
 
 def benchmark(
@@ -23,10 +27,10 @@ def benchmark(
     others = [*ours.shipped(), *map(_results_in, compare)]  # a bad folder is refused before any run
     with ExitStack() as stack:
         folder = out or Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        _ledger(entry, folder, Ledger.found_in(folder), resume)  # so is a folder with results
-        sources = run_apart(partial(check_entry, entry.code), runner.timeout)
+        _ledger(entry, folder, Ledger.found_in(folder), resume)  # only to refuse it early
+        digests = run_apart(partial(check_entry, entry.code), runner.timeout)
         ledger = _ledger(entry, folder, stack.enter_context(Ledger.claim(folder)), resume)
-        ledger = ledger.model_copy(update={"sources": sources | ledger.sources})
+        ledger = ledger.model_copy(update={"sources": digests | ledger.sources})
         card = Scorecard.of(_run(entry.code, ledger, plan, runner, folder), others)
         return replace(card, report=report.write(out, card, others)) if out else card
 
@@ -46,7 +50,7 @@ def _ledger(entry: Entry, folder: Path, earlier: Ledger | None, resume: bool) ->
             f"{folder} already holds results. To add to them, give --resume (in Python, "
             "resume=True). If the entry has changed, choose a new folder."
         )
-    if earlier and resume:
+    if earlier and resume and earlier.entry == entry.code.label:
         if division not in (None, earlier.division):
             raise InputError(f"{folder} is not of the {division} division. Choose a new folder.")
         division, priors = earlier.division, earlier.priors if priors is None else priors
@@ -68,37 +72,44 @@ def _ledger(entry: Entry, folder: Path, earlier: Ledger | None, resume: bool) ->
 def _check_unchanged(code: Code, earlier: Ledger, folder: Path) -> None:
     if earlier.entry != code.label:
         raise InputError(f"{folder} holds runs of {earlier.entry}. Choose a new folder.")
-    if changed := code.changed_since(earlier.sources):
+    if changed := changed_files(earlier.sources, code.digests_on_disk(earlier.sources)):
         raise InputError(
             f"{folder} holds runs of {earlier.entry}, whose source has changed: "
-            f"{', '.join(changed)}. Restore it, or choose a new folder."
+            f"{changed}. Restore it, or choose a new folder."
         )
 
 
 def _run(code: Code, ledger: Ledger, plan: Plan, runner: Runner, folder: Path) -> Ledger:
-    runs, sources = {run.cell: run for run in ledger.runs}, dict(ledger.sources)
+    runs, digests = {run.cell: run for run in ledger.runs}, dict(ledger.sources)
     check_size(len(runs.keys() | plan.cells()))
 
     def save() -> Ledger:
-        saved = ledger.model_copy(update={"runs": [*runs.values()], "sources": sources})
+        saved = ledger.model_copy(update={"runs": [*runs.values()], "sources": digests})
         saved.write(folder / Ledger.FILE)
         return saved
 
     def keep(cell: Cell, outcome: Outcome | InputError) -> None:
         if isinstance(outcome, InputError):
             runs[cell] = Run(*cell, error=str(outcome))
-        elif changed := [x for x, text in outcome.sources.items() if sources.get(x, text) != text]:
-            why = f"{', '.join(changed)} changed during the benchmark. Restore it, and --resume."
+        elif changed := changed_files(digests, outcome.digests):
+            why = f"{changed} changed during the benchmark. Restore it, and --resume."
             runs[cell] = Run(*cell, matches=outcome.run.matches, error=why)
         else:
             runs[cell] = outcome.run
-            sources.update({} if outcome.run.error else outcome.sources)
+            digests.update({} if outcome.run.error else outcome.digests)
         save()
 
     save()
     code = code.with_files() if runner.scheduler else code
     missing = [cell for cell in plan.cells() if cell not in runs or runs[cell].error]
-    if missing:
-        warm_up()
+    if missing and not runner.scheduler:
+        _warm_up()
     runner.run({cell: partial(make_run, code, cell) for cell in missing}, keep, "Benchmarking")
     return save()
+
+
+def _warm_up() -> None:
+    """Has Numba compile and keep what every run needs, so that the first ones do not time out."""
+    family = load_family("torino_wild", {"level": 0, "half_length": 1})
+    Batch(family, 1).reset(0)
+    grade(family, load_mix(family, "random"), with_greedy=False)

@@ -48,4 +48,4 @@ def _code_of(given: Any) -> Code:
     if ":" not in word:
         raise unknown("entry", word, [*ours.ENTRIES, "file.py:name", "module:name"])
     code = NamedCode.of(word)
-    return replace(code, label=f"{code.place}:{code.name}")  # its folder is no part of a result
+    return replace(code, label=f"{code.module}:{code.name}")  # its folder is no part of a result

@@ -25,6 +25,7 @@ class Meter(Uncopyable):
         self.budget, self.max_envs, self._seed = budget, budget // 10, seed
         self.used = self.open_envs = self._seeds_given = 0
         self.is_self_counted = self.is_overspent = False
+        self.accounts = list[Account]()
 
     @property
     def left(self) -> int:
@@ -51,6 +52,11 @@ class Meter(Uncopyable):
                 "a tenth. Stop when task.matches_left is 0."
             )
 
+    def close_accounts(self) -> None:
+        """As the entry returns. The matches that it left unfinished count too."""
+        for account in self.accounts:
+            account.close()
+
     def check_room(self, num_envs: int) -> None:
         if self.open_envs + whole_number("num_envs", num_envs, 1) > self.max_envs:
             raise InputError(
@@ -73,6 +79,7 @@ class Account:
     def __init__(self, meter: Meter, num_envs: int) -> None:
         meter.check_room(num_envs)
         meter.open_envs += num_envs
+        meter.accounts.append(self)
         self.meter, self.due, self._is_open = meter, np.zeros(num_envs, np.bool_), True
 
     def check_step(self) -> None:

@@ -9,8 +9,6 @@ import numpy as np
 import wrapt
 
 from dicefootball.agents.loading import load_mix
-from dicefootball.envs.engines.batch import Batch
-from dicefootball.envs.model.options import load_family
 from dicefootball.evaluation.grades.grade import Grade
 from dicefootball.evaluation.grades.grading import grade
 from dicefootball.support.code import Code
@@ -24,7 +22,7 @@ from dicefootball.training.benchmark.task import Task
 
 class Outcome(NamedTuple):
     run: Run
-    sources: dict[str, str]  # the digest of each of the entry's own modules that it loaded
+    digests: dict[str, str]  # of each of the entry's own modules that it loaded
 
 
 def check_entry(code: Code) -> dict[str, str]:
@@ -45,20 +43,13 @@ def make_run(code: Code, cell: Cell) -> Outcome:
     try:
         agent = code.load()(Task(cell, meter))
         meter.check_not_overspent()
-        matches = meter.used
+        meter.close_accounts()
         found = _measures(_graded(cell, agent))
     except (Exception, SystemExit) as error:
-        matches, found = meter.used, {"error": reason(error, code.label)}
+        found = {"error": reason(error, code.label)}
     seconds = round(time.monotonic() - started, 2)
-    run = Run(*cell, matches=matches, seconds=seconds, self_counted=meter.is_self_counted)
+    run = Run(*cell, matches=meter.used, seconds=seconds, self_counted=meter.is_self_counted)
     return Outcome(replace(run, **found), code.digests())
-
-
-def warm_up() -> None:
-    """Has Numba compile what every run needs, so that no run's timeout pays for it."""
-    family = load_family("torino_wild", {"level": 0, "half_length": 1})
-    Batch(family, 1).reset(0)
-    grade(family, load_mix(family, "random"), with_greedy=False)
 
 
 def _graded(cell: Cell, agent: Any) -> Grade:
@@ -79,6 +70,6 @@ def _measures(graded: Grade) -> dict[str, Any]:
         "skill": graded.skill,
         "exploitability": graded.exploitability,
         "by_level": {level.level: level.exploitability for level in graded.by_level},
-        "lower_bound": graded.upper_bound,
+        "lower_bound": graded.upper_bound,  # on skill, as exploitability has an upper one
         "reading": graded.reading,
     }
