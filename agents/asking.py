@@ -10,7 +10,7 @@ import numpy as np
 
 from dicefootball.envs.engines.match import Match, RandomChance
 from dicefootball.envs.model.clock import HALF_LENGTH
-from dicefootball.envs.model.family import Family, at_level
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
 from dicefootball.envs.observations import observer_of
@@ -52,7 +52,7 @@ def tabulate(game: Game, answer: Answer, options: TableOptions, repeatable: bool
     if options.skips_decided:
         states = np.flatnonzero(exact.reachable(game) & ~game.scoreboards.decided[:, None])
     elif repeatable:
-        states = np.arange(math.prod(game.table_shape))
+        states = np.arange(game.table_size)
     else:
         states = np.flatnonzero(exact.reachable(game))
 
@@ -114,7 +114,7 @@ def _sample(family: Family) -> list[Vectors]:
     observer, seen = observer_of(game), list[Vectors]()
     for _ in range(SAMPLE_MATCHES):
         if family.levels:
-            game = at_level(game, rng.choice(family.levels))
+            game = game.at_level(rng.choice(family.levels))
         match = Match(game, rng)
         while not match.over:
             seen += [observer.one(match.seen_by(seat)) for seat in match.asked]

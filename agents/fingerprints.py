@@ -17,6 +17,7 @@ from dicefootball.agents.saved import WEIGHTS
 from dicefootball.agents.sources import BEST_RESPONSE, is_named, source_of
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.specs import is_users_policy
 from dicefootball.solver.exact import solvable
 from dicefootball.support.arrays import Floats
 
@@ -45,7 +46,7 @@ def origin(game: Game, given: Any) -> str | None:
     responses, weights = BEST_RESPONSE * source.responses, Path(source.place, WEIGHTS)
     if source.kind == "folder" and weights.is_file():
         return responses + hashlib.sha256(weights.read_bytes()).hexdigest()
-    is_users = callable(game.spec.baselines.get(source.place))  # so it can change
+    is_users = is_users_policy(game.spec.baselines.get(source.place))  # so it can change
     return responses + source.place if source.kind == "built-in" and not is_users else None
 
 

@@ -5,11 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from dicefootball.agents.agent import can_read
 from dicefootball.agents.network import Minimax, Network
 from dicefootball.agents.tables import TablePolicy
 from dicefootball.agents.tensors import Tensors, load_tensors, save_tensors
-from dicefootball.envs.columns import columns_of
+from dicefootball.envs.columns import columns_of, without_chances
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.options import StoredGame, naming
@@ -60,32 +59,26 @@ def load_saved(folder: Path, family: Family) -> Trained:
         raise InputError(f"{folder} is not a run folder: it has no {RUN}.")
     RunMarker.read(folder / RUN)
     tensors, header = load_tensors(folder / WEIGHTS, Weights)
-    game, is_table = family.first, "table" in tensors
-    if header.digest is not None and not is_table:  # a network needs only the same columns
-        _check_columns(folder, header, game)
-        trained_on = family
-    else:
+    game = family.first
+    if "table" in tensors:
         trained_on = header.load_as(game, folder)
-    made_for = trained_on.first
-    if not can_read(made_for, game):
-        raise InputError(
-            f"{folder} was trained on {made_for.name}, whose observations differ from those of "
-            f"{game.name}. It can play {made_for.name} with other dice, given as --dice."
-        )
-    if is_table:
-        if len(family) > 1 or made_for != game:
+        if len(family) > 1 or trained_on.first != game:
             raise InputError(f"{folder} is a table for {trained_on}, and cannot play {family}.")
         return TablePolicy(game, tensors["table"].astype(np.float64))
+    made_for = _with_its_columns(folder, header, game)
     layers = [(tensors[f"{i}.weight"], tensors[f"{i}.bias"]) for i in range(len(tensors) // 2)]
     if header.simultaneous is None:
         return Network(layers, header.activation, header.greedy, made_for)
     return Minimax(layers, header.activation, made_for=made_for, simultaneous=header.simultaneous)
 
 
-def _check_columns(folder: Path, header: Weights, game: Game) -> None:
-    for then, now in zip_longest(header.columns, columns_of(game).index):
-        if then != now:
-            raise InputError(
-                f"{folder} was trained on {header.game}, with other columns than {game.name} has "
-                f"now. The first to differ was {then!r}, and is {now!r}."
-            )
+def _with_its_columns(folder: Path, header: Weights, game: Game) -> Game:
+    """The game, with or without its chances. A network needs only the same columns."""
+    for made_for in game, without_chances(game):
+        if header.columns == list(columns_of(made_for).index):
+            return made_for
+    then, now = next(x for x in zip_longest(header.columns, columns_of(game).index) if x[0] != x[1])
+    raise InputError(
+        f"{folder} was trained on {header.game}, with other columns than {game.name} has. The "
+        f"first to differ was {then!r}, and is {now!r}. To try it on other dice, use --dice."
+    )

@@ -10,7 +10,7 @@ import numpy as np
 from dicefootball.agents import asking
 from dicefootball.agents.agent import Agent, Own
 from dicefootball.agents.asking import WHOLE, TableOptions
-from dicefootball.envs.columns import chances_in, columns_of
+from dicefootball.envs.columns import columns_of
 from dicefootball.envs.model.family import MAX_SOLVED, Family
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.levels import weights_behind
@@ -130,10 +130,10 @@ class LevelTables(Tabular):
         if key in self._games:
             return self._games[key]
         columns, wild = np.frombuffer(key, np.float32), self.made_for.wild
-        if self._any_level and len(columns) == 6 * len(wild):
-            weights = weights_behind(chances_in(columns))
+        if self._any_level and len(columns) == len(self.made_for.observed_chances):
+            weights = weights_behind(columns_of(self.made_for).chances_in(columns))
             if weights is not None:
-                return self.made_for.reweighted(dict(zip(wild, weights.tolist(), strict=True)))
+                return self.made_for.reweighted(dict(zip(wild, weights, strict=True)))
         known = f"every level of {self.made_for.base}" if self._any_level else self._family
         raise InputError(f"This policy has tables for {known}, and cannot play other dice.")
 

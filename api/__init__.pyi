@@ -8,6 +8,7 @@ from .commands.benchmarking import benchmark as benchmark
 from .commands.learning import train as train
 from .commands.listing import columns as columns
 from .commands.listing import dice as dice
+from .commands.listing import game_spec as game_spec
 from .commands.listing import games as games
 from .commands.loading import best_response as best_response
 from .commands.loading import load_agent as load_agent

@@ -5,9 +5,14 @@ Rules are pure functions over a *state*: any small hashable value, such as a Nam
 of a state.
 """
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence, ValuesView
 from dataclasses import KW_ONLY, dataclass, field
+from types import MappingProxyType
 from typing import Any, Generic, NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from dicefootball.support.by_value import always_packed
 
 __all__ = ["Decision", "Field", "GameSpec", "Outcome", "Pitch", "Roll", "Rulebook"]
 
@@ -30,11 +35,11 @@ class Outcome(NamedTuple, Generic[S]):
 
 @dataclass(frozen=True)
 class Roll(Generic[S]):
-    """Chance picks one of up to six outcomes, which takes one tick of the clock.
+    """Chance picks one of up to 36 outcomes, which takes one tick of the clock.
 
     Attributes:
         outcomes: They are equally likely, unless `weights` or `die` is given.
-        weights: One number for each outcome, in proportion to its chance.
+        weights: A list with one number for each outcome, in proportion to its chance.
         die: In place of `weights`, the name of one of the game's `dice`.
         name: What the roll is called, if not by its die's name.
         by_defender: Whether the commentary says that the defender rolls.
@@ -90,6 +95,9 @@ class Field:
     read: Callable[..., Hashable]
     per_seat: bool = False
 
+    def __post_init__(self) -> None:
+        _freeze(self, "labels")
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Rulebook(Generic[S]):
@@ -117,6 +125,9 @@ class Rulebook(Generic[S]):
     shoot_out_kick: Callable[[S, int], S] | None = None
     extra_time: bool = False
 
+    def __post_init__(self) -> None:
+        _freeze(self, "starts", "decisions", "fields", "shown_rolls")
+
 
 @dataclass(frozen=True)
 class Pitch:
@@ -134,30 +145,59 @@ class Pitch:
     badges: Mapping[str, str | int] = field(default_factory=dict)
     keeper: Callable[[Any], tuple[str, float] | None] | None = None
 
+    def __post_init__(self) -> None:
+        _freeze(self, "positions", "badges")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GameSpec:
     """A whole game. Pass it wherever a game's name goes.
 
+    Nothing in it can be changed. `dataclasses.replace` makes another, with some parts replaced.
+
     Attributes:
         name: Up to 64 letters, digits, hyphens and underscores.
         rules: Its rulebook.
         dice: The weights of each die that a roll names.
+        wild: The names of the dice that a level weights. Up to ten, of up to six faces each.
         baselines: Agents that can be named. Each is a policy, or a fixed chance of action 1.
         pitch: Without one, a match is shown as text.
         training: Settings for `train`, by algorithm. The first algorithm is the default.
+        questions: A report's heading for each kind of decision.
     """
 
     name: str
     rules: Rulebook[Any]
     _: KW_ONLY
     dice: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    wild: Sequence[str] = ()
     baselines: Mapping[str, Any] = field(default_factory=dict)
     pitch: Pitch | None = None
     training: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    questions: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        _freeze(self, "dice", "wild", "baselines", "training", "questions")
 
     def __repr__(self) -> str:
         return f"GameSpec({self.name!r})"
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
+
+
+def _freeze(owner: object, *names: str) -> None:
+    for name in names:
+        object.__setattr__(owner, name, _frozen(getattr(owner, name)))
+
+
+def _frozen(given: Any) -> Any:
+    """A copy that cannot be changed. Anything else is left for the compiler to judge."""
+    if isinstance(given, Mapping):
+        return MappingProxyType({key: _frozen(value) for key, value in given.items()})
+    if isinstance(given, list | ValuesView) or (isinstance(given, np.ndarray) and given.ndim):
+        return tuple(given)
+    return given
+
+
+always_packed(GameSpec)

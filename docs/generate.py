@@ -10,7 +10,6 @@ from statistics import fmean
 
 import dicefootball
 from dicefootball.envs.columns import NUMBERS, columns_of
-from dicefootball.envs.games import built_in_spec
 from dicefootball.envs.games.torino import rules as torino
 from dicefootball.envs.model.options import load_family
 from dicefootball.evaluation.reports.markup import figure
@@ -41,7 +40,7 @@ def torino_rules() -> dict[str, str]:
                 [f"`{name}`", file["shot_dice"], die, *(f"{weight:g}" for weight in file[key])]
                 for name, file in dice.items()
                 for die, key in enumerate(("shot", "other_shot"))
-                if key in file and not built_in_spec(name).wild
+                if key in file and not dicefootball.game_spec(name).wild
             ),
         ),
     }
@@ -64,9 +63,10 @@ def variants(rulebook: str) -> dict[str, dict[str, str]]:
 def blocks(rulebook: str) -> dict[str, str]:
     games = [[f"`{n}`", f"`{g['id']}`", g["about"]] for n, g in variants(rulebook).items()]
     actions = [
-        [f"`{kind}`", *both] for kind, both in built_in_spec(rulebook).rules.decisions.items()
+        [f"`{kind}`", *both]
+        for kind, both in dicefootball.game_spec(rulebook).rules.decisions.items()
     ]
-    labelled = columns_of(rulebook).labels.items()
+    labelled = columns_of(load_family(rulebook, {}).first).labels.items()
     fields = [[f"`{name}`", ", ".join(labels), "one-hot"] for name, labels in labelled]
     fields += [[f"`{f}`", f"{n.low:,} to {n.high:,}", f"÷ {n.unit}"] for f, n in NUMBERS.items()]
     width = f"In the vector ({len(dicefootball.columns(rulebook))} columns)"

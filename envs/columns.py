@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dicefootball.envs.games import built_in_spec
 from dicefootball.envs.model.clock import (
     EXTRA_HALVES,
     FULL_TIME,
@@ -22,13 +21,13 @@ from dicefootball.envs.model.clock import (
     MAX_HALF_LENGTH,
     SHOOT_OUT,
 )
-from dicefootball.envs.model.declarations import labels_of, seen_as
+from dicefootball.envs.model.declarations import FACES
 from dicefootball.envs.model.game import Game
-from dicefootball.rules import Rulebook
+from dicefootball.envs.model.tables import Tables
 from dicefootball.support.arrays import Ints, Vectors
 
-FACES = "123456"
 SIDES = ("none", "me", "them")
+Labels = tuple[tuple[str, tuple[str, ...]], ...]  # each labelled field, with its labels
 
 
 class Number(NamedTuple):
@@ -50,21 +49,21 @@ LEAD_UNIT, CLOCK_UNIT = NUMBERS["lead"].unit, NUMBERS["clock"].unit
 class Columns:
     """A labelled field has a 0-or-1 column `field=label` for each label but "none"."""
 
-    def __init__(self, rules: Rulebook[Any], wild: tuple[str, ...]) -> None:
-        self.wild, self.labels = wild, _labelled_fields(rules)
-        flags = [f"{f}={x}" for f, labels in self.labels.items() for x in labels if x != "none"]
-        chances = [f"chance={die} {face}" for die in wild for face in FACES]
+    def __init__(self, labels: Labels, wild: tuple[tuple[str, int], ...]) -> None:
+        """`wild` has each wild die's number of faces."""
+        self.wild, self.labels = dict(wild), dict(labels)
+        flags = [f"{f}={x}" for f, own in labels for x in own if x != "none"]
+        chances = {f"chance={die} {face + 1}": n for die, n in wild for face in range(n)}
         self.index = {name: i for i, name in enumerate([*flags, *NUMBERS, *chances])}
         self.lead, self.chances = self.index["lead"], slice(self.index["clock"] + 1, None)
-        spans = (
-            [Number(0, 1, 1)] * len(flags) + [*NUMBERS.values()] + [Number(-1, 5, 1)] * len(chances)
-        )
+        spans = [Number(0, 1, 1)] * len(flags) + [*NUMBERS.values()]
+        spans += [Number(-1, faces - 1, 1) for faces in chances.values()]
         self.low, self.high, self.unit = np.array(spans, np.float32).T
 
         # A vector times this matrix gives each labelled field's label number.
         self._label_numbers = np.zeros((len(self.index), len(self.labels)), np.float32)
-        for f, (name, labels) in enumerate(self.labels.items()):
-            for number, label in enumerate(labels):
+        for f, (name, own) in enumerate(labels):
+            for number, label in enumerate(own):
                 if label != "none":
                     self._label_numbers[self.index[f"{name}={label}"], f] = number
 
@@ -105,28 +104,19 @@ class Columns:
         for name, number in NUMBERS.items():
             fields[name] = np.rint(vectors[..., self.index[name], None] * number.unit)
         if self.wild:
-            fields["chances"] = chances_in(vectors[..., self.chances])
+            fields["chances"] = np.zeros((*vectors.shape[:-1], len(self.wild), FACES), np.float32)
+            for i, die in enumerate(self.chances_in(vectors[..., self.chances])):
+                fields["chances"][..., i, : die.shape[-1]] = die
         return dict(sorted(fields.items()))  # as Gymnasium orders a Dict space
 
-
-def _labelled_fields(rules: Rulebook[Any]) -> dict[str, tuple[str, ...]]:
-    labels = {field.name: labels_of(field) for field in rules.fields if not field.per_seat}
-    labels |= {"possession": SIDES, "decision": ("none", *rules.decisions)}
-    if rules.shown_rolls:
-        labels |= {"last_die": ("none", *rules.shown_rolls), "last_face": ("none", *FACES)}
-    for field in rules.fields:
-        if field.per_seat:
-            labels |= dict.fromkeys(seen_as(field), labels_of(field))
-    extra_time = EXTRA_HALVES if rules.extra_time else ()
-    return labels | {"period": (*HALVES, *extra_time, SHOOT_OUT, FULL_TIME), "next_kick_off": SIDES}
+    def chances_in(self, columns: Vectors) -> list[Vectors]:
+        """[die][..., face] from an observation's last columns."""
+        dice = np.split(columns, np.cumsum([*self.wild.values()])[:-1], axis=-1)
+        return [((die + 1) / die.shape[-1]).clip(0, 1) for die in dice]
 
 
-def columns_of(game: Game | str) -> Columns:
-    """A name is that of one of our games."""
-    if isinstance(game, str):
-        spec = built_in_spec(game)
-        return _columns(spec.rules, spec.wild)
-    return _columns(game.rules, game.wild)
+def columns_of(game: Game) -> Columns:
+    return _columns(_labelled_fields(game.tables), tuple(game.wild_faces.items()))
 
 
 def without_chances(game: Game) -> Game:
@@ -134,9 +124,20 @@ def without_chances(game: Game) -> Game:
     return replace(game, wild=())
 
 
-def chances_in(columns: Vectors) -> Vectors:
-    """[..., die, face] from an observation's last columns."""
-    return ((columns + 1) / 6).clip(0, 1).reshape(*columns.shape[:-1], columns.shape[-1] // 6, 6)
+@lru_cache(maxsize=16)
+def _labelled_fields(tables: Tables) -> Labels:
+    labels = {field.name: field.labels for field in tables.fields if not field.per_seat}
+    labels |= {"possession": SIDES, "decision": ("none", *tables.actions)}
+    if tables.shown_rolls:
+        shown = [len(x.commentary) for x in tables.rolls.values() if x.name in tables.shown_rolls]
+        faces = map(str, range(1, 1 + max([FACES, *shown])))
+        labels |= {"last_die": ("none", *tables.shown_rolls), "last_face": ("none", *faces)}
+    for field in tables.fields:
+        if field.per_seat:
+            labels |= dict.fromkeys(field.seen_as, field.labels)
+    extra_time = EXTRA_HALVES if tables.extra_time else ()
+    labels |= {"period": (*HALVES, *extra_time, SHOOT_OUT, FULL_TIME), "next_kick_off": SIDES}
+    return tuple(labels.items())
 
 
 _columns = lru_cache(maxsize=64)(Columns)

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from dicefootball.envs.columns import columns_of
 from dicefootball.envs.model.clock import SHOOT_OUT
-from dicefootball.envs.model.declarations import NONE, POSITION, seen_as
+from dicefootball.envs.model.declarations import NONE, POSITION, DeclaredField
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
-from dicefootball.rules import Field
 
 
 class Situation(NamedTuple):
@@ -23,8 +22,8 @@ def situations(game: Game) -> dict[Situation, list[int]]:
     views, groups = game.tables.shown, dict[Situation, list[int]]()
     fields = [
         field
-        for field in game.rules.fields
-        if seen_as(field) != (POSITION,) and any(x[seen_as(field)[0]] != NONE for x in views)
+        for field in game.tables.fields
+        if field.seen_as != (POSITION,) and any(x[field.seen_as[0]] != NONE for x in views)
     ]
     possessions = defaultdict[str, set[str]](set)  # a kind may be asked of either side
     for shown in views:
@@ -36,7 +35,7 @@ def situations(game: Game) -> dict[Situation, list[int]]:
             held = ", ".join(filter(None, [f"possession: {shown['possession']}", held]))
         situation = Situation(kind, shown.get(POSITION, ""), held)
         groups.setdefault(situation, []).append(node)
-    kinds, positions = list(game.rules.decisions), columns_of(game).labels.get(POSITION, ("",))
+    kinds, positions = list(game.tables.actions), columns_of(game).labels.get(POSITION, ("",))
     ordered = sorted(
         groups, key=lambda s: (kinds.index(s.kind), positions.index(s.position), s.held)
     )
@@ -51,9 +50,9 @@ def spots(game: Game) -> dict[tuple[str, str], list[int]]:
     return groups
 
 
-def _field_in_words(field: Field, shown: dict[str, str]) -> str:
+def _field_in_words(field: DeclaredField, shown: dict[str, str]) -> str:
     if field.per_seat:
-        mine, theirs = (shown[name] for name in seen_as(field))
+        mine, theirs = (shown[name] for name in field.seen_as)
         return f"my {field.name}: {mine}, theirs: {theirs}"
     return "" if shown[field.name] == NONE else f"{field.name}: {shown[field.name]}"
 
@@ -62,7 +61,7 @@ def place(game: Game, situation: Situation) -> str:
     kind, position, held = situation
     where = f"{kind} at {position}" if position else kind
     if kind == position:
-        where = f"{' or '.join(game.rules.decisions[kind])} in the {position}"
+        where = f"{' or '.join(game.tables.actions[kind])} in the {position}"
     return where + (f" ({held})" if held else "")
 
 
@@ -83,7 +82,7 @@ def moment(state: State) -> str:
 
 def choice(game: Game, kind: str, chance: float, places: int = 0) -> str:
     """A chance of action 1, as what is played."""
-    first, second = game.rules.decisions[kind]
+    first, second = game.tables.actions[kind]
     action, percent = (second, 100 * chance) if chance >= 0.5 else (first, 100 - 100 * chance)
     return action if round(percent, places) == 100 else f"{action} {percent:.{places}f}%"
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from dicefootball.envs.model.clock import ASK, ROLL, WHISTLE, Due, lead_index
-from dicefootball.envs.model.tables import Moves
 from dicefootball.solver.layout import Layout
 from dicefootball.solver.matrix_games import matrix_game
 from dicefootball.support.arrays import Floats
@@ -56,9 +55,9 @@ def back_up_period(
         due = moves.due[min(ticks, 1)]
         for lead in range(-layout.reach[period, ticks], layout.reach[period, ticks] + 1):
             row, scoreboard = tied + lead, layout.tied[period, ticks] + lead
-            _roll(moves, layout.chances, due, later, row, now[row])
+            _roll(layout, due, later, row, now[row])
             if objective.goal and clock.in_play[period]:
-                _pay(moves, layout.chances, due, objective.goal, now[row])
+                _pay(layout, due, objective.goal, now[row])
             _decide(layout, due, now[row], scoreboard, opponent, best, objective)
 
     for lead in range(-widest, widest + 1):
@@ -67,13 +66,14 @@ def back_up_period(
 
 
 @compiled
-def _roll(moves: Moves, chances: Floats, due: Due, later: Floats, row: int, values: Floats) -> None:
+def _roll(layout: Layout, due: Due, later: Floats, row: int, values: Floats) -> None:
     """A roll is worth the mean of its faces, one tick later. A whistle is worth what follows it."""
+    moves, chances = layout.moves, layout.chances
     die, rolled, goal = moves.die, moves.rolled, moves.goal
     for node in range(len(due)):
         if due[node] == ROLL:
             value = 0.0
-            for face in range(6):
+            for face in range(len(layout.faces)):
                 after = later[row + goal[node, face], rolled[node, face]]
                 value += chances[die[node], face] * after
             values[node] = value
@@ -82,10 +82,11 @@ def _roll(moves: Moves, chances: Floats, due: Due, later: Floats, row: int, valu
 
 
 @compiled
-def _pay(moves: Moves, chances: Floats, due: Due, reward: float, values: Floats) -> None:
+def _pay(layout: Layout, due: Due, reward: float, values: Floats) -> None:
+    moves, chances = layout.moves, layout.chances
     for node in range(len(due)):
         if due[node] == ROLL:
-            for face in range(6):
+            for face in range(len(layout.faces)):
                 values[node] += chances[moves.die[node], face] * moves.goal[node, face] * reward
 
 

@@ -18,7 +18,7 @@ from dicefootball.support.errors import InputError
 from dicefootball.support.progress import track
 
 MAX_HALF_LENGTH = 600
-MAX_STATES = 50_000_000  # only house dice with many more decisions can pass this
+MAX_TABLE_SIZE = 50_000_000
 SETTLED = 1e-15  # sudden death is repeated until a round changes less than this
 TO_WIN = Objective()
 
@@ -44,14 +44,15 @@ class Result(NamedTuple):
 
 
 def solvable(game: Game) -> bool:
-    return game.half_length <= MAX_HALF_LENGTH and math.prod(game.table_shape) <= MAX_STATES
+    return game.half_length <= MAX_HALF_LENGTH and game.table_size <= MAX_TABLE_SIZE
 
 
 def check_solvable(game: Game) -> None:
     if not solvable(game):
         raise InputError(
-            f"{game} is too big to solve: the limits are half_length={MAX_HALF_LENGTH} and "
-            f"{MAX_STATES:,} states. Shorten the half, or play matches with match --sample N."
+            f"{game} is too big to solve, with a table size of {game.table_size:,}. The limits are "
+            f"{MAX_TABLE_SIZE:,} and half_length={MAX_HALF_LENGTH}. Shorten the half, or play "
+            "matches with match --sample N."
         )
 
 

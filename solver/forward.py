@@ -3,7 +3,6 @@
 import numpy as np
 
 from dicefootball.envs.model.clock import ASK, ROLL, Due, lead_index
-from dicefootball.envs.model.tables import Moves
 from dicefootball.solver.layout import Layout
 from dicefootball.support.arrays import Floats
 from dicefootball.support.jit import compiled
@@ -39,7 +38,7 @@ def play_out_period(
         for lead in range(-layout.reach[period, ticks], layout.reach[period, ticks] + 1):
             row, scoreboard = tied + lead, layout.tied[period, ticks] + lead
             _decide(layout, due, now[row], scoreboard, first, second, visits)
-            _roll(moves, layout.chances, due, now[row], later, row)
+            _roll(layout, due, now[row], later, row)
         now, later = later, now
 
     for lead in range(-widest, widest + 1):
@@ -76,11 +75,12 @@ def _decide(
 
 
 @compiled
-def _roll(moves: Moves, chances: Floats, due: Due, here: Floats, later: Floats, row: int) -> None:
+def _roll(layout: Layout, due: Due, here: Floats, later: Floats, row: int) -> None:
+    moves, chances = layout.moves, layout.chances
     die, rolled, goal = moves.die, moves.rolled, moves.goal
     first_roll = len(moves.mirror)  # the nodes that can be observed come first
     for node in range(first_roll, len(due)):
         if here[node] > 0 and due[node] == ROLL:
             mass, here[node] = max(here[node], TINY), 0
-            for face in range(6):
+            for face in range(len(layout.faces)):
                 later[row + goal[node, face], rolled[node, face]] += mass * chances[die[node], face]

@@ -13,6 +13,7 @@ from dicefootball.support.arrays import Floats, Ints, Small
 class Layout(NamedTuple):
     moves: Moves
     chances: Floats
+    faces: tuple[int, ...]  # only its length counts, which Numba knows as it compiles
     clock: Clock
     tied: Ints  # these three are those of Scoreboards
     reach: Ints
@@ -26,6 +27,7 @@ def layout_of(game: Game) -> Layout:
     return Layout(
         moves=game.tables.moves,
         chances=game.chances,
+        faces=(0,) * game.tables.faces,
         clock=game.clock,
         tied=game.scoreboards.tied,
         reach=game.scoreboards.reach,

@@ -5,6 +5,7 @@ overwrites the methods of the user's own class. So within a process, a class goe
 """
 
 import copy
+import copyreg
 import io
 import pickle
 import sys
@@ -43,7 +44,7 @@ def copied(thing: T, copies_itself: Callable[[object], bool]) -> T:
 
 def pickled(thing: object) -> bytes:
     """For `pickle.loads`, in this process or in any other."""
-    return pickle.dumps(_Pickles(_dump(thing, _class_key), cloudpickle.dumps(thing)))
+    return pickle.dumps(_Pickles(_dump(thing, _class_key), _dump(thing, lambda _: None)))
 
 
 def packed(thing: object, what: str) -> bytes:
@@ -61,6 +62,15 @@ def packed(thing: object, what: str) -> bytes:
                 f"{what} cannot be sent to another process ({error}). Make such things inside "
                 "the function that uses them, or name it as file.py:name."
             ) from error
+
+
+def always_packed(kind: type) -> None:
+    """Lets plain pickle take this class's instances, whatever functions they hold."""
+    copyreg.pickle(kind, _as_packed)
+
+
+def _as_packed(thing: object) -> tuple[Any, ...]:
+    return pickle.loads, (packed(thing, repr(thing)),)
 
 
 def _is_users(module: object) -> bool:
@@ -93,7 +103,10 @@ def _classes() -> dict[object, Any]:
 
 
 def _dump(thing: object, key_of: Callable[[object], object]) -> bytes:
+    usual = cloudpickle.Pickler.dispatch_table
+
     class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        dispatch_table = {kind: how for kind, how in usual.items() if how is not _as_packed}  # noqa: RUF012
         persistent_id = staticmethod(key_of)
 
     stream = io.BytesIO()

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +15,14 @@ import dicefootball
 from dicefootball.agents.loading import load_policy
 from dicefootball.agents.network import Network
 from dicefootball.envs.engines.match import Match
-from dicefootball.envs.games import IDS, built_in_spec
+from dicefootball.envs.games import IDS, our_game
 from dicefootball.envs.model.family import Family
+from dicefootball.envs.model.graph import Graph
 from dicefootball.envs.model.options import load_family
+from dicefootball.envs.model.tables import in_order
 
 ROOT = Path(__file__).parent.parent
-WILD = [name for name in IDS if built_in_spec(name).wild]
+WILD = [name for name in IDS if dicefootball.game_spec(name).wild]
 # Each game, with the options that give it the same dice in every match.
 ONE_LEVEL = {name: {"level": 1} if name in WILD else {} for name in IDS}
 COMMAND = [sys.executable, "-m", "dicefootball"]
@@ -68,6 +71,12 @@ class Script:
         return self.faces.pop(0) - 1
 
 
+@cache
+def nodes_of(name, dice):
+    """With the rulebook's own states, which its tables do not keep."""
+    return in_order(Graph(our_game(name).spec_with(dice), is_trusted=True))
+
+
 class Scripted(Match):
     """A match that stops wherever its script runs out. Seat 0 kicks off, unless `toss` is 2."""
 
@@ -91,7 +100,7 @@ class Scripted(Match):
     @property
     def state(self):
         assert not self.chance.faces, "the script was not used up"
-        return self.game.tables.nodes[self.node].state
+        return nodes_of(self.game.name, self.game.dice)[self.node].state
 
     @property
     def question(self):
@@ -100,8 +109,7 @@ class Scripted(Match):
 
     @property
     def next_roll(self):
-        roll = self.game.tables.rolls[self.node]
-        return self.state.attacker, roll.name or roll.die
+        return self.state.attacker, self.game.tables.rolls[self.node].name
 
     @property
     def time(self):

@@ -12,6 +12,7 @@ from dicefootball.envs.mix import Mix, weighted
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.levels import HELD_OUT, LEVEL_OPTIONS, TRAINING
 from dicefootball.envs.model.options import load_family
+from dicefootball.envs.model.specs import spec_of
 from dicefootball.rules import GameSpec
 from dicefootball.solver.exact import check_solvable
 from dicefootball.support.errors import InputError, one_of, whole_number
@@ -56,8 +57,8 @@ class GradeCallback(BaseCallback):
         **options: Unpack[GameOptions],
     ) -> None:
         super().__init__()
-        self._game, self._options, self._given_opponent = game, dict(options), against
-        self._family = load_family(game, options, usual=TRAINING)  # a bad option is refused now
+        self._spec, self._options, self._given_opponent = spec_of(game), dict(options), against
+        self._family = load_family(self._spec, options, usual=TRAINING)  # to refuse bad ones now
         self.every = whole_number("every", every, 1)
         self._final_split = one_of("final split", final_split, HELD_OUT)
         check_solvable(self._family.first)
@@ -67,7 +68,7 @@ class GradeCallback(BaseCallback):
 
     def _on_training_start(self) -> None:
         options = self._options_of_env() | self._options
-        self._family = load_family(self._game, options, usual=TRAINING)
+        self._family = load_family(self._spec, options, usual=TRAINING)
         check_solvable(self._family.first)
         check_for_training(self._family)
         given = self._given_opponent

@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -10,11 +11,9 @@ from dicefootball.agents.mixes import is_mix
 from dicefootball.agents.network import ACTIVATIONS
 from dicefootball.agents.sources import members_of
 from dicefootball.envs.engines.match import REWARDS
-from dicefootball.envs.games.built_in import BuiltIn
 from dicefootball.envs.model.levels import HELD_OUT, LEVEL_OPTIONS
 from dicefootball.envs.model.options import OPTIONS
-from dicefootball.envs.model.specs import spec_of
-from dicefootball.rules import GameSpec
+from dicefootball.envs.model.specs import CompiledSpec, spec_of
 from dicefootball.support.errors import InputError, one_of, whole_number
 from dicefootball.support.schema import Schema, known_version, plain, plain_keys, word
 
@@ -32,7 +31,7 @@ Sizes = Annotated[tuple[Annotated[Count, Field(le=4096)], ...], Field(max_length
 def _mix(opponent: Any) -> Any:
     if isinstance(opponent, str | os.PathLike):
         opponent = {os.fspath(opponent): 1.0}
-    if not opponent or not isinstance(opponent, dict):
+    if not opponent or not isinstance(opponent, Mapping):
         raise InputError("Give an agent's name, or a mix such as { self = 3, random = 1 }.")
     weights: dict[Any, Any] = {}
     for key, weight in opponent.items():
@@ -45,19 +44,26 @@ def _mix(opponent: Any) -> Any:
     return weights
 
 
+Opponent = Annotated[dict[str, Annotated[float, Field(gt=0)]], BeforeValidator(_mix)]
+
+
 class Config(Schema):
-    """Settings that every algorithm has. A `final_` setting is reached in a straight line."""
+    """Settings that every algorithm has. A `final_` setting is reached in a straight line.
+
+    The defaults here are for any game, and a game's `training` goes on top.
+    """
 
     version: Annotated[int, known_version(1)] = 1
     algorithm: str
     seed: Annotated[int, Field(ge=0, lt=2**63, strict=True)] = 0
-    steps: Steps  # the learner's decisions, rounded up to a whole round
-    opponent: Annotated[dict[str, Annotated[float, Field(gt=0)]], BeforeValidator(_mix)]
-    reward: Annotated[str, word("reward", *REWARDS)]
+    steps: Steps = 3_000_000  # the learner's decisions, rounded up to a whole round
+    opponent: Opponent = Field({SELF: 1.0})
+    # Goals are a far clearer signal than the result of a match.
+    reward: Annotated[str, word("reward", *REWARDS)] = "goals"
     observation: str
     num_envs: Envs = 2048
     rollout_steps: Annotated[Count, Field(le=4096)] = 16  # of each env in a round
-    gamma: Fraction = 1.0
+    gamma: Fraction = 0.9
     checkpoints: Annotated[Count, Field(le=10_000)] = 10
     snapshots: bool = False  # each checkpoint's agent is kept
     # The levels of a wild run's last grade, which is the one that it reports.
@@ -77,7 +83,7 @@ class Config(Schema):
 
 class NetworkConfig(Config):
     observation: Annotated[str, word("observation for a network", "vector")] = "vector"
-    layers: Sizes = (32, 32)
+    layers: Sizes = (64, 64)
     activation: Annotated[str, word("activation", *ACTIVATIONS)] = "relu"
     lead_scale: Amount = 1.0  # these two multiply their columns before the first layer
     clock_scale: Amount = 1.0
@@ -87,22 +93,22 @@ class NetworkConfig(Config):
 
 
 class PPOConfig(NetworkConfig):
+    rollout_steps: Annotated[Count, Field(le=4096)] = 4
     batch_size: Annotated[Count, Field(ge=2)] = 4096
     epochs: Count = 1
     gae_lambda: Fraction = 0.3
     clip_range: Annotated[float, Field(gt=0)] = 0.2
-    entropy: Amount = 0.0
+    entropy: Amount = 0.02
     final_entropy: Amount = 0.0
     anchor: Amount = 0.0  # the weight of the divergence from an earlier policy
     anchor_rounds: Count = 10  # between moves of the anchor, which also moves at each checkpoint
-    average_from: Fraction = (
-        1.0  # the agent is the mean of the weights from this point of the run on
-    )
+    # The agent is the mean of the weights from this point of the run on.
+    average_from: Fraction = 0.5
     greedy: bool = False  # the agent plays its likeliest action
 
 
 class DQNConfig(NetworkConfig):
-    steps: Steps = 7_000_000
+    opponent: Opponent = Field({"random": 1.0})
     num_envs: Envs = 1024
     batch_size: Annotated[Count, Field(ge=2)] = 1024
     buffer_size: Annotated[Count, Field(le=10_000_000)] = 200_000
@@ -112,12 +118,11 @@ class DQNConfig(NetworkConfig):
 
 
 class MinimaxConfig(NetworkConfig):
-    steps: Steps = 30_000_000
-    num_envs: Envs = 4096
-    rollout_steps: Annotated[Count, Field(le=4096)] = 2  # a round is one update
+    num_envs: Envs = 512
+    rollout_steps: Annotated[Count, Field(le=4096)] = 1  # a round is one update
     exploration: Fraction = 1.0
     final_exploration: Fraction = 0.5
-    average_from: Fraction = 0.1
+    average_from: Fraction = 0.3
     weight_decay: Fraction = 0.05
     # The value varies far more than the actions' terms, and would else take up the whole network.
     advantage_weight: Annotated[float, Field(gt=0, le=1000)] = 4.0
@@ -132,7 +137,8 @@ class MinimaxConfig(NetworkConfig):
 
 
 class QConfig(Config):
-    steps: Steps = 250_000_000
+    steps: Steps = 50_000_000
+    opponent: Opponent = Field({"random": 1.0})
     num_envs: Envs = 4096
     observation: Annotated[str, word("observation for a table", "index")] = "index"
     step_size_power: Annotated[float, Field(gt=0, le=1)] = 0.8  # the nth update moves n ** -power
@@ -148,19 +154,8 @@ ALGORITHMS: dict[str, type[Config]] = {
 }
 
 
-# For a user's game. Goals are a far clearer signal than the result of a match.
-_ANY_GAME = {"opponent": SELF, "reward": "goals", "gamma": 0.9}
-_ANY_NETWORK = {**_ANY_GAME, "steps": 3_000_000, "layers": (64, 64)}
-USUAL: dict[str, dict[str, Any]] = {
-    "minimax-q": {**_ANY_NETWORK, "num_envs": 512, "rollout_steps": 1, "average_from": 0.3},
-    "ppo": {**_ANY_NETWORK, "rollout_steps": 4, "entropy": 0.02, "average_from": 0.5},
-    "dqn": {**_ANY_NETWORK, "opponent": "random"},
-    "q-learning": {**_ANY_GAME, "opponent": "random", "steps": 50_000_000},
-}
-
-
 def load_config(
-    game: str | GameSpec, settings: dict[str, Any], source: object = "settings"
+    game: str | CompiledSpec, settings: dict[str, Any], source: object = "settings"
 ) -> Config:
     """The game's defaults, with these settings on top."""
     spec, settings = spec_of(game), plain_keys(settings)
@@ -177,16 +172,10 @@ def load_config(
     return ALGORITHMS[algorithm].parse(whole, source)
 
 
-def _defaults(spec: GameSpec, algorithm: str) -> dict[str, Any]:
-    for name, settings in spec.training.items():
-        if one_of(f"algorithm in the training of {spec.name}:", name, ALGORITHMS) == algorithm:
-            usual = {} if isinstance(spec, BuiltIn) else USUAL[algorithm]
-            return usual | plain_keys(dict(settings))
-    if not isinstance(spec, BuiltIn):
-        return USUAL[algorithm]
-    first = next(iter(spec.training.values()))  # the rest of it is tuned for its own algorithm
-    opponent = SELF if algorithm == "minimax-q" else first["opponent"]
-    return {"opponent": opponent, "reward": first["reward"]}
+def _defaults(spec: CompiledSpec, algorithm: str) -> dict[str, Any]:
+    for name in spec.training:
+        one_of(f"algorithm in the training of {spec.name}:", name, ALGORITHMS)
+    return plain_keys(dict(spec.training.get(algorithm, {})))
 
 
 def stored_config(settings: dict[str, Any]) -> Config:

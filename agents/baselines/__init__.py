@@ -2,15 +2,16 @@
 
 from functools import partial
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dicefootball.agents.agent import Own, name_of
-from dicefootball.envs.columns import without_chances
+from dicefootball.agents.agent import Own
+from dicefootball.envs.columns import columns_of, without_chances
+from dicefootball.envs.games.built_in import OurPolicy
 from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.options import load_family
 from dicefootball.envs.policy import Policy
 from dicefootball.support.arrays import Floats, Vectors
 
@@ -23,34 +24,48 @@ PRETRAINED = Path(__file__).parent.with_name("pretrained")
 
 
 class Handwritten(Own):
-    def __init__(self, policy: Policy, made_for: Game | None, stationary: bool) -> None:
-        self._policy, self.__name__, self.made_for = policy, name_of(policy), made_for
-        self.stationary = stationary
+    def __init__(self, name: str, policy: Policy, made_for: Game | None, stationary: bool) -> None:
+        self.__name__, self._policy = name, policy
+        self.made_for, self.stationary = made_for, stationary
 
     def __call__(self, observations: Vectors) -> ArrayLike:
         return self._policy(observations)
 
 
 def constant(chance: float) -> Handwritten:
-    return Handwritten(partial(always, chance), None, stationary=True)
+    return Handwritten("constant", partial(always, chance), None, stationary=True)
 
 
 def baseline_names(game: Game) -> list[str]:
-    return ["random", *game.spec.baselines]
+    """A house rule keeps those of ours whose columns it still has."""
+    given = game.spec.baselines.items()
+    lost = [name for name, x in given if isinstance(x, OurPolicy) and not _places(x, game)]
+    return ["random", *(name for name in game.spec.baselines if name not in lost)]
 
 
 def baseline(game: Game, name: str) -> Policy:
     """A user's own policy is given as it is, to be read and checked like any other of theirs."""
     given = 0.5 if name == "random" else game.spec.baselines[name]
-    if isinstance(given, str):
-        if name == "heuristic":
-            return Handwritten(resolve_name(given), game, stationary=False)
-        return Handwritten(resolve_name(given), without_chances(game), stationary=True)
-    if callable(given):
-        return cast(Policy, given)
-    return constant(float(given))
+    if not isinstance(given, OurPolicy):
+        return cast(Policy, given) if callable(given) else constant(float(given))
+    places, fixed_dice = _places(given, game), without_chances(game)
+    made_for = fixed_dice if max(places) < len(columns_of(fixed_dice).index) else game
+    is_as_written = places == [*range(len(columns_of(made_for).index))]
+    policy = given if is_as_written else partial(_rearranged, given, places)
+    return Handwritten(name, policy, made_for, given.stationary)
 
 
 def built_in_names(game: Game) -> list[str]:
     pretrained = ["pretrained"] if (PRETRAINED / game.name).is_dir() else []
     return [*baseline_names(game), *pretrained, "optimal"]
+
+
+def _places(policy: OurPolicy, game: Game) -> list[int]:
+    """Where the game has the columns that the policy reads. Empty if it lacks any."""
+    read = columns_of(load_family(policy.written_for, {}).first).index
+    shown = columns_of(game).index
+    return [shown[name] for name in read] if read.keys() <= shown.keys() else []
+
+
+def _rearranged(policy: Policy, places: list[int], observations: Vectors) -> ArrayLike:
+    return policy(observations[:, places])

@@ -31,8 +31,8 @@ def dice(text: str, out: Path | None, **_: Any) -> None:
 
 def check(result: Check, **_: Any) -> None:
     print(
-        f"{result.game} compiles to {result.nodes:,} nodes and {result.states:,} states, "
-        f"and an observation has {result.columns} columns."
+        f"{result.game} compiles to {result.nodes:,} nodes and {result.states:,} states. "
+        f"Its table size is {result.table_size:,}, and an observation has {result.columns} columns."
     )
     print(f"Its kinds of decision: {', '.join(result.decisions) or 'none'}.")
     rows = [

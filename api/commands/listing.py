@@ -5,14 +5,12 @@ from typing import Any
 
 from dicefootball.agents.baselines import built_in_names
 from dicefootball.envs.columns import columns_of
-from dicefootball.envs.games import IDS, built_in_spec
-from dicefootball.envs.games.built_in import BuiltIn
-from dicefootball.envs.games.dice_files import with_weights
+from dicefootball.envs.games import ABOUT, IDS, our_game
+from dicefootball.envs.model.house_dice import dice_text
 from dicefootball.envs.model.options import load_family
-from dicefootball.envs.model.specs import spec_of
 from dicefootball.rules import GameSpec
 from dicefootball.support import storage
-from dicefootball.support.errors import InputError
+from dicefootball.support.errors import one_of
 from dicefootball.support.storage import PathLike
 
 
@@ -32,18 +30,37 @@ def games() -> dict[str, dict[str, Any]]:
         game = load_family(name, {}).first
         listed[name] = {
             "id": registry_id,
-            "about": built_in_spec(name).about,
+            "about": ABOUT[name],
             "decisions": [*game.kinds],
             "agents": built_in_names(game),
         }
     return listed
 
 
+def game_spec(name: str) -> GameSpec:
+    """Gives one of our games in the form in which you would write it, so that you can change it.
+
+    Args:
+        name: The game's name.
+
+    Returns:
+        Its spec. `dataclasses.replace` makes another from it, which needs a name of its own.
+
+    Example:
+        >>> from dataclasses import replace
+        >>> pocket = dicefootball.game_spec("pocket")
+        >>> windy = replace(pocket, name="windy", wild=list(pocket.dice)[:2])
+        >>> len(dicefootball.columns(windy)) - len(dicefootball.columns(pocket))
+        12
+    """
+    return our_game(one_of("game", name, IDS)).spec
+
+
 def dice(game: str | GameSpec, out: PathLike | None = None, *, level: int | None = None) -> str:
     """Gives a game's dice file, which you can edit and pass back as `dice=`.
 
     Args:
-        game: The name of one of our games.
+        game: A game's name, or a game of your own that has named dice.
         out: A new file to write it to.
         level: For a wild game, the level whose weights are filled in.
 
@@ -54,12 +71,8 @@ def dice(game: str | GameSpec, out: PathLike | None = None, *, level: int | None
         >>> text = dicefootball.dice("pocket", "house.toml")
         >>> env = dicefootball.env("pocket", dice="house.toml")
     """
-    if not isinstance(spec := spec_of(game), BuiltIn):
-        raise InputError(f"{spec.name} has no dice file. Its dice are in its own code.")
-    text = spec.path.read_text("utf-8")
-    if level is not None:
-        weights = dict(load_family(game, {"level": level}).first.new_weights)
-        text = f"# Level {level}.\n" + with_weights(text, weights)
+    first = load_family(game, {"level": level}).first
+    text = dice_text(first.base if level is None else first)
     if out is not None:
         storage.write_new(Path(out), text)
     return text

@@ -16,14 +16,14 @@ from dicefootball.envs.engines.match import ManualMatch
 from dicefootball.envs.model.clock import ROLL, WHISTLE
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.options import load_family
+from dicefootball.envs.model.specs import CompiledSpec
 from dicefootball.envs.observations import observer_of
-from dicefootball.rules import GameSpec
 from dicefootball.support.arrays import Vectors
 from dicefootball.support.errors import InputError, flag
 
 LONGEST_SHOOT_OUT = 100_000  # decisions. OpenSpiel wants a bound, though sudden death has none.
 # OpenSpiel rebuilds a game from its parameters, which hold a user's game only by name and digest.
-_USERS_GAMES = dict[str, GameSpec]()
+_USERS_GAMES = dict[str, CompiledSpec]()
 
 
 def spiel_game(params: dict[str, Any]) -> "SpielGame":
@@ -41,12 +41,12 @@ def spiel_game(params: dict[str, Any]) -> "SpielGame":
 
 
 def _naming(game: Game) -> dict[str, Any]:
-    if game.digest is not None:
-        variant = f"{game.name}-{game.digest[:16]}"
+    variant, dice = game.name, game.options.get("dice")
+    if not game.is_ours:
+        variant = f"{game.name}-{game.spec.digest[:16]}"
         _USERS_GAMES[variant] = game.spec
-        return {"variant": variant, "dice": ""}
     # OpenSpiel's parameters cannot hold brackets or commas, so the dice travel as hexadecimal.
-    return {"variant": game.name, "dice": "x" + json.dumps(game.options["dice"]).encode().hex()}
+    return {"variant": variant, "dice": f"x{json.dumps(dice).encode().hex()}" if dice else ""}
 
 
 def _most_choices_in_a_row(game: Game) -> int:
@@ -69,7 +69,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         rolls = int(game.clock.length.sum()) + len(game.periods)
         info = pyspiel.GameInfo(
             num_distinct_actions=2,
-            max_chance_outcomes=max(6, 2 * len(self.game.tables.moves.deals)),
+            max_chance_outcomes=max(game.tables.faces, 2 * len(self.game.tables.moves.deals)),
             num_players=2,
             min_utility=-1.0,
             max_utility=1.0,

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from dicefootball.envs.adapters.options import reset_options
-from dicefootball.envs.columns import chances_in, columns_of
+from dicefootball.envs.columns import columns_of
 from dicefootball.envs.model.clock import ASK
-from dicefootball.envs.model.family import Family, at_level
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.given_levels import check_can_move, warn_if_held_out
 from dicefootball.envs.model.levels import LEVELS, checked_level, find_level
@@ -33,7 +33,7 @@ def start_of(
         return game, None if vector is None else _state(game, vector)
 
     check_can_move(family, encoding, level)
-    game = at_level(game, level)
+    game = game.at_level(level)
     if vector is not None:
         return game, _state(game, vector)
     warn_if_held_out(family, level)
@@ -42,7 +42,8 @@ def start_of(
 
 def _level_shown(game: Game, own: Sequence[int], vector: Vectors) -> int:
     """The level that has the vector's dice. The env's own are searched first."""
-    chances = chances_in(vector[columns_of(game).chances])
+    columns = columns_of(game)
+    chances = columns.chances_in(vector[columns.chances])
     for among in (own, LEVELS):
         if (level := find_level(chances, among)) is not None:
             return level

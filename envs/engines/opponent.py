@@ -1,7 +1,5 @@
 """Seat 1 of a batch, and the cheapest way to have its answers."""
 
-import math
-
 import numpy as np
 
 from dicefootball.envs.engines.answers import GIVEN, Answers, ByNode, ByState, Given
@@ -31,7 +29,7 @@ class SecondSeat:
         self._game, self._opponent = game, opponent
         self._drawn = np.zeros(num_envs, np.int64)  # each match's member
         self._questions = EXPECTED_QUESTIONS * num_envs
-        self._states = math.prod(self._game.table_shape)
+        self._states = game.table_size
         self.answers: Answers = GIVEN
         self.replies: Replies = ()
 

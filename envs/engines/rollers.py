@@ -16,7 +16,7 @@ from dicefootball.envs.engines.rolls import (
     show_chances,
     weigh_dice,
 )
-from dicefootball.envs.model.family import Family, at_level
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
 from dicefootball.support.arrays import Floats, Ints, Vectors
 from dicefootball.support.threads import in_parts
@@ -80,7 +80,7 @@ class LevelDice:
         in_parts(threads, partial(show_chances, rolls.codes, rolls.columns, rolls.wild), rows, out)
 
     def game_of(self, level: int) -> Game:
-        return at_level(self._game, level)
+        return self._game.at_level(level)
 
     def levels_of(self, matches: Matches) -> Ints:
         return matches["level"].astype(np.int64)

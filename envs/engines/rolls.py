@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from dicefootball.envs.engines.match_row import Matches, Words, draw, u64
 from dicefootball.envs.model.clock import ROLL
+from dicefootball.envs.model.declarations import FACES
 from dicefootball.envs.model.game import Game, chance_columns
 from dicefootball.envs.model.levels import WEIGHTS, die_code, scrambled
 from dicefootball.support.arrays import Floats, Ints, Small, Vectors
@@ -23,7 +24,9 @@ class Rolls(NamedTuple):
     codes: Codes
     thresholds: NDArray[np.uint32]  # [code, face] 32 random bits from here on pass this face
     columns: Vectors  # [code, face] as an observation has them
-    wild: Small  # the dice that a level weights
+    wild: Small  # [wild die] its die, the first code for a die of its size, and that size
+    # Its length, which Numba knows as it compiles, is the number of thresholds that can be passed.
+    passable: tuple[int, ...]
     die: Small  # [node]
     outcomes: NDArray[np.uint32]  # [1 if time is left and else 0, node, face] packed as a jump's
 
@@ -34,24 +37,31 @@ class Rolls(NamedTuple):
             match = matches[going[i]]
             code = codes[going[i], u64(die[match.node])]
             bits, face = np.uint32(draws[i] >> u64(32)), u64(0)
-            for passed in range(5):
+            for passed in range(len(self.passable)):
                 face += u64(bits >= thresholds[code, passed])
             draws[i] = outcomes[u64(match.clock > 0), match.node, face]
 
 
 def compile_rolls(game: Game, num_envs: int) -> Rolls:
-    moves, own = game.tables.moves, game.tables.weights
-    # The codes that levels give come first, and then one for each die as its file has it.
-    weights = np.vstack([WEIGHTS, list(own.values())])
-    own_codes = len(WEIGHTS) + np.arange(len(own), dtype=np.uint16)
+    moves, own, faces = game.tables.moves, game.tables.weights, game.tables.faces
+    # The codes that levels give come first, for each size of die. Then each die has one of its own.
+    sizes = sorted(set(game.wild_faces.values()))
+    of_levels = [np.pad(WEIGHTS[:, :size], ((0, 0), (0, faces - size))) for size in sizes]
+    weights = np.vstack([*of_levels, list(own.values())])
+    own_codes = len(weights) - len(own) + np.arange(len(own), dtype=np.uint16)
     chances = weights / weights.sum(axis=1, keepdims=True)
+    wild = [
+        (list(own).index(die), sizes.index(size) * len(WEIGHTS), size)
+        for die, size in game.wild_faces.items()
+    ]
     rolled = moves.rolled << 16 | 1 << 8 | 128 + moves.goal
     stays = np.arange(len(moves.die))[:, None] << 16 | 128
     return Rolls(
         codes=np.tile(own_codes, (num_envs, 1)),
         thresholds=np.rint(chances.cumsum(axis=1) * 2**32).clip(max=2**32 - 1).astype(np.uint32),
-        columns=chance_columns(chances),
-        wild=np.array([list(own).index(die) for die in game.wild], np.int32),
+        columns=chance_columns(chances[:, :FACES], np.count_nonzero(weights, axis=1)[:, None]),
+        wild=np.array(wild, np.int32),
+        passable=(0,) * (faces - 1),
         die=moves.die,
         outcomes=np.where(moves.due[..., None] == ROLL, rolled, stays).astype(np.uint32),
     )
@@ -80,17 +90,19 @@ def weigh_dice(matches: Matches, rows: Ints, wild: Small, codes: Codes) -> None:
     """Gives each match the codes of its level."""
     for row in rows:
         level = int(matches[row].level)
-        for number, die in enumerate(wild):
-            codes[row, die] = _die_code(level, number)
+        for number in range(len(wild)):
+            codes[row, wild[number, 0]] = wild[number, 1] + _die_code(level, number)
 
 
 @compiled
 def show_chances(codes: Codes, columns: Vectors, wild: Small, rows: Ints, out: Vectors) -> None:
     """Writes the last columns of vector observations."""
-    first = u64(out.shape[1] - 6 * len(wild))
+    first = u64(out.shape[1] - wild[:, 2].sum())
     for i in range(u64(len(rows))):
+        start = first
         for number in range(u64(len(wild))):
-            code = codes[u64(rows[i]), u64(wild[number])]
-            start = first + u64(6) * number
-            for face in range(6):
-                out[i, start + u64(face)] = columns[code, face]
+            code, size = codes[u64(rows[i]), u64(wild[number, 0])], wild[number, 2]
+            for face in range(FACES):  # a loop of a fixed length is unrolled
+                if face < size:
+                    out[i, start + u64(face)] = columns[code, face]
+            start += u64(size)

@@ -1,16 +1,26 @@
-"""What the dice files of all rulebooks share."""
+"""The two kinds of dice file: weights for any game, and those of our own rulebooks."""
 
 import re
-from typing import Annotated, Any, TypeVar
+from collections.abc import Mapping
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from dicefootball.support.errors import InputError
+from dicefootball.support.errors import InputError, one_of
 from dicefootball.support.schema import Schema, known_version, plain
 
 FAIR = (1.0,) * 6
 # A shoot-out needs both goals and misses. Rarer than this, sudden death all but hangs.
 RAREST_KICK = 0.001
+WEIGHTS_FILE = """\
+# The dice of {title}.
+# To use a copy: --dice FILE on the command line, or dice="FILE" in Python.
+version = 1
+
+# The weights of each die's faces, in the order of a roll's outcomes. They are zero or more, and
+# need not add up to 1. A die that is left out stays as it is.
+[weights]
+"""
 
 
 def _six(faces: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -31,7 +41,34 @@ Weight = Annotated[float, Field(ge=0, le=1e12, strict=True)]
 Weights = Annotated[Die[Weight], AfterValidator(_rollable)]
 
 
-class Dice(Schema):
+class WeightsFile(Schema):
+    item_name = "face"
+
+    version: Annotated[int, known_version(1)]
+    weights: dict[str, Annotated[tuple[Weight, ...], AfterValidator(_rollable)]]
+
+    def over(self, own: Mapping[str, tuple[float, ...]], source: object) -> Self:
+        """With every die of a game, by its own name. One that was left out stays as it is."""
+        by_spelling, weights = {plain(name): name for name in own}, dict(own)
+        for name, die in self.weights.items():
+            if name not in own:
+                name = by_spelling[one_of(f"die in {source}:", plain(name), by_spelling)]
+            if len(die) != (faces := len(own[name])):
+                raise InputError(f"{source}, {name}: This die has {faces} faces, not {len(die)}.")
+            weights[name] = die
+        return self.model_copy(update={"weights": weights})
+
+    def as_text(self, title: str) -> str:
+        text = WEIGHTS_FILE.format(title=title)
+        for name, die in self.weights.items():
+            key = name if re.fullmatch(r"[\w-]+", name, re.ASCII) else f'"{name}"'
+            text += f"{key} = {_list(die)}\n"
+        return text
+
+
+class FacesFile(Schema):
+    """It can change what a face does, and so only we, who know the rules, have one."""
+
     item_name = "face"
 
     version: Annotated[int, known_version(1)]
@@ -39,19 +76,28 @@ class Dice(Schema):
 
     @property
     def all_weights(self) -> dict[str, tuple[float, ...]]:
-        """Of each die that a Roll may name. A die that lists its faces in words is fair."""
-        dice = {name: die for name, die in self if isinstance(die, tuple)}
-        return {name: FAIR if isinstance(die[0], str) else die for name, die in dice.items()}
+        """Of each die that a Roll may name."""
+        return {name: die for name, die in self if isinstance(die, tuple)}
 
-    def unshown(self, shown: tuple[str, ...]) -> dict[str, Any]:
-        """All that these dice are, but for the weights of those that are `shown`."""
-        words = {k: v for k, v in self if isinstance(v, str | tuple) and isinstance(v[0], str)}
-        hidden = {k: die for k, die in self.all_weights.items() if k not in shown}
-        return words | {k: [round(w / sum(die), 12) for w in die] for k, die in hidden.items()}
+    @property
+    def words(self) -> dict[str, Any]:
+        """All that it says, but for weights."""
+        return {k: v for k, v in self if isinstance(v, str | tuple) and isinstance(v[0], str)}
+
+    def weighted(self, weights: Mapping[str, tuple[float, ...]]) -> dict[str, Any]:
+        """Its table, with other weights."""
+        return {**dict(self), **weights}
 
 
-def with_weights(text: str, weights: dict[str, tuple[float, ...]]) -> str:
-    """One of our own dice files, with other weights."""
+DiceFile = WeightsFile | FacesFile
+
+
+def with_weights(text: str, weights: Mapping[str, tuple[float, ...]]) -> str:
+    """The text of a FacesFile, with other weights."""
     for name, die in weights.items():
-        text = re.sub(rf"(?m)^{name} = \[\d.*", f"{name} = {list(map(int, die))}", text)
+        text = re.sub(rf"(?m)^{name} = \[\d.*", f"{name} = {_list(die)}", text)
     return text
+
+
+def _list(weights: tuple[float, ...]) -> str:
+    return str([int(weight) if weight.is_integer() else weight for weight in weights])

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
 
 from dicefootball.envs.model.game import Game
-from dicefootball.envs.model.levels import levels_in_words, weights_of
+from dicefootball.envs.model.levels import levels_in_words
 from dicefootball.support.errors import InputError
 
 MAX_SOLVED = 256  # games, for whatever needs a solution of each
@@ -31,13 +30,13 @@ class Family:
 
     @classmethod
     def on(cls, game: Game, levels: Sequence[int]) -> Self:
-        return cls(at_level(game, levels[0]), levels)
+        return cls(game.at_level(levels[0]), levels)
 
     def __len__(self) -> int:
         return len(self.levels) if self.levels else 1
 
     def __getitem__(self, place: int) -> Game:
-        return at_level(self.first, self.levels[place]) if self.levels else self.first
+        return self.first.at_level(self.levels[place]) if self.levels else self.first
 
     def __iter__(self) -> Iterator[Game]:
         return (self[place] for place in range(len(self)))
@@ -70,13 +69,3 @@ class Family:
 
     def __str__(self) -> str:
         return self.first.in_words(levels_in_words(self.levels)) if self.levels else str(self.first)
-
-
-def at_level(game: Game, level: int) -> Game:
-    """A wild game, with that level's weights."""
-    return _at_level(game.base, int(level))
-
-
-@lru_cache(maxsize=1024)
-def _at_level(base: Game, level: int) -> Game:
-    return base.reweighted(weights_of(level, base.wild), level)

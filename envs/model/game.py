@@ -1,20 +1,20 @@
 """A game is a rulebook, one set of dice and a clock. What is compiled from them hangs off it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from dicefootball.envs.games import built_in_spec
-from dicefootball.envs.games.built_in import BuiltIn
-from dicefootball.envs.games.dice_files import Dice
+from dicefootball.envs.games import IDS, our_game
+from dicefootball.envs.games.dice_files import DiceFile
 from dicefootball.envs.model.clock import HALF_LENGTH, Clock, Period, compile_clock, list_periods
-from dicefootball.envs.model.graph import kinds_of_decision
+from dicefootball.envs.model.levels import weights_of
 from dicefootball.envs.model.scoreboards import Scoreboards
-from dicefootball.envs.model.tables import Tables, check_shoot_out, compile_tables, digest_of
-from dicefootball.rules import GameSpec, Rulebook
+from dicefootball.envs.model.specs import CompiledSpec
+from dicefootball.envs.model.tables import Tables
 from dicefootball.support.arrays import Floats, Vectors
 
 NewWeights = tuple[tuple[str, tuple[float, ...]], ...]  # (die, weights), in a form that hashes
@@ -22,22 +22,25 @@ NewWeights = tuple[tuple[str, tuple[float, ...]], ...]  # (die, weights), in a f
 
 @dataclass(frozen=True)
 class Game:
-    spec: GameSpec = field(compare=False)
-    dice: Dice | None  # one of our games is known by its dice file
-    digest: str | None  # and a user's by its compiled tables
+    spec: CompiledSpec
+    dice: DiceFile | None = field(compare=False)  # as our files hold them
     half_length: int = HALF_LENGTH
     tiebreak: bool = False
     wild: tuple[str, ...] = ()  # the dice whose weights are observed
-    new_weights: NewWeights = ()  # in place of those that `dice` gives
+    new_weights: NewWeights = ()  # in place of those of the spec
     level: int | None = None  # the number of those weights, if they have one. It is only a label.
 
     @property
     def name(self) -> str:
         return self.spec.name
 
+    @cached_property
+    def tables(self) -> Tables:
+        return self.spec.tables
+
     @property
-    def rules(self) -> Rulebook[Any]:
-        return self.spec.rules
+    def is_ours(self) -> bool:
+        return self.name in IDS
 
     def reweighted(self, weights: Mapping[str, Sequence[float]], level: int | None = None) -> Self:
         pairs = tuple((die, tuple(faces)) for die, faces in weights.items())
@@ -49,14 +52,30 @@ class Game:
         return self.reweighted({}) if self.new_weights else self
 
     @cached_property
+    def at_level(self) -> Callable[[int], "Game"]:
+        """Gives a wild game with that level's weights."""
+        if self.base is not self:
+            return self.base.at_level
+
+        @lru_cache(maxsize=1024)
+        def at_level(level: int) -> Game:
+            return self.reweighted(weights_of(int(level), self.wild_faces), int(level))
+
+        return at_level
+
+    @cached_property
     def weights(self) -> dict[str, tuple[float, ...]]:
-        return self.tables.weights | dict(self.new_weights)
+        """Of the named dice."""
+        return self.tables.dice | dict(self.new_weights)
+
+    @cached_property
+    def wild_faces(self) -> dict[str, int]:
+        return {die: len(self.tables.dice[die]) for die in self.wild}
 
     @cached_property
     def chances(self) -> Floats:
         """[die, face]"""
-        weights = np.array(list(self.weights.values()), np.float64)
-        return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+        return self.tables.chances(dict(self.new_weights))
 
     @cached_property
     def cumulative_chances(self) -> list[list[float]]:
@@ -67,12 +86,9 @@ class Game:
     @cached_property
     def observed_chances(self) -> Vectors:
         """The last columns of each observation. There are none unless the game is wild."""
-        rows = [list(self.weights).index(die) for die in self.wild]
-        return chance_columns(self.chances[rows]).ravel()
-
-    @cached_property
-    def tables(self) -> Tables:
-        return compile_tables(self.spec)
+        rows = {name: row for row, name in enumerate(self.tables.weights)}
+        dice = [self.chances[rows[die], :faces] for die, faces in self.wild_faces.items()]
+        return np.array([x for die in dice for x in chance_columns(die, len(die))], np.float32)
 
     @cached_property
     def periods(self) -> list[Period]:
@@ -92,13 +108,18 @@ class Game:
         return self.scoreboards.size, self.tables.n_asked
 
     @property
+    def table_size(self) -> int:
+        return math.prod(self.table_shape)
+
+    @property
     def n_indices(self) -> int:
         return self.scoreboards.size * self.tables.n_observed
 
     @cached_property
     def kinds(self) -> list[str]:
         """The kinds of decision that these dice can lead to."""
-        return kinds_of_decision(self.rules)
+        asked = {shown["decision"] for shown in self.tables.shown}
+        return [kind for kind in self.tables.actions if kind in asked]
 
     @property
     def options(self) -> dict[str, Any]:
@@ -114,53 +135,23 @@ class Game:
         notes = [f"half_length={self.half_length}"]
         if self.tiebreak:
             notes.append("tiebreak")
-        if self.dice is not None and self.dice != built_in_spec(self.name).dice_file:
+        if self.dice != (our_game(self.name).dice if self.is_ours else None):
             notes.append("house dice")
         return f"{self.name} ({', '.join([*notes, *more])})"
 
     def __str__(self) -> str:
         return self.in_words() if self.level is None else self.in_words(f"level {self.level}")
 
-    # Copies of an env share the compiled tables, and pickles rebuild them.
     def __deepcopy__(self, memo: object) -> Self:
-        return self
+        return self  # so that copies of an env share the tables
 
     def __reduce__(self) -> tuple[Any, ...]:
-        clock = self.half_length, self.tiebreak
-        if self.dice is None:
-            return users_game, (self.spec, *clock)
-        weighting = self.wild, self.new_weights, self.level
-        return built_in_game, (self.name, self.dice, *clock, *weighting)
+        return Game, tuple(getattr(self, part.name) for part in fields(self))  # and no caches
 
 
-def chance_columns(chances: Floats) -> Vectors:
-    """Chances as an observation has them. A fair face is 0."""
-    return (6 * chances - 1).astype(np.float32)
-
-
-@lru_cache(maxsize=16)
-def built_in_game(
-    name: str,
-    dice: Dice,
-    half_length: int,
-    tiebreak: bool,
-    wild: tuple[str, ...],
-    new_weights: NewWeights = (),
-    level: int | None = None,
-) -> Game:
-    spec = _with_dice(name, dice)
-    return Game(spec, dice, None, half_length, tiebreak, wild, new_weights, level)
-
-
-@lru_cache(maxsize=16)
-def users_game(spec: GameSpec, half_length: int, tiebreak: bool) -> Game:
-    return Game(spec, None, digest_of(spec), half_length, tiebreak)
-
-
-@lru_cache(maxsize=16)
-def _with_dice(name: str, dice: Dice) -> BuiltIn:
-    """One object for the same dice, so that they are compiled once."""
-    return built_in_spec(name).with_dice(dice)
+def chance_columns(chances: Floats, faces: Any) -> Vectors:
+    """The chances of a die with so many faces, as an observation has them. A fair face is 0."""
+    return np.asarray(faces * chances - 1, np.float32)
 
 
 class _Timing(NamedTuple):
@@ -171,8 +162,6 @@ class _Timing(NamedTuple):
 
 @lru_cache(maxsize=16)
 def _timing(game: Game) -> _Timing:
-    if game.tiebreak:
-        check_shoot_out(game.tables.moves, game.chances)
-    periods = list_periods(game.tiebreak, game.rules.extra_time)
-    clock = compile_clock(periods, game.half_length, game.tiebreak, game.rules.extra_time)
+    periods = list_periods(game.tiebreak, game.tables.extra_time)
+    clock = compile_clock(periods, game.half_length, game.tiebreak, game.tables.extra_time)
     return _Timing(periods, clock, Scoreboards(game.tables.moves, clock))

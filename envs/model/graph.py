@@ -1,22 +1,25 @@
 """Walks a rulebook into a graph, and refuses one that we could not play or grade."""
 
-from functools import lru_cache
+import pickle
+import random
+from enum import Enum
 from graphlib import CycleError, TopologicalSorter
-from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from dicefootball.envs.model.declarations import NONE, RulebookError, seen_as
+import numpy as np
+
+from dicefootball.envs.model.declarations import FACES, NONE, DeclaredField, RulebookError
 from dicefootball.envs.model.readings import (
     Reader,
     Reading,
     StateOfPlay,
-    action_pairs,
     brief,
     check_state,
 )
-from dicefootball.rules import Decision, GameSpec, Roll, Rulebook
+from dicefootball.rules import Decision, GameSpec, Roll
 
 MAX_NODES = 30_000  # the engines pack a node's number into 15 bits
+REREADINGS, MOST_REREADINGS = 4000, 32  # in all, and of each state
 
 
 class Node(NamedTuple):
@@ -41,8 +44,12 @@ class Edges(NamedTuple):
 class Graph:
     """Every node that a rulebook can reach, with the edges that leave it."""
 
-    def __init__(self, spec: GameSpec) -> None:
-        self._rules, self._reader = spec.rules, Reader(spec)
+    def __init__(self, spec: GameSpec, is_trusted: bool = False) -> None:
+        """Unless they are trusted, the rules are asked again, to see that they answer alike."""
+        self._rules, self._reader, self._is_trusted = spec.rules, Reader(spec), is_trusted
+        self.fields = [*map(DeclaredField.of, spec.rules.fields)]
+        self._kinds = dict[StateOfPlay, type]()
+        generators = _global_generators()
         self.readings = dict[StateOfPlay, Reading]()
         self.edges = dict[Node, Edges]()
         self._whistles = dict[object, Node]()
@@ -60,6 +67,8 @@ class Graph:
                     f"The rules reach more than {MAX_NODES:,} states, such as {brief(node.state)}. "
                     "Does a count grow without bound? Leave the clock and the score out of a state."
                 )
+        if not is_trusted:
+            self._ask_again(has_drawn=generators != _global_generators())
         for node in self.edges:
             self._check_penalties(node)
         self._check_deals_are_kept()
@@ -67,21 +76,24 @@ class Graph:
     def reading(self, state: StateOfPlay) -> Reading:
         if (reading := self.readings.get(state)) is None:
             reading = self.readings[state] = self._reader.read(state)
+            if not self._is_trusted:
+                self._check_told_apart([state, *reading.following, *reading.restarts])
+                self._reader.check_again(state, reading)
         return reading
 
     def shown(self, node: Node, seat: int) -> dict[str, str]:
         """At the final whistle, only what each seat has of its own is still shown."""
-        labels, possession = self.reading(node.state).labels, node.state.attacker == seat
+        labels, possession = self.reading(node.state).labels, int(node.state.attacker) == seat
         shown = {
             "possession": NONE if node.over else ("them", "me")[possession],
             "decision": NONE if node.over else self.edges[node].asks[seat] or NONE,
             "last_die": node.last_die,
             "last_face": node.last_face,
         }
-        for field in self._rules.fields:
+        for field in self.fields:
             own = labels[field.name]
             if field.per_seat:
-                shown |= zip(seen_as(field), (own[seat], own[1 - seat]), strict=True)
+                shown |= zip(field.seen_as, (own[seat], own[1 - seat]), strict=True)
             else:
                 shown[field.name] = NONE if node.over else own[0]
         return shown
@@ -105,7 +117,7 @@ class Graph:
         reading = self.reading(node.state)
         turn, following = reading.turn, reading.following
         restarts = [*map(Node, reading.restarts), self._final_whistle(reading.restarts[0])]
-        edges = Edges((None, None), [node] * 4, [node] * 6, restarts)
+        edges = Edges((None, None), [node] * 4, [node] * FACES, restarts)
         if node.over:
             return edges
         if isinstance(turn, Roll):
@@ -130,6 +142,27 @@ class Graph:
         labels = self.reading(state).labels
         looks = tuple(labels[field.name] for field in self._rules.fields if field.per_seat)
         return self._whistles.setdefault(looks, node)
+
+    def _ask_again(self, has_drawn: bool) -> None:
+        """A rule may be random at only one state, and may agree with itself by chance."""
+        rounds = MOST_REREADINGS if has_drawn else REREADINGS // len(self.readings)
+        for _ in range(min(rounds, MOST_REREADINGS)):
+            for state, reading in self.readings.items():
+                self._reader.check_again(state, reading)
+
+    def _check_told_apart(self, states: list[StateOfPlay]) -> None:
+        for state in states:
+            equality: object = type(state).__eq__
+            if equality is object.__eq__ and not isinstance(state, Enum):
+                raise RulebookError(
+                    f"States such as {brief(state)} are never equal to one another. Use a "
+                    "NamedTuple, or a dataclass with frozen=True."
+                )
+            if (kind := self._kinds.setdefault(state, type(state))) is not type(state):
+                raise RulebookError(
+                    f"{brief(state)} equals a {kind.__name__}, as tuples with the same items do. "
+                    "Use one class for all states, or dataclasses with frozen=True."
+                )
 
     def _check_deals_are_kept(self) -> None:
         dealt = dict[tuple[int, StateOfPlay], StateOfPlay]()
@@ -157,19 +190,5 @@ class Graph:
             )
 
 
-@lru_cache(maxsize=16)
-def kinds_of_decision(rules: Rulebook[Any]) -> list[str]:
-    """Those that play can lead to. It walks only the states, so games can be listed quickly."""
-    restarts = [*product(filter(None, (rules.kick_off, rules.shoot_out_kick)), (0, 1))]
-    asked, states = set[str | None](), [*rules.starts]
-    seen = set(states)
-    for state in states:  # grows as it is walked
-        later = {restart(state, seat) for restart, seat in restarts}
-        if isinstance(turn := rules.turn(state), Decision):
-            asked |= {turn.attacker, turn.defender}
-            later |= {turn.then(*actions) for actions in action_pairs(turn)}
-        else:
-            later |= {outcome.state for outcome in turn.outcomes}
-        states += later - seen
-        seen |= later
-    return [kind for kind in rules.decisions if kind in asked]
+def _global_generators() -> bytes:
+    return pickle.dumps((random.getstate(), np.random.get_state()))  # noqa: NPY002

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from dicefootball.support.arrays import Flags, Floats, Vectors
+from dicefootball.support.arrays import Flags, Vectors
 from dicefootball.support.errors import InputError, one_of, whole_number
 
 TRAINING, TEST = range(10_000_000), range(10_000_000, 10_000_032)
@@ -36,19 +36,22 @@ def die_code(level: Any, die: Any) -> Any:
     return code
 
 
-def weights_of(level: int, dice: Sequence[str]) -> dict[str, list[float]]:
-    codes = die_code(level, np.arange(len(dice), dtype=np.uint32))
-    return dict(zip(dice, WEIGHTS[codes].tolist(), strict=True))
+def weights_of(level: int, faces: Mapping[str, int]) -> dict[str, list[float]]:
+    """Of dice with so many faces."""
+    codes = die_code(level, np.arange(len(faces), dtype=np.uint32))
+    return {die: WEIGHTS[codes[i], :n].tolist() for i, (die, n) in enumerate(faces.items())}
 
 
-def weights_behind(chances: Vectors) -> Floats | None:
-    """Weights that a level could have, [die, face], with these chances. None if there are none."""
+def weights_behind(chances: Sequence[Vectors]) -> list[list[float]] | None:
+    """Weights that a level could have, [die][face], with these chances. None if there are none."""
     fits = _fitting_codes(chances)
-    return WEIGHTS[fits.argmax(axis=1)] if fits.any(axis=1).all() else None
+    if not fits.any(axis=1).all():
+        return None
+    return [WEIGHTS[fits[i].argmax(), : len(die)].tolist() for i, die in enumerate(chances)]
 
 
-def find_level(chances: Vectors, among: Sequence[int]) -> int | None:
-    """The first of a run of levels whose dice have these chances, [die, face]."""
+def find_level(chances: Sequence[Vectors], among: Sequence[int]) -> int | None:
+    """The first of a run of levels whose dice have these chances, [die][face]."""
     fits = _fitting_codes(chances)
     if not fits.any(axis=1).all():
         return None
@@ -62,10 +65,13 @@ def find_level(chances: Vectors, among: Sequence[int]) -> int | None:
     return None
 
 
-def _fitting_codes(chances: Vectors) -> Flags:
+def _fitting_codes(chances: Sequence[Vectors]) -> Flags:
     """[die, code] whether that code gives the die these chances."""
-    odds = WEIGHTS / WEIGHTS.sum(axis=1, keepdims=True)
-    return np.asarray((abs(odds - chances[:, None]) < 1e-5).all(axis=2))
+    fits = []
+    for die in chances:
+        weights = WEIGHTS[:, : len(die)]
+        fits.append((abs(weights / weights.sum(axis=1, keepdims=True) - die) < 1e-5).all(axis=1))
+    return np.array(fits)
 
 
 def checked_level(level: object, name: str = "level") -> int:

@@ -5,14 +5,14 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from dicefootball.envs.games import IDS
-from dicefootball.envs.games.built_in import BuiltIn
-from dicefootball.envs.games.dice_files import Dice
+from dicefootball.envs.games import IDS, our_game
 from dicefootball.envs.model.clock import HALF_LENGTH, MAX_HALF_LENGTH
 from dicefootball.envs.model.family import Family
-from dicefootball.envs.model.game import Game, built_in_game, users_game
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.house_dice import with_dice
 from dicefootball.envs.model.levels import LEVEL_OPTIONS, TEST, chosen_levels
-from dicefootball.envs.model.specs import spec_of
+from dicefootball.envs.model.specs import CompiledSpec, spec_of
+from dicefootball.envs.model.tables import check_shoot_out
 from dicefootball.rules import GameSpec
 from dicefootball.support.errors import InputError, flag, one_of, whole_number
 from dicefootball.support.stored import Stored
@@ -21,7 +21,7 @@ OPTIONS = ("half_length", "tiebreak", "dice")
 
 
 def load_family(
-    game: str | GameSpec,
+    given: str | GameSpec | CompiledSpec,
     options: Mapping[str, Any],
     others: tuple[str, ...] = (),
     usual: range = TEST,
@@ -30,8 +30,8 @@ def load_family(
 
     A wild game has the `usual` levels, unless its options choose levels or dice.
     """
-    spec = spec_of(game)
-    is_wild = isinstance(spec, BuiltIn) and bool(spec.wild)
+    spec = spec_of(given)
+    is_wild = bool(spec.wild)
     known = (*OPTIONS, *others, *LEVEL_OPTIONS) if is_wild else (*OPTIONS, *others)
     not_given = {name for name in (*OPTIONS, *LEVEL_OPTIONS) if options.get(name) is None}
     options = {name: value for name, value in options.items() if name not in not_given}
@@ -45,41 +45,28 @@ def load_family(
     half_length = whole_number("half_length", half_length, 1, MAX_HALF_LENGTH)
     tiebreak = flag("tiebreak", options.get("tiebreak", False))
 
-    if not isinstance(spec, BuiltIn):
-        if "dice" in options:
-            raise InputError(f"{spec.name} has no dice file. Change its dice in its own code.")
-        if tiebreak and not spec.rules.shoot_out_kick:
-            raise InputError(f"{spec.name} has no tiebreak: its rulebook has no shoot_out_kick.")
-        return Family.of(users_game(spec, half_length, tiebreak))
+    if tiebreak and not spec.tables.has_shoot_out:
+        raise InputError(f"{spec.name} has no tiebreak: its rulebook has no shoot_out_kick.")
 
-    levels, dice = chosen_levels(options), spec.dice_file
+    own_dice = our_game(spec.name).dice if spec.name in IDS else None
+    game, levels = Game(spec, own_dice, half_length, tiebreak, spec.wild), chosen_levels(options)
     if "dice" in options:
-        dice = spec.load_dice(options["dice"])
-        if is_wild:
-            _check_wild(spec, dice, levels)
+        game = with_dice(game, options["dice"])
+        if levels and game.dice != own_dice:
+            raise InputError("Give dice or levels, but not both: each sets the weights.")
     elif is_wild and levels is None:
         levels = usual
-    first = built_in_game(spec.name, dice, half_length, tiebreak, spec.wild)
-    return Family.on(first, levels) if levels else Family.of(first)
-
-
-def _check_wild(spec: BuiltIn, dice: Dice, levels: range | None) -> None:
-    name, own = spec.name, spec.dice_file
-    if levels and dice != own:
-        raise InputError("Give dice or levels, but not both: each sets the weights.")
-    then, now = (x.unshown(spec.wild) for x in (own, dice))
-    if changed := [key for key in then if then[key] != now.get(key)]:
-        raise InputError(
-            f"{name} shows an agent only weights, so its dice cannot differ from its own in "
-            f"{', '.join(changed)}. Start from the file that `dicefootball dice {name}` gives."
-        )
+    family = Family.on(game, levels) if levels else Family.of(game)
+    if tiebreak:
+        check_shoot_out(family.first.tables.moves, family.first.chances)
+    return family
 
 
 def naming(family: Family) -> dict[str, Any]:
     """The fields of a StoredGame."""
     game = family.first
     fields = {"game": game.name, "options": family.options}
-    return fields if game.digest is None else fields | {"digest": game.digest}
+    return fields if game.is_ours else fields | {"digest": game.spec.digest}
 
 
 class StoredGame(Stored):
@@ -111,7 +98,7 @@ class StoredGame(Stored):
         """If it is of a user's game, that must be the one that the user has named now."""
         if self.digest is None:
             return self.load()
-        if self.digest == game.digest:
+        if self.digest == game.spec.digest:
             return load_family(game.spec, self.options)
         if self.game == game.name:
             raise InputError(

@@ -2,13 +2,18 @@
 
 from collections.abc import Callable
 from itertools import product
+from numbers import Integral
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from dicefootball.envs.model.declarations import (
     FACES,
+    MAX_FACES,
+    DeclaredField,
     RulebookError,
     fault_in_weights,
-    labels_of,
+    is_list,
 )
 from dicefootball.rules import Decision, Field, GameSpec, Outcome, Roll
 from dicefootball.support.origins import place_of
@@ -21,26 +26,58 @@ class Reading(NamedTuple):
     """All that the rules say of a state."""
 
     turn: Roll[Any] | Decision[Any]
-    # After each face, or each pair of the attacker's action and the defender's. Rolls have six.
+    # After each face, or each pair of the attacker's action and the defender's.
     following: list[StateOfPlay]
-    weights: tuple[float, ...]  # of those six
+    weights: tuple[float, ...]  # of those faces, of which there are at least six
     restarts: list[StateOfPlay]  # each seat's kick-off, and then each seat's shoot-out kick
     is_penalty: bool
     labels: dict[str, tuple[str, str]]  # by field, each seat's. A common field's are the same.
     keeper: tuple[str, float] | None
 
+    def answers(self) -> dict[str, object]:
+        """By the rule that gave each. Commentary is left out, since it may vary."""
+        turn = self.turn
+        if isinstance(turn, Roll):
+            said: object = turn.die, turn.name, [outcome.goal for outcome in turn.outcomes]
+        else:
+            said = turn.attacker, turn.defender
+        return {
+            "turn(state)": (said, self.following, self.weights),
+            "kick_off(state, seat)": self.restarts[:2],
+            "shoot_out_kick(state, seat)": self.restarts[2:],
+            "is_penalty(state)": self.is_penalty,
+            **{f"The field {name}'s read": labels for name, labels in self.labels.items()},
+        }
+
 
 class Reader:
     def __init__(self, spec: GameSpec) -> None:
         self._spec, self._rules = spec, spec.rules
-        self._declared = {field.name: set(labels_of(field)) for field in spec.rules.fields}
+        fields = map(DeclaredField.of, spec.rules.fields)
+        self._declared = {field.name: set(field.labels) for field in fields}
 
     def read(self, state: StateOfPlay) -> Reading:
+        before = repr(state), hash(state)
         try:
-            return self._read(state)
+            reading = self._read(state)
         except Exception as error:
             cause = error if isinstance(error, RulebookError) else _raised("A rule", error)
             raise RulebookError(f"At {brief(state)}: {cause}") from error
+        if (repr(state), hash(state)) != before:
+            raise RulebookError(
+                f"A rule changed the state {before[0]:.300} in place. Give a new state instead, as "
+                "with dataclasses.replace."
+            )
+        return reading
+
+    def check_again(self, state: StateOfPlay, first: Reading) -> None:
+        then, now = first.answers(), self.read(state).answers()
+        for rule in then:
+            if then[rule] != now[rule]:
+                raise RulebookError(
+                    f"At {brief(state)}: {rule} answers differently when asked again. A rule "
+                    "cannot draw random numbers or keep a count. For chance, give a Roll."
+                )
 
     def _read(self, state: StateOfPlay) -> Reading:
         rules, pitch = self._rules, self._spec.pitch
@@ -79,11 +116,16 @@ class Reader:
 
     def _rolled(self, roll: Roll[Any]) -> tuple[list[StateOfPlay], tuple[float, ...]]:
         """A roll of fewer than six outcomes is filled up with faces that never come."""
-        outcomes, count = roll.outcomes, len(roll.outcomes)
-        if not all(isinstance(outcome, Outcome) for outcome in outcomes):
+        outcomes = roll.outcomes
+        if not (is_list(outcomes) and all(isinstance(outcome, Outcome) for outcome in outcomes)):
             raise RulebookError("A Roll takes a list of Outcomes. Write Outcome(state) for each.")
-        if not 1 <= count <= FACES:
-            raise RulebookError(f"The roll has {count} outcomes, and may have from one to six.")
+        if not 1 <= (count := len(outcomes)) <= MAX_FACES:
+            raise RulebookError(f"The roll has {count} outcomes, and may have 1 to {MAX_FACES}.")
+        if not all(isinstance(outcome.commentary, str | None) for outcome in outcomes):
+            raise RulebookError(
+                "An Outcome's second argument is its commentary, which is text. For a goal, write "
+                "Outcome(state, goal=True)."
+            )
         if any(outcome.goal not in (False, True) for outcome in outcomes):
             raise RulebookError("An outcome's goal is True or False. Only the attacker can score.")
         weights = self._weights(roll)
@@ -93,12 +135,12 @@ class Reader:
                 f"The roll has {count} outcomes, but {len(weights)} weights{of_die}."
             )
         states = [outcome.state for outcome in outcomes]
-        return states + states[-1:] * (FACES - count), six_weights(weights)
+        return states + states[-1:] * (FACES - count), padded(weights)
 
     def _weights(self, roll: Roll[Any]) -> Any:
         dice = self._spec.dice
         if roll.die is None:
-            weights = [1] * len(roll.outcomes) if roll.weights is None else list(roll.weights)
+            weights = [1] * len(roll.outcomes) if roll.weights is None else roll.weights
             if fault := fault_in_weights(weights):
                 raise RulebookError(f"The roll {fault}.")
             return weights
@@ -115,7 +157,7 @@ class Reader:
         for kind in kinds:
             if kind is not None and kind not in self._rules.decisions:
                 raise RulebookError(f"The decision {kind!r} was not declared in decisions.")
-        actions = action_pairs(decision)
+        actions = _action_pairs(decision)
         return [
             _ask("then(attacker's action, defender's action)", decision.then, *pair)
             for pair in actions
@@ -135,14 +177,15 @@ class Reader:
         return labels
 
 
-def action_pairs(decision: Decision[Any]) -> list[tuple[int, int]]:
+def _action_pairs(decision: Decision[Any]) -> list[tuple[int, int]]:
     """The attacker's and the defender's, four in all. A side that is not asked takes action 0."""
     attackers = (0, 1) if decision.attacker else (0, 0)
     return list(product(attackers, (0, 1) if decision.defender else (0, 0)))
 
 
-def six_weights(weights: Any) -> tuple[float, ...]:
-    return (*map(float, weights), *[0.0] * (FACES - len(weights)))
+def padded(weights: Any, faces: int = FACES) -> tuple[float, ...]:
+    """With faces that never come, if it has fewer than so many."""
+    return (*map(float, weights), *[0.0] * (faces - len(weights)))
 
 
 def check_state(state: StateOfPlay) -> None:
@@ -153,7 +196,7 @@ def check_state(state: StateOfPlay) -> None:
             f"The state {brief(state)} is not hashable ({error}). Use tuples and frozensets."
         ) from None
     attacker = getattr(state, "attacker", None)
-    if not (isinstance(attacker, int) and attacker in (0, 1)):
+    if not (isinstance(attacker, Integral | np.bool_) and attacker in (0, 1)):
         raise RulebookError(f"{brief(state)} is not a state whose attacker is 0 or 1.")
 
 

@@ -1,29 +1,74 @@
-"""Finds the game that a GAME argument names."""
+"""Finds the game that a GAME argument names, and compiles it."""
 
+import hashlib
 import os
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Any, Self
 
-from dicefootball.envs.games import IDS, built_in_spec
-from dicefootball.envs.games.built_in import BuiltIn
-from dicefootball.envs.model.declarations import RulebookError, check_declarations
-from dicefootball.envs.model.portable import portable
+import numpy as np
+
+from dicefootball.envs.games import IDS, our_game
+from dicefootball.envs.games.built_in import OurPolicy
+from dicefootball.envs.games.dice_files import FacesFile
+from dicefootball.envs.model.declarations import RulebookError, check_declarations, fault_in_pitch
 from dicefootball.envs.model.symmetry import check_seats_alike
-from dicefootball.envs.model.tables import compile_tables
-from dicefootball.rules import GameSpec
+from dicefootball.envs.model.tables import Tables, compile_tables
+from dicefootball.rules import GameSpec, Pitch
+from dicefootball.support.by_value import always_packed
 from dicefootball.support.code import NamedCode
 from dicefootball.support.errors import InputError, unknown
 from dicefootball.support.processes import Process
 
 
-def spec_of(game: object) -> GameSpec:
-    """A user's game is compiled here, so that any mistake in it comes out at once."""
+@dataclass(frozen=True, repr=False)
+class CompiledSpec:
+    """A GameSpec with tables in place of its rules. Two are equal if they play alike."""
+
+    name: str
+    digest: str
+    dice: tuple[str, ...]  # their names
+    wild: tuple[str, ...]
+    tables: Tables = field(compare=False)
+    baselines: Mapping[str, Any] = field(compare=False)
+    pitch: Pitch | None = field(compare=False)
+    training: Mapping[str, Mapping[str, Any]] = field(compare=False)
+    questions: Mapping[str, str] = field(compare=False)
+
+    @classmethod
+    def of(cls, spec: GameSpec, tables: Tables) -> Self:
+        wild = [([*tables.dice].index(die), len(tables.dice[die])) for die in spec.wild]
+        with_wild = hashlib.sha256(f"{tables.digest} {wild}".encode()).hexdigest()
+        return cls(
+            name=spec.name,
+            digest=with_wild if wild else tables.digest,
+            dice=tuple(tables.dice),
+            wild=tuple(spec.wild),
+            tables=tables,
+            baselines=spec.baselines,
+            pitch=spec.pitch and replace(spec.pitch, keeper=None),
+            training=spec.training,
+            questions=spec.questions,
+        )
+
+    def __repr__(self) -> str:
+        return f"The game {self.name}"
+
+
+always_packed(CompiledSpec)
+
+
+def spec_of(game: object) -> CompiledSpec:
+    """A user's rules are walked each time, since a function can read anything."""
+    if isinstance(game, CompiledSpec):
+        return game
     if isinstance(game, GameSpec):
-        return game if isinstance(game, BuiltIn) else _checked(game)
+        return _checked(game)
     word = os.fspath(game) if isinstance(game, os.PathLike) else game
     if isinstance(word, str) and word in IDS:
-        return built_in_spec(word)
+        return our_spec(word, our_game(word).dice)
     if isinstance(word, str) and word.endswith(".py"):
         raise InputError(f"Say which game in the file you mean, as {word}:NAME.")
     if not (isinstance(word, str) and ":" in word):
@@ -31,9 +76,16 @@ def spec_of(game: object) -> GameSpec:
     code = NamedCode.of(word)
     process = Process(__name__, label=word)
     try:
-        return process.call(_as_data, code)
+        return process.call(_loaded, code)
     finally:
         process.close()
+
+
+@lru_cache(maxsize=16)
+def our_spec(name: str, dice: FacesFile) -> CompiledSpec:
+    """Our own rules never change, and our tests check them."""
+    spec = our_game(name).spec_with(dice)
+    return CompiledSpec.of(spec, compile_tables(spec, is_trusted=True))
 
 
 def anchored(word: str, folder: Path) -> str:
@@ -42,25 +94,42 @@ def anchored(word: str, folder: Path) -> str:
     return f"{(folder / place).resolve()}:{name}" if place.endswith(".py") else word
 
 
-def _as_data(code: NamedCode) -> GameSpec:
-    """In the process that runs the user's file. A baseline that is code comes back as its name."""
-    spec = code.load()
-    if not isinstance(spec, GameSpec):
-        raise InputError(f"It is a {type(spec).__name__}, and not a GameSpec.")
+def _loaded(code: NamedCode) -> CompiledSpec:
+    """In the process that runs the user's file. A baseline of theirs comes back as its name."""
+    if not isinstance(given := code.load(), GameSpec):
+        raise InputError(f"It is a {type(given).__name__}, and not a GameSpec.")
+    spec, named = _checked(given), replace(code, name=f"{code.name}.baselines")
     baselines = {
-        name: replace(code, name=f"{code.name}.baselines", key=name) if callable(given) else given
-        for name, given in _checked(spec).baselines.items()
+        name: replace(named, key=name) if is_users_policy(baseline) else baseline
+        for name, baseline in spec.baselines.items()
     }
-    return replace(portable(spec), baselines=baselines)
+    return replace(spec, baselines=baselines)
 
 
-@lru_cache(maxsize=16)
-def _checked(spec: GameSpec) -> GameSpec:
-    check_declarations(spec)
-    tables = compile_tables(spec)
+def is_users_policy(baseline: object) -> bool:
+    return callable(baseline) and not isinstance(baseline, OurPolicy)
+
+
+def _checked(given: GameSpec) -> CompiledSpec:
+    check_declarations(given)
+    spec = CompiledSpec.of(given, tables := compile_tables(given))
+    if spec.name.lower() in IDS and spec != spec_of(spec.name.lower()):
+        raise RulebookError(
+            f"This game cannot be named {spec.name}, as it differs from ours of that name. Give it "
+            "a name of its own, as with dataclasses.replace(spec, name=...)."
+        )
     if not tables.n_asked:
         raise RulebookError(f"The rules of {spec.name} never lead to a decision.")
     if tables.n_observed == len(tables.nodes):
         raise RulebookError(f"The rules of {spec.name} never lead to a roll.")
-    check_seats_alike(tables)
+
+    # The seats must be alike on any level, and two dice are seldom the same there.
+    rng = np.random.default_rng(0)
+    arbitrary = {die: 1 + rng.random(len(tables.dice[die])) for die in spec.wild}
+    check_seats_alike(tables, tables.chances(arbitrary))
+
+    if given.pitch and (fault := fault_in_pitch(given.pitch, tables.fields)):
+        if not any(given.pitch is our_game(name).spec.pitch for name in IDS):
+            raise RulebookError(fault)
+        return replace(spec, pitch=None)  # a house rule has outgrown it
     return spec

@@ -5,18 +5,18 @@ seat 1, then the final whistle. The rest are rolls.
 """
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from dicefootball.envs.games.dice_files import RAREST_KICK
 from dicefootball.envs.model.clock import ASK, ROLL, SPOT_KICK, Due, what_is_due
-from dicefootball.envs.model.declarations import RulebookError, labels_of
+from dicefootball.envs.model.declarations import FACES, DeclaredField, RulebookError
 from dicefootball.envs.model.graph import Graph, Node
-from dicefootball.envs.model.readings import Reading, StateOfPlay, brief, six_weights
+from dicefootball.envs.model.readings import Reading, brief, padded
 from dicefootball.rules import GameSpec, Roll
 from dicefootball.support.arrays import Flags, Floats, Small
 
@@ -36,43 +36,94 @@ class Moves(NamedTuple):
     deals: Small  # the equally likely nodes before the toss
 
 
-@dataclass(frozen=True)
+class NodeFacts(NamedTuple):
+    """What we say and draw of a node. It holds none of the rulebook's own objects."""
+
+    state: str  # as it prints
+    attacker: int
+    labels: dict[str, tuple[str, str]]  # as in a Reading
+    keeper: tuple[str, float] | None
+    last_die: str
+    last_face: str
+    over: bool
+
+
+class RollFacts(NamedTuple):
+    name: str | None
+    by_defender: bool
+    commentary: list[str]  # [face]
+
+
+@dataclass(frozen=True, eq=False)
 class Tables:
-    nodes: list[Node]
-    readings: dict[StateOfPlay, Reading]
-    rolls: dict[int, Roll[Any]]
-    weights: dict[str, tuple[float, ...]]  # the named dice, and then those of other rolls
+    """All that is known of a rulebook once it is compiled. It is plain data."""
+
+    fields: list[DeclaredField]
+    actions: dict[str, tuple[str, ...]]  # the names of both, by the kind of decision
+    shown_rolls: list[str]
+    extra_time: bool
+    has_shoot_out: bool
+    nodes: list[NodeFacts]
+    rolls: dict[int, RollFacts]
+    dice: dict[str, tuple[float, ...]]  # the weights of the named dice, as they were given
+    weights: dict[str, tuple[float, ...]]  # of those and then of other rolls, all equally long
     shown: list[dict[str, str]]  # [observed node] what seat 0 sees of it
     n_asked: int
     n_observed: int
     moves: Moves
 
+    @property
+    def faces(self) -> int:
+        """Of the widest roll. The others are filled up with faces that never come."""
+        return int(self.moves.rolled.shape[1])
 
-@lru_cache(maxsize=16)
-def compile_tables(spec: GameSpec) -> Tables:
-    graph = Graph(spec)
-    ahead = graph.decisions_ahead()
+    def chances(self, new_weights: Mapping[str, Any]) -> Floats:
+        """[die, face] with these in place of some dice's weights."""
+        new = {name: padded(die, self.faces) for name, die in new_weights.items()}
+        weights = np.array([*(self.weights | new).values()])
+        return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+
+    @cached_property
+    def digest(self) -> str:
+        """Of all that an agent or the solver could notice. Commentary and pictures are left out."""
+        words = [*map(tuple, self.fields)], [*self.actions], self.shown_rolls, self.shown
+        arrays = [array.tolist() for array in self.moves]
+        whole = words, (self.extra_time, self.has_shoot_out), arrays, [*self.weights.values()]
+        return hashlib.sha256(repr(whole).encode()).hexdigest()
+
+
+def in_order(graph: Graph) -> list[Node]:
+    decisions = [node for node, edges in graph.edges.items() if any(edges.asks)]
+    decisions.sort(key=lambda node: not graph.edges[node].asks[0])
+    ends = [node for node in graph.edges if node.over]
+    rolls = [node for node, edges in graph.edges.items() if not (any(edges.asks) or node.over)]
+    return decisions + ends + rolls
+
+
+def compile_tables(spec: GameSpec, is_trusted: bool = False) -> Tables:
+    graph, rules = Graph(spec, is_trusted), spec.rules
+    ahead, nodes = graph.decisions_ahead(), in_order(graph)
     decisions = [node for node in graph.edges if node in ahead]
-    observed = sorted(decisions, key=lambda node: not graph.edges[node].asks[0])
-    observed += [node for node in graph.edges if node.over]
-    nodes = observed + [node for node in graph.edges if node not in ahead and not node.over]
+    observed = [node for node in nodes if node in ahead or node.over]
     number = {node: i for i, node in enumerate(nodes)}
     edges = [graph.edges[node] for node in nodes]
 
     def numbered(rows: Iterable[list[Node]]) -> Small:
         return np.array([[number[node] for node in row] for row in rows], np.int32)
 
-    weights = {name: six_weights(die) for name, die in spec.dice.items()}
-    rows, rolls = {name: row for row, name in enumerate(weights)}, dict[int, Roll[Any]]()
-    die, goal = np.zeros(len(nodes), np.int32), np.zeros((len(nodes), 6), np.int32)
+    faces = max(*(len(edge.rolled) for edge in edges), *map(len, spec.dice.values()), FACES)
+    weights = {name: padded(die, faces) for name, die in spec.dice.items()}
+    rows, rolls = {name: row for row, name in enumerate(weights)}, dict[int, RollFacts]()
+    die, goal = np.zeros(len(nodes), np.int32), np.zeros((len(nodes), faces), np.int32)
     for i, node in enumerate(nodes):
         reading = graph.reading(node.state)
         if isinstance(roll := reading.turn, Roll) and not node.over:
             name = roll.die or str(reading.weights)
-            weights[name], rolls[i] = reading.weights, roll
-            die[i] = rows.setdefault(name, len(rows))
-            side = 1 - 2 * node.state.attacker
+            weights[name], die[i] = padded(reading.weights, faces), rows.setdefault(name, len(rows))
+            side = -1 if node.state.attacker else 1
             goal[i, : len(roll.outcomes)] = [side * outcome.goal for outcome in roll.outcomes]
+            commentary = [str(outcome.commentary or "") for outcome in roll.outcomes]
+            rolls[i] = RollFacts(roll.name or roll.die, bool(roll.by_defender), commentary)
 
     shown, mirror = _views(graph, observed)
     asks = np.array([[kind is not None for kind in edge.asks] for edge in edges])
@@ -84,7 +135,9 @@ def compile_tables(spec: GameSpec) -> Tables:
         ),
         chosen=numbered(edge.chosen for edge in edges).reshape(-1, 2, 2),
         die=die,
-        rolled=numbered(edge.rolled for edge in edges),
+        rolled=numbered(
+            edge.rolled + edge.rolled[-1:] * (faces - len(edge.rolled)) for edge in edges
+        ),
         goal=goal,
         restart=numbered(edge.restarts for edge in edges),
         asks=asks,
@@ -92,8 +145,33 @@ def compile_tables(spec: GameSpec) -> Tables:
         decisions=numbered([sorted(decisions, key=ahead.__getitem__, reverse=True)])[0],
         deals=numbered([graph.deals])[0],
     )
-    n_asked = int(asks[:, 0].sum())
-    return Tables(nodes, graph.readings, rolls, weights, shown, n_asked, len(observed), moves)
+    return Tables(
+        fields=graph.fields,
+        actions={kind: tuple(names) for kind, names in rules.decisions.items()},
+        shown_rolls=[*rules.shown_rolls],
+        extra_time=bool(rules.extra_time),
+        has_shoot_out=bool(rules.shoot_out_kick),
+        nodes=[_facts(node, graph.reading(node.state)) for node in nodes],
+        rolls=rolls,
+        dice={name: tuple(map(float, die)) for name, die in spec.dice.items()},
+        weights=weights,
+        shown=shown,
+        n_asked=int(asks[:, 0].sum()),
+        n_observed=len(observed),
+        moves=moves,
+    )
+
+
+def _facts(node: Node, reading: Reading) -> NodeFacts:
+    return NodeFacts(
+        state=brief(node.state),
+        attacker=int(node.state.attacker),
+        labels=reading.labels,
+        keeper=reading.keeper,
+        last_die=node.last_die,
+        last_face=node.last_face,
+        over=node.over,
+    )
 
 
 def _views(graph: Graph, observed: list[Node]) -> tuple[list[dict[str, str]], Small]:
@@ -104,7 +182,8 @@ def _views(graph: Graph, observed: list[Node]) -> tuple[list[dict[str, str]], Sm
         if (twin := by_looks.setdefault(tuple(view.values()), i)) != i:
             raise RulebookError(
                 f"Two states look alike, so neither can be graded: {brief(observed[twin].state)} "
-                f"and {brief(observed[i].state)}. Add a field that tells them apart."
+                f"and {brief(observed[i].state)}. If both seats may know the difference, add a "
+                "field that shows it. A choice cannot stay secret through a later decision."
             )
     mirror = []
     for node in observed:
@@ -115,18 +194,6 @@ def _views(graph: Graph, observed: list[Node]) -> tuple[list[dict[str, str]], Sm
             )
         mirror.append(by_looks[looks])
     return shown, np.array(mirror, np.int32)
-
-
-@lru_cache(maxsize=16)
-def digest_of(spec: GameSpec) -> str:
-    """Of all that an agent or the solver could notice. Commentary and pictures are left out."""
-    tables, rules = compile_tables(spec), spec.rules
-    fields = [(field.name, labels_of(field), bool(field.per_seat)) for field in rules.fields]
-    words = fields, [*rules.decisions], [*rules.shown_rolls], tables.shown
-    clock = bool(rules.extra_time), bool(rules.shoot_out_kick)
-    arrays = [array.tolist() for array in tables.moves]
-    whole = words, clock, arrays, [*tables.weights.values()]
-    return hashlib.sha256(repr(whole).encode()).hexdigest()
 
 
 def check_shoot_out(moves: Moves, chances: Floats) -> None:

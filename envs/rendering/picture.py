@@ -117,10 +117,11 @@ def _weights(canvas: pygame.Surface, scene: Scene) -> None:
     if scene.weights:
         title = "weights" if scene.level is None else f"weights of level {scene.level}"
         _text(canvas, title, 17, MIST, 300, center=(SIZE[0] // 2, top + 8))
+    gap = min(68, SIZE[0] // max(len(scene.weights), 1))
     for i, (name, die) in enumerate(scene.weights.items()):
-        x = round(SIZE[0] / 2 + 68 * (i - (len(scene.weights) - 1) / 2))
+        x = round(SIZE[0] / 2 + gap * (i - (len(scene.weights) - 1) / 2))
         for face, weight in enumerate(die):
-            left, height = x - 27 + 9 * face, round(30 * weight / max(die))
+            left, height = x - 9 * len(die) // 2 + 9 * face, round(30 * weight / max(die))
             canvas.fill(CHALK, (left, top + 50 - height, 7, height))
             _text(
                 canvas,
@@ -130,7 +131,7 @@ def _weights(canvas: pygame.Surface, scene: Scene) -> None:
                 9,
                 center=(left + 4, top + 57),
             )
-        _text(canvas, name, 16, MIST, 66, center=(x, top + 69))
+        _text(canvas, name, 16, MIST, gap - 2, center=(x, top + 69))
 
 
 def _spot(along: float, across: float) -> tuple[int, int]:

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from dicefootball.envs.engines.match import Event, Match
+from dicefootball.envs.games.dice_files import FacesFile
 from dicefootball.envs.model.clock import FULL_TIME, SHOOT_OUT
-from dicefootball.envs.model.declarations import NONE, POSITION
+from dicefootball.envs.model.declarations import FACES, NONE, POSITION
 from dicefootball.envs.model.game import Game
-from dicefootball.envs.model.readings import StateOfPlay
 from dicefootball.envs.model.state import State
+from dicefootball.envs.model.tables import NodeFacts
 
 if TYPE_CHECKING:
     from dicefootball.envs.engines.batch import Batch
@@ -27,8 +28,10 @@ class Die(NamedTuple):
 
     @classmethod
     def of(cls, game: Game, name: str, face: int) -> "Die":
-        faces = getattr(game.dice, name, ())  # only a dice file has faces in words
-        return cls(name, face, faces[face - 1] if faces and isinstance(faces[0], str) else None)
+        faces = game.dice.words.get(name) if isinstance(game.dice, FacesFile) else None
+        if faces:
+            return cls(name, face, faces[face - 1])
+        return cls(name, face, None if face <= FACES else str(face))
 
 
 class Scene(NamedTuple):
@@ -60,23 +63,23 @@ def scene_of(match: Match, names: Names = PLAYERS) -> Scene:
 
 def scene_of_roll(event: Event, names: Names) -> Scene:
     game = event.state.game
-    roll, before = game.tables.rolls[event.node], game.tables.nodes[event.node].state
-    roller, outcome = names[before.attacker ^ roll.by_defender], roll.outcomes[event.face]
-    face, name = event.face + 1, roll.name or roll.die
+    roll, before = game.tables.rolls[event.node], game.tables.nodes[event.node]
+    roller, said = names[before.attacker ^ roll.by_defender], roll.commentary[event.face]
+    face, name, is_goal = event.face + 1, roll.name, game.tables.moves.goal[event.node, event.face]
     if name is None:
-        line, dice = f"{roller}: {outcome.commentary or f'outcome {face}'}", []
+        line, dice = f"{roller}: {said or f'outcome {face}'}", []
     else:
         line, dice = f"{roller} rolls {face} on the {name} die", [Die.of(game, name, face)]
-        line += f": {outcome.commentary}" if outcome.commentary else ""
-    line += f". {names[before.attacker]} scores!" if outcome.goal else "."
+        line += f": {said}" if said else ""
+    line += f". {names[before.attacker]} scores!" if is_goal else "."
     scene = _scene(event.state, names, _score(event.score, event.kicks))
     scene = scene._replace(dice=dice, commentary=[line], status="")
 
     # A shot stays in view, with the keeper who faced it, before play restarts.
-    keeper = game.tables.readings[before].keeper
-    if scene.ball and (keeper or outcome.goal):
+    keeper = before.keeper
+    if scene.ball and (keeper or is_goal):
         in_the_net = (1.02, 1 - keeper[1] if keeper else 0.5)
-        ball = _towards_goal(in_the_net, before.attacker) if outcome.goal else _ball(game, before)
+        ball = _towards_goal(in_the_net, before.attacker) if is_goal else _ball(game, before)
         scene = scene._replace(ball=ball, attacker=before.attacker, keeper=keeper)
     return scene
 
@@ -84,7 +87,8 @@ def scene_of_roll(event: Event, names: Names) -> Scene:
 def scenes_of(batch: "Batch") -> Iterator[Scene]:
     """The batch engine keeps the lead and the last die, but neither the score nor each roll."""
     for state in map(batch.state, range(batch.size)):
-        _, die, face, _ = batch.game.tables.nodes[state.node]
+        node = batch.game.tables.nodes[state.node]
+        die, face = node.last_die, node.last_face
         scene = _scene(state, PLAYERS, f"lead {state.lead:+d}")
         yield scene._replace(dice=[] if die == "none" else [Die.of(batch.game, die, int(face))])
 
@@ -98,33 +102,33 @@ def _towards_goal(spot: tuple[float, float], attacker: int) -> tuple[float, floa
     return (1 - spot[0], 1 - spot[1]) if attacker else spot
 
 
-def _ball(game: Game, play: StateOfPlay) -> tuple[float, float] | None:
+def _ball(game: Game, node: NodeFacts) -> tuple[float, float] | None:
     if game.spec.pitch is None:
         return None
-    position, _ = game.tables.readings[play].labels[POSITION]
-    return _towards_goal(game.spec.pitch.positions.get(position, CENTRE), play.attacker)
+    position, _ = node.labels[POSITION]
+    return _towards_goal(game.spec.pitch.positions.get(position, CENTRE), node.attacker)
 
 
 def _status(state: State, names: Names) -> str:
     game = state.game
-    play, _, _, over = game.tables.nodes[state.node]
-    if over:
+    node = game.tables.nodes[state.node]
+    if node.over:
         return "The match is over."
-    labels = game.tables.readings[play].labels
-    where = f": {labels[POSITION][play.attacker]}" if POSITION in labels else ""
-    status = f"{names[play.attacker]} has the ball{where}."
+    labels = node.labels
+    where = f": {labels[POSITION][node.attacker]}" if POSITION in labels else ""
+    status = f"{names[node.attacker]} has the ball{where}."
     for seat in np.flatnonzero(game.tables.moves.asks[state.node]).tolist():
-        first, second = game.rules.decisions[state.seen_by(seat).decision]
+        first, second = game.tables.actions[state.seen_by(seat).decision]
         status += f" {names[seat]}: {first} or {second}?"
     return status
 
 
 def _scene(state: State, names: Names, score: str) -> Scene:
     game, time = state.game, state.game.periods[state.period].name
-    play, _, _, over = game.tables.nodes[state.node]
-    labels, pitch = game.tables.readings[play].labels, game.spec.pitch
+    node = game.tables.nodes[state.node]
+    labels, pitch = node.labels, game.spec.pitch
     common, held, badges = [], [], list[str | int]((0, 0))
-    for field in game.rules.fields:
+    for field in game.tables.fields:
         first, second = own = labels[field.name]
         if own == (NONE, NONE):
             continue
@@ -132,7 +136,7 @@ def _scene(state: State, names: Names, score: str) -> Scene:
             held.append(f"{field.name.capitalize()}: {names[0]} {first}, {names[1]} {second}")
             for seat in (0, 1):
                 badges[seat] = badges[seat] or (pitch.badges.get(own[seat], 0) if pitch else 0)
-        elif field.name != POSITION and not over:  # matches that end differently share a node
+        elif field.name != POSITION and not node.over:  # matches that end differently share a node
             common.append(f"{field.name}: {first}")
     rolls_left = f"{time}, {state.clock} roll{'' if state.clock == 1 else 's'} left"
     return Scene(
@@ -142,8 +146,8 @@ def _scene(state: State, names: Names, score: str) -> Scene:
         common=" | ".join(common),
         held=held,
         badges=badges,
-        ball=_ball(game, play),
-        attacker=play.attacker,
+        ball=_ball(game, node),
+        attacker=node.attacker,
         status=_status(state, names),
         level=game.level,
         weights={die: list(game.weights[die]) for die in game.wild},

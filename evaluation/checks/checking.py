@@ -39,6 +39,8 @@ class Check:
         game: The game and its options, in words.
         nodes: How many states the rules have, apart from the score and the clock.
         states: How many states can ask a seat to decide, counting the score and the clock.
+        table_size: The entries in a table of those states, which has some that cannot arise. The
+            solver and Q-learning take up to 50 million.
         columns: The length of the vector observation.
         decisions: The kinds of decision.
         engines: For each engine, its `name`, the `matches` that it played, and any `fault`.
@@ -48,6 +50,7 @@ class Check:
     game: str
     nodes: int
     states: int
+    table_size: int
     columns: int
     decisions: list[str]
     engines: list[EngineCheck]
@@ -62,6 +65,7 @@ def check(game: Game, seed: int) -> Check:
         game=str(game),
         nodes=len(game.tables.nodes),
         states=int(exact.reachable(game).sum()),
+        table_size=game.table_size,
         columns=len(truth.names),
         decisions=game.kinds,
         engines=checks,

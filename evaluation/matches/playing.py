@@ -82,7 +82,7 @@ def _prompt(match: Match, names: Names) -> int:
         return 0
     print(as_text(scene))
     kind = match.seen_by(0).decision
-    first, second = match.game.rules.decisions[kind]
+    first, second = match.game.tables.actions[kind]
     keys = {"0": 0, "1": 1, first: 0, second: 1}
     while (key := input(f"{kind}: 0 = {first}, 1 = {second}? ").strip().lower()) not in keys:
         if key in ("q", "quit"):
@@ -106,7 +106,7 @@ def _in_words(match: Match, action: int) -> str:
     game = match.game
     situation = words.situation_of(game, match.node)
     when = words.moment(match.seen_by(0))
-    options = game.rules.decisions[situation.kind]
+    options = game.tables.actions[situation.kind]
     where = words.place(game, situation)
     return f"{where}, {when}: '{options[1 - action]}' beats '{options[action]}'."
 

@@ -94,7 +94,7 @@ def record(
 
 def choice(match: Match, names: Names, seat: int, action: int) -> str:
     kind = match.seen_by(seat).decision
-    return f"{names[seat]} chooses {match.game.rules.decisions[kind][action]} ({kind})."
+    return f"{names[seat]} chooses {match.game.tables.actions[kind][action]} ({kind})."
 
 
 def as_json_lines(match: Record) -> str:

@@ -89,8 +89,7 @@ def show(record: Record, delay: float) -> None:
         else:
             now = scene.score, scene.time.split(",")[0]
             print(*scene.commentary, *[f"  {scoreboard(scene)}"] * (now != before), sep="\n")
-            # Our own games' commentary already tells how their fields change.
-            if record.game.digest and fields(scene) not in (was_shown, []):
+            if fields(scene) not in (was_shown, []):
                 print(f"  {' | '.join(fields(scene))}")
             before, was_shown = now, fields(scene)
         sys.stdout.flush()

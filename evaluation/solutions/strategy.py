@@ -70,7 +70,7 @@ def _usual(game: Game, kind: str, table: Floats, weights: Floats) -> str:
     if mixed.any():
         usual = words.choice(game, kind, float((mixed * table).sum() / mixed.sum()))
         parts[f"a mix, {usual} on average"] = mixed.sum()
-    for action, name in enumerate(game.rules.decisions[kind]):
+    for action, name in enumerate(game.tables.actions[kind]):
         parts[name] = weights[table == action].sum()
     shown = sorted((item for item in parts.items() if item[1] >= RARE / 2), key=lambda x: -x[1])
     if len(shown) == 1:
@@ -94,7 +94,7 @@ def _map_lines(game: Game, table: Floats, visits: Floats, nodes: list[int], kind
             return ""
         return "#" if chance > 1 - RARE else "." if chance < RARE else "~"
 
-    no, yes = game.rules.decisions[kind]
+    no, yes = game.tables.actions[kind]
     return [
         f"  # {yes}   . {no}   ~ either, or a mix   (first half | second half)",
         line("rolls left", [[str(clock) for clock in clocks]] * 2),

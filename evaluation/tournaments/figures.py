@@ -86,7 +86,7 @@ def policy_maps(game: Game, visits: Floats, entrant: Entrant, grade: Grade) -> F
                 aspect="auto",
                 interpolation="none",
             )
-        no, yes = game.rules.decisions[kind]
+        no, yes = game.tables.actions[kind]
         where = words.place(game, words.Situation(kind, position, ""))
         lines = textwrap.wrap(held, TITLE_WIDTH, max_lines=2, placeholder=" …")
         column[0].set_title("\n".join([where, *lines]), fontsize=9)

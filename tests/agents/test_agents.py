@@ -76,7 +76,7 @@ def test_damaged_folders(folder, file, damage, message):
 
 
 def test_an_agent_for_other_observations(folder):
-    with pytest.raises(InputError, match="trained on pocket, whose observations differ"):
+    with pytest.raises(InputError, match="trained on pocket, with other columns than torino"):
         dicefootball.load_agent("torino", folder)
 
 

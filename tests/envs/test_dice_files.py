@@ -25,7 +25,9 @@ SAVED = {
 def test_a_file_as_people_save_it(game, way, tmp_path):
     path, plain = tmp_path / "dice.toml", game.split("_")[0]
     path.write_bytes(SAVED[way](dicefootball.dice(game)))
-    assert load_game(plain, {"dice": path}) == load_game(game, {}) != load_game(plain, {})
+    games = load_game(plain, {"dice": path}), load_game(game, {}), load_game(plain, {})
+    saved, same, other = (x.tables.digest for x in games)
+    assert saved == same != other
 
 
 @pytest.mark.parametrize(

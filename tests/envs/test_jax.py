@@ -14,7 +14,7 @@ from scipy import stats
 import dicefootball
 from dicefootball import InputError
 from dicefootball.envs.adapters.in_jax import JaxFootball
-from dicefootball.envs.model.family import Family, at_level
+from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.levels import TRAINING
 from dicefootball.envs.model.options import load_family
 from dicefootball.envs.model.state import State
@@ -45,7 +45,7 @@ def assert_observed_as_elsewhere(game, state, rows=300):
     observer, (period, clock, lead, node, _) = observer_of(game), map(np.asarray, state.match)
     seen, asked = np.asarray(state.observations), np.asarray(state.asked)
     for i in range(rows):
-        own = game if state.level is None else at_level(game, np.asarray(state.level)[i])
+        own = game if state.level is None else game.at_level(np.asarray(state.level)[i])
         here = State(own, period[i], clock[i], lead[i], node[i])
         assert np.array_equal(seen[i], [observer.one(here.seen_by(seat)) for seat in (0, 1)])
         assert [here.seen_by(seat).decision != "none" for seat in (0, 1)] == [*asked[i]]

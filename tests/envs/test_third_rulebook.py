@@ -9,13 +9,13 @@ import tiny as rulebook
 from open_spiel.python import policy as spiel_policy
 from open_spiel.python.algorithms import expected_game_score, exploitability
 
+import dicefootball
 from dicefootball.agents.baselines import constant
 from dicefootball.agents.loading import load_policies
 from dicefootball.envs.adapters.openspiel import SpielGame
 from dicefootball.envs.engines import jumps
 from dicefootball.envs.engines.batch import Batch
 from dicefootball.envs.engines.match import Match, RandomChance
-from dicefootball.envs.games import built_in_spec
 from dicefootball.envs.mix import Mix
 from dicefootball.envs.model.declarations import RulebookError
 from dicefootball.envs.model.family import Family
@@ -24,7 +24,7 @@ from dicefootball.envs.observations import observer_of
 from dicefootball.evaluation.solutions.solution import Solution
 from dicefootball.rules import Decision, Outcome, Roll
 from dicefootball.solver import exact
-from support import ROOT, assert_frequencies, load_game, table_of, tiny_game
+from support import ROOT, assert_frequencies, table_of, tiny_game
 
 RANDOM, SECOND = constant(0.5), constant(1)
 # In a half of one roll only the side that kicks off can score, so each side has one attack.
@@ -128,7 +128,7 @@ def instead(ball, turn):
             "retakes",
         ),
         (instead("wing", lambda s: Decision.by_attacker("route", s, s)), "go round for ever"),
-        (instead("wing", lambda s: Roll([Outcome(s, "")] * 8)), "8 outcomes"),
+        (instead("wing", lambda s: Roll([Outcome(s, "")] * 37)), "37 outcomes"),
         (
             instead("wing", lambda s: Roll([Outcome(rulebook.State(0, "spot"), "")] * 6)),
             "not alike",
@@ -148,7 +148,8 @@ def test_the_compiler_refuses_what_we_cannot_support(changes, reason):
 def test_only_a_rulebooks_folder_and_its_baselines_name_its_positions_and_dice():
     names, rulebooks = set(), ("torino", "pocket")
     for name in rulebooks:
-        names |= {*built_in_spec(name).pitch.positions, *load_game(name, {}).dice.all_weights}
+        spec = dicefootball.game_spec(name)
+        names |= {*spec.pitch.positions, *spec.dice}
     found = {}
     for top in ("support", "envs", "solver", "agents", "evaluation", "training", "api"):
         for path in (ROOT / top).rglob("*.py"):

@@ -1,8 +1,10 @@
 """A user's rulebook: its exact values, and each mistake that it can hold."""
 
 import pickle
+import random
 import runpy
-from dataclasses import replace
+from collections import Counter
+from dataclasses import FrozenInstanceError, dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +14,8 @@ import tiny
 import dicefootball
 from dicefootball import InputError
 from dicefootball.envs.engines import jumps
-from dicefootball.envs.games import IDS, built_in_spec
-from dicefootball.envs.model.symmetry import check_seats_alike
-from dicefootball.envs.model.tables import compile_tables, digest_of
+from dicefootball.envs.games import IDS
+from dicefootball.envs.model.specs import spec_of
 from dicefootball.rules import Decision, Field, GameSpec, Outcome, Pitch, Roll, Rulebook
 from support import ROOT, load_game, quick_if
 
@@ -83,6 +84,26 @@ def own_die(state):
     return Roll(shot(state).outcomes, die="d2")
 
 
+def unsteady(state):
+    return Roll(shot(state).outcomes, [random.randint(1, 2), 1])
+
+
+@dataclass(unsafe_hash=True)
+class Mutable:
+    attacker: int
+    steps: int = 0
+
+
+class Plain:
+    def __init__(self, attacker):
+        self.attacker, self.steps = attacker, 0
+
+
+def tiring(state):
+    state.steps += 1
+    return Roll([Outcome(state)])
+
+
 COUNT = Field("count", [0], lambda state: state.extra)
 
 
@@ -132,6 +153,17 @@ COUNT = Field("count", [0], lambda state: state.extra)
         (game(spec={"baselines": {"optimal": 1}}), "cannot be named"),
         (game(spec={"baselines": {"mine": "os:getcwd"}}), "must be a policy"),
         (game(spec={"pitch": Pitch({})}), 'named "position"'),
+        (game(lambda x: Roll(shot(x).outcomes, Counter([3, 3, 5]))), "list of 1 to 36 weights"),
+        (game(lambda x: Roll(shot(x).outcomes, {1, 2})), "list of 1 to 36 weights"),
+        (game(own_die, {"dice": {"d2": {1: 1, 2: 3}}}), "list of 1 to 36 weights"),
+        (game(lambda state: Roll([Outcome(State(0), True)])), "goal=True"),
+        (game(lambda state: Roll([Outcome(State(0))] * 37)), "37 outcomes"),
+        (game(turn=tiring, starts=[Mutable(0)], kick_off=lambda _, x: Mutable(x)), "in place"),
+        (game(turn=tiring, starts=[Plain(0)], kick_off=lambda _, x: Plain(x)), "never equal"),
+        (game(unsteady), "turn.*asked again"),
+        (game(spec={"wild": ["d2"]}), "Unknown wild die"),
+        (game(spec={"dice": {"d8": [1] * 8}, "wild": ["d8"]}), "more than six faces"),
+        (game(own_die, {"dice": {"d2": [1, 1]}, "wild": "d2"}), "list of up to 10"),
     ],
 )
 def test_a_mistake_gets_one_line(spec, message):
@@ -140,16 +172,44 @@ def test_a_mistake_gets_one_line(spec, message):
     assert "\n" not in str(caught.value)
 
 
+def test_a_rule_that_reads_a_changed_value_gets_the_new_grade():
+    chances = {"near": 1 / 2, "far": 1 / 5}
+    spec = game(lambda x: Roll(shot(x).outcomes, [chances[x.phase], 1 - chances[x.phase]]))
+    for near in 0.5, 0.9:
+        chances["near"] = near
+        grade = dicefootball.grade(spec, "random", half_length=1)
+        assert grade.exploitability == pytest.approx(near - (near + 1 / 5) / 2)
+
+
+def test_nothing_in_a_game_can_be_changed():
+    dice = {"d2": [1, 3]}
+    spec = game(own_die, {"dice": dice})
+    dice["d2"][0] = 9
+    assert spec.dice["d2"] == (1, 3)
+    with pytest.raises(TypeError):
+        spec.dice["d2"] = [1, 1]
+    with pytest.raises(FrozenInstanceError):
+        spec.rules.turn = None
+
+
+def test_numpy_numbers_may_be_seats_and_labels():
+    spec = game(
+        starts=[State(np.int64(0))],
+        kick_off=lambda _, seat: State(np.int64(seat)),
+        fields=[Field("count", np.arange(2), COUNT.read)],
+    )
+    assert "count=1" in dicefootball.columns(spec)
+    assert dicefootball.grade(spec, "random", half_length=1).exploitability == pytest.approx(0.15)
+
+
 def test_a_roll_may_list_the_seats_in_a_fixed_order():
     loose_ball = game(lambda state: Roll([Outcome(State(0)), Outcome(State(1))]))
     assert dicefootball.solve(loose_ball, half_length=2).value == 0
 
 
 @pytest.mark.parametrize("name", IDS)
-def test_our_own_games_treat_the_seats_alike(name):
-    spec = built_in_spec(name)
-    assert isinstance(spec, GameSpec)
-    check_seats_alike(compile_tables(spec))
+def test_our_own_games_pass_every_check_of_a_users(name):
+    assert spec_of(dicefootball.game_spec(name)) == spec_of(name)
 
 
 def test_options_that_a_game_lacks_are_refused():
@@ -164,13 +224,12 @@ def test_a_shoot_out_that_would_all_but_hang_is_refused():
         dicefootball.solve(hopeless, half_length=1, tiebreak=True)
 
 
-def test_a_pickle_needs_none_of_the_users_code():
+def test_a_compiled_game_holds_none_of_the_users_code():
     spec = runpy.run_path(str(ROOT / "examples/own_game.py"))["GAME"]
     for original in spec, tiny.GAME:
-        load_game(original, {})
-        pickled = pickle.dumps(original)
+        pickled = pickle.dumps(spec_of(original))
         assert b"opening_roll" not in pickled
-        assert digest_of(pickle.loads(pickled)) == digest_of(original)
+        assert pickle.loads(pickled) == spec_of(original)
 
 
 def test_states_are_told_apart_however_many_fields_there_are():

@@ -4,7 +4,7 @@ from collections import abc
 from itertools import product
 from typing import Any, NamedTuple, Self
 
-from dicefootball.envs.games import built_in_spec
+from dicefootball.envs.games import our_game
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.levels import BENCHMARK, TEST, TRAINING
 from dicefootball.envs.model.options import load_family
@@ -40,7 +40,7 @@ class Cell(NamedTuple):
 
     def _family(self, levels: range, count: int) -> Family:
         own = {"start_level": levels[count * self.seed], "num_levels": count}
-        return load_family(self.task, own if built_in_spec(self.task).wild else {})
+        return load_family(self.task, own if our_game(self.task).spec.wild else {})
 
 
 class Plan(NamedTuple):

@@ -6,22 +6,21 @@ from numpy.typing import NDArray
 from dicefootball.agents.tables import TablePolicy
 from dicefootball.agents.tensors import Tensors
 from dicefootball.envs.engines.batch import Batch
+from dicefootball.solver.exact import MAX_TABLE_SIZE
 from dicefootball.support.arrays import Flags, Ints, Vectors
 from dicefootball.support.errors import InputError
 from dicefootball.support.jit import compiled
 from dicefootball.training.config import QConfig, between
 
-MAX_STATES = 50_000_000
-
 
 class QLearner:
     def __init__(self, engine: Batch, config: QConfig) -> None:
         self.engine, self.config = engine, config
-        states = engine.game.n_indices
-        if states > MAX_STATES:
+        game, states = engine.game, engine.game.n_indices
+        if game.table_size > MAX_TABLE_SIZE:
             raise InputError(
-                f"{engine.game} has {states:,} states, and a Q table holds up to {MAX_STATES:,}. "
-                "Shorten the half, or use ppo or dqn."
+                f"{game} has a table size of {game.table_size:,}, and Q-learning takes up to "
+                f"{MAX_TABLE_SIZE:,}. Shorten the half, or use ppo or dqn."
             )
         self.values = np.zeros((states, 2), np.float32)
         self.counts = np.zeros((states, 2), np.uint32)

@@ -10,8 +10,7 @@ from dicefootball.envs.games import IDS
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.levels import TRAINING
 from dicefootball.envs.model.options import load_family
-from dicefootball.envs.model.specs import anchored, spec_of
-from dicefootball.rules import GameSpec
+from dicefootball.envs.model.specs import CompiledSpec, anchored, spec_of
 from dicefootball.support.errors import InputError, one_of
 from dicefootball.support.schema import Schema, known_version, plain, plain_keys
 from dicefootball.support.toml import read_toml
@@ -66,7 +65,7 @@ def read_plan(path: Path, overrides: dict[str, Any], final_split: str | None = N
     if len({name.lower() for name in sweep.settings}) < max(1, len(sweep.settings)):
         raise InputError(f"{path} needs settings whose names differ by more than letter case.")
 
-    jobs, specs = list[Job](), dict[str, GameSpec]()
+    jobs, specs = list[Job](), dict[str, CompiledSpec]()
     for name, table in sweep.settings.items():
         source, settings = f"{path}, settings.{name}", plain_keys(table)
         if not re.fullmatch(r"\w[\w.=+-]{0,63}", name):  # it becomes a folder's name
@@ -90,7 +89,7 @@ def read_plan(path: Path, overrides: dict[str, Any], final_split: str | None = N
     return jobs
 
 
-def _spec(word: str, path: Path, by_word: dict[str, GameSpec]) -> GameSpec:
+def _spec(word: str, path: Path, by_word: dict[str, CompiledSpec]) -> CompiledSpec:
     """A file's path is from the sweep file. A game's name becomes a folder's, so it is unique."""
     if (word := anchored(word, path.parent)) not in by_word:
         spec = spec_of(word)

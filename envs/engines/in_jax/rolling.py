@@ -53,18 +53,21 @@ class LevelDice:
 
     def of_level(self, level: Array) -> tuple[Array, Array]:
         rolls = self._rolls
-        wild_codes = die_code(level, np.arange(len(rolls.wild), dtype=np.uint32))
-        codes = jnp.asarray(rolls.codes[0], jnp.uint32).at[rolls.wild].set(wild_codes)
+        dice, first_codes, _ = rolls.wild.astype(np.uint32).T
+        wild_codes = first_codes + die_code(level, np.arange(len(dice), dtype=np.uint32))
+        codes = jnp.asarray(rolls.codes[0], jnp.uint32).at[dice].set(wild_codes)
         return level.astype(jnp.int32), codes
 
     def roll(self, codes: Array, clock: Array, node: Array, stream: Stream) -> Array:
         rolls = self._rolls
         code = at(codes, at(rolls.die, node))
-        passed = stream.first >= at(rolls.thresholds[:, :5], code)
+        passed = stream.first >= at(rolls.thresholds[:, :-1], code)
         return at(rolls.outcomes, clock > 0, node, passed.sum())
 
     def show(self, codes: Array, vectors: Array) -> Array:
-        return _with_chances(vectors, at(self._rolls.columns, codes[self._rolls.wild]).ravel())
+        dice, _, sizes = self._rolls.wild.T
+        columns = at(self._rolls.columns, codes[dice])
+        return _with_chances(vectors, columns[np.arange(columns.shape[1]) < sizes[:, None]])
 
 
 def dice_of(family: Family) -> SameDice | LevelDice:

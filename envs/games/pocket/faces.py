@@ -1,11 +1,12 @@
 """Pocket's dice file."""
 
 import re
+from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, model_validator
 
-from dicefootball.envs.games.dice_files import FAIR, RAREST_KICK, Dice, Die, Weights
+from dicefootball.envs.games.dice_files import FAIR, RAREST_KICK, Die, FacesFile, Weights
 from dicefootball.support.errors import InputError, one_of
 from dicefootball.support.schema import Schema, known_version, plain, plain_keys, word
 
@@ -56,7 +57,7 @@ class PocketWeights(PocketSchema):
     tackle: Weights = FAIR
 
 
-class PocketDice(PocketSchema, Dice):
+class PocketDice(PocketSchema, FacesFile):
     version: Annotated[int, known_version(2)]
     defence: PositionalDie
     midfield: PositionalDie
@@ -87,3 +88,6 @@ class PocketDice(PocketSchema, Dice):
     @property
     def all_weights(self) -> dict[str, tuple[float, ...]]:
         return dict(self.weights or PocketWeights())
+
+    def weighted(self, weights: Mapping[str, tuple[float, ...]]) -> dict[str, Any]:
+        return {**dict(self), "version": 2, "weights": dict(weights)}

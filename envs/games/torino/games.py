@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-from dicefootball.envs.games.built_in import BuiltIn
+from dicefootball.envs.games.built_in import OurGame, OurPolicy
 from dicefootball.envs.games.torino.pitch import PITCH
 from dicefootball.envs.games.torino.rules import EVENS, ODDS, SHOT_DICE, rulebook
 from dicefootball.envs.games.torino.shot_dice import TorinoDice
 
-POLICIES = "dicefootball.agents.baselines.torino"
 QUESTIONS = {
     "keeper": "Where does it place the keeper?",
     "pass": "To whom does shirt 5 pass?",
@@ -15,30 +14,16 @@ QUESTIONS = {
 }
 
 
-def _game(name: str, about: str, heuristic: str, wild: tuple[str, ...] = ()) -> BuiltIn:
-    baselines = {"odds": ODDS, "evens": EVENS, "heuristic": f"{POLICIES}:{heuristic}"}
-    path = Path(__file__).with_name(f"{name}.toml")
-    return BuiltIn.read(
-        path,
-        TorinoDice,
-        rulebook,
-        pitch=PITCH,
-        baselines=baselines,
-        about=about,
-        questions=QUESTIONS,
-        wild=wild,
-    )
+def _game(name: str, heuristic: str, wild: tuple[str, ...] = ()) -> OurGame:
+    baselines = {"odds": ODDS, "evens": EVENS, "heuristic": OurPolicy(f"torino:{heuristic}", name)}
+    parts = {"pitch": PITCH, "baselines": baselines, "questions": QUESTIONS, "wild": wild}
+    return OurGame.read(Path(__file__).with_name(f"{name}.toml"), TorinoDice, rulebook, **parts)
 
 
 _GAMES = (
-    _game("torino", "As printed. No decision matters, so it is the control.", "read_the_die"),
-    _game("torino_loaded", "Each side is dealt a loaded die. Read the dice.", "read_the_die"),
-    _game("torino_aimed", "The shooter aims in secret. Mix your strategy.", "keep_them_guessing"),
-    _game(
-        "torino_wild",
-        "Every match has its own shot dice. Read them, and mix.",
-        "work_out_the_odds",
-        wild=SHOT_DICE,
-    ),
+    _game("torino", "read_the_die"),
+    _game("torino_loaded", "read_the_die"),
+    _game("torino_aimed", "keep_them_guessing"),
+    _game("torino_wild", "work_out_the_odds", wild=SHOT_DICE),
 )
-GAMES = {game.name: game for game in _GAMES}
+GAMES = {game.spec.name: game for game in _GAMES}

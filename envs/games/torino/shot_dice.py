@@ -4,12 +4,12 @@ from typing import Annotated, Self
 
 from pydantic import model_validator
 
-from dicefootball.envs.games.dice_files import RAREST_KICK, Dice, Weights
+from dicefootball.envs.games.dice_files import RAREST_KICK, FacesFile, Weights
 from dicefootball.support.errors import InputError
 from dicefootball.support.schema import word
 
 
-class TorinoDice(Dice):
+class TorinoDice(FacesFile):
     opening: Weights
     shot: Weights
     other_shot: Weights | None = None

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dicefootball.envs.games.built_in import BuiltIn
-from dicefootball.envs.model.declarations import POSITION, seen_as
+from dicefootball.envs.model.declarations import POSITION
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
 from dicefootball.evaluation import words
@@ -26,7 +25,7 @@ Panel = dict[str, Play]  # by position
 class Section:
     kind: str
     question: str
-    actions: tuple[str, str]
+    actions: tuple[str, ...]
     panels: dict[str, Panel]  # by the case that each shows, such as "their die: die 0"
     time_maps: dict[str, Play]  # by place in words, as [half, lead, rolls left]
     by_level: Play | None  # with an entry for each level and position
@@ -36,17 +35,16 @@ class Section:
 def sections_of(family: Family, graded: Graded) -> Iterator[Section]:
     game, choices = family.first, graded.choices
     assert choices is not None
-    questions = game.spec.questions if isinstance(game.spec, BuiltIn) else {}
     for kind in game.kinds:
         positions = {at: nodes for (of, at), nodes in words.spots(game).items() if of == kind}
-        first, second = actions = game.rules.decisions[kind]
+        first, second = actions = game.tables.actions[kind]
         if len(graded.choices_by_game) > 1:
             panels, by_level = _level_panels(graded, positions), _by_level(graded, positions)
         else:
             panels, by_level = _field_panels(game, choices, positions), None
         yield Section(
             kind,
-            questions.get(kind, f"{kind}: {first} or {second}?"),
+            game.spec.questions.get(kind, f"{kind}: {first} or {second}?"),
             actions,
             panels,
             _time_maps(game, choices, kind),
@@ -64,7 +62,7 @@ def _field_panels(game: Game, choices: Choices, positions: Positions) -> dict[st
 
     An average over those labels would show a mixed strategy where there is none.
     """
-    fields = ["possession", *(name for field in game.rules.fields for name in seen_as(field))]
+    fields = ["possession", *(name for field in game.tables.fields for name in field.seen_as)]
     splits = [_split(game, positions, field) for field in fields if field != POSITION]
     whole = {"": positions}
     best = max(
