@@ -4,6 +4,7 @@ A roll gives an outcome, packed as a jump's. At a decision, it goes nowhere.
 """
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 import jax.numpy as jnp
@@ -65,9 +66,12 @@ class LevelDice:
         return at(rolls.outcomes, clock > 0, node, passed.sum())
 
     def show(self, codes: Array, vectors: Array) -> Array:
-        dice, _, sizes = self._rolls.wild.T
-        columns = at(self._rolls.columns, codes[dice])
-        return _with_chances(vectors, columns[np.arange(columns.shape[1]) < sizes[:, None]])
+        rolls, runs = self._rolls, []
+        # One look-up for each run of dice of a size is quicker than one for each die.
+        for size, run in groupby(rolls.wild, key=lambda wild: wild[2]):
+            dice = np.array([die for die, _, _ in run])
+            runs.append(at(rolls.columns[:, :size], codes[dice]).ravel())
+        return _with_chances(vectors, jnp.concatenate(runs))
 
 
 def dice_of(family: Family) -> SameDice | LevelDice:
