@@ -34,6 +34,8 @@ from .envs.adapters.in_jax import JaxFootball as JaxFootball
 from .envs.adapters.in_jax import JaxState as JaxState
 from .envs.mix import Mix as Mix
 from .envs.policy import Policy as Policy
+from .evaluation.audits.audit import Audit as Audit
+from .evaluation.audits.findings import Finding as Finding
 from .evaluation.checks.checking import Check as Check
 from .evaluation.grades.grade import Against as Against
 from .evaluation.grades.grade import Grade as Grade

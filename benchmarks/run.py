@@ -22,6 +22,8 @@ CORES = {
     "footprint": 1,
     "solving": 1,
     "grading": 1,
+    "auditing": 1,
+    "buggy_learning": 1,
     "wild": 1,
     "luck": 1,
     "ranking": 2,

@@ -10,7 +10,7 @@ from dicefootball.envs.model.clock import Period
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
-from dicefootball.support.arrays import Ints, Vectors
+from dicefootball.support.arrays import Flags, Ints, Vectors
 from dicefootball.support.errors import one_of
 
 ENCODINGS = ("vector", "dict", "index", "masked")
@@ -67,19 +67,24 @@ class Observer:
         """None if any of them is not an observation of that game."""
         if vectors.shape[1:] != self.templates.shape[-1:]:
             return None
+        states, known = self.nearest(game, vectors)
+        return states if known.all() else None
+
+    def nearest(self, game: Game, vectors: Vectors) -> tuple[State, Flags]:
+        """A state for each vector, and whether the vector rounds to that state's."""
         keys, order = self._sorted_keys
         wanted = self.columns.key(vectors)
         found = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
         period, node = np.divmod(order[found], game.tables.n_observed)
         numbers = vectors[:, self.columns.lead : self.columns.lead + 2]
         lead, clock = np.rint(numbers * (LEAD_UNIT, CLOCK_UNIT)).astype(np.int64).T
+        possible_clock = clock.clip(0, game.clock.length[period])
+        reach = game.scoreboards.reach[period, possible_clock]
 
-        known = (keys[found] == wanted) & (clock >= 0) & (clock <= game.clock.length[period])
+        known = (keys[found] == wanted) & (clock == possible_clock) & (abs(lead) <= reach)
         if game.wild:
             known &= (abs(vectors[:, self.columns.chances] - game.observed_chances) < 1e-5).all(1)
-        if known.all() and (abs(lead) <= game.scoreboards.reach[period, clock]).all():
-            return State(game, period, clock, lead, node)
-        return None
+        return State(game, period, possible_clock, lead.clip(-reach, reach), node), known
 
     @cached_property
     def _sorted_keys(self) -> tuple[Ints, Ints]:

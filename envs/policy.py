@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dicefootball.support.arrays import Flags, Floats, Vectors
+from dicefootball.support.arrays import Flags, Floats, Vectors, as_array
 from dicefootball.support.errors import InputError
 
 Policy = Callable[[Vectors], ArrayLike]
@@ -36,8 +36,7 @@ def ask(policy: Policy, observations: Vectors) -> Floats:
 def rows(answer: Any, n: int | None = None) -> Floats:
     """An answer as an array, [n, 2]."""
     try:
-        plain = answer.detach().cpu().double() if hasattr(answer, "detach") else answer
-        array = np.asarray(plain, np.float64)
+        array = as_array(answer, np.float64)
     except (TypeError, ValueError, RuntimeError):
         raise InputError(f"The policy returned a {type(answer).__name__}. {CONTRACT}") from None
     if array.shape[1:] != (2,) or n not in (None, len(array)):

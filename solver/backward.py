@@ -23,7 +23,8 @@ class Objective(NamedTuple):
     mode: int = CHOOSE
     goal: float = 0.0  # the reward for one
     win: float = 1.0  # and for the match
-    gamma: float = 1.0  # the discount at each of its decisions
+    gamma: float = 1.0  # the discount at each node that its table has
+    end: float = 0.0  # the reward for reaching full time
 
 
 @compiled
@@ -112,7 +113,7 @@ def _decide(
                 a = b = a + reply * (b - a)
                 c = d = c + reply * (d - c)
             values[node], chance = _matrix_game(a, b, c, d)
-            if best is not None and asks[node, 0]:
+            if best is not None and node < best[0].shape[1]:
                 table, payoffs = best
                 if objective.mode == RECALL:
                     a, c = payoffs[scoreboard, node, 0, 0], payoffs[scoreboard, node, 1, 0]

@@ -1,6 +1,7 @@
 """Runs the backward and forward passes over a whole match.
 
 A policy here is a table: its probability of action 1, [scoreboard, node that asks seat 0].
+Where a step is any decision, and not only seat 0's, its table is `widened` to have them all.
 """
 
 import math
@@ -71,11 +72,17 @@ def returns(
 ) -> Strategy:
     """The policy's discounted rewards, or with no policy the best one's."""
     mode, table = (CHOOSE, uniform(game)) if policy is None else (FOLLOW, policy)
-    best = table, np.zeros((*game.table_shape, 2, 1))
+    best = table, np.zeros((*table.shape, 2, 1))
     goal, win = (1.0, 0.0) if by_goals else (0.0, 1.0)
     _back_up(game, opponent, best, Objective(mode, goal, win, float(gamma)))
     # A return does not discount its first step, or count the goals before it.
     return Strategy(_back_up(game, opponent, best, Objective(RECALL, win=win)), *best)
+
+
+def endings(game: Game, policy: Floats, opponent: Floats) -> Strategy:
+    """Its payoffs are the chances that a step ends the match, and its value that there is none."""
+    best = policy, np.zeros((*policy.shape, 2, 1))
+    return Strategy(_back_up(game, opponent, best, Objective(FOLLOW, 0.0, 0.0, 0.0, 1.0)), *best)
 
 
 def exploitability(game: Game, policy: Floats) -> float:
@@ -97,10 +104,10 @@ def result(game: Game, first: Floats, second: Floats) -> Result:
     return Result(float(leads[tied + 1 :].sum()), float(leads[tied]), float(leads[:tied].sum()))
 
 
-def visits(game: Game, first: Floats, second: Floats) -> Floats:
+def visits(game: Game, first: Floats, second: Floats, gamma: float = 1.0) -> Floats:
     """How often, in an average match, the first policy is asked in each state."""
-    table = np.zeros(game.table_shape)
-    _play_out(game, first, second, table)
+    table = np.zeros(first.shape)
+    _play_out(game, first, second, table, float(gamma))
     return table
 
 
@@ -110,15 +117,22 @@ def random_visits(game: Game) -> Floats:
     return visits(game, table, table)
 
 
-def reachable(game: Game) -> Flags:
+def reachable(game: Game, both_seats: bool = False) -> Flags:
     """That depends only on which faces can come up, so games that agree there share the work."""
     possible = {die: [float(w > 0) for w in faces] for die, faces in game.weights.items()}
-    return _reachable(game.reweighted(possible))
+    return _reachable(game.reweighted(possible), both_seats)
 
 
 @lru_cache(maxsize=1)
-def _reachable(game: Game) -> Flags:
-    return random_visits(game) > 0
+def _reachable(game: Game, both_seats: bool) -> Flags:
+    table = uniform(game)
+    return visits(game, widened(game, table) if both_seats else table, table) > 0
+
+
+def widened(game: Game, table: Floats) -> Floats:
+    """With the nodes that ask only seat 1, where seat 0's action is ignored."""
+    more = len(game.tables.moves.decisions) - game.tables.n_asked
+    return np.pad(table, ((0, 0), (0, more)), constant_values=0.5)
 
 
 def uniform(game: Game) -> Floats:
@@ -163,6 +177,7 @@ def _back_up(
     starts = _no_starts(game)
     tied = starts.shape[1] // 2
     starts[-1, :tied], starts[-1, tied + 1 :] = -objective.win, objective.win
+    starts[-1] += objective.end
     arguments = layout_of(game), starts, opponent, best, objective
 
     once, repeating = _schedule(game)
@@ -177,13 +192,15 @@ def _back_up(
     return float(np.mean([starts[period, tied, node] for period, node in _openings(game)]))
 
 
-def _play_out(game: Game, first: Floats, second: Floats, visited: Floats | None) -> Floats:
+def _play_out(
+    game: Game, first: Floats, second: Floats, visited: Floats | None, gamma: float = 1.0
+) -> Floats:
     """The chance of each final lead."""
     starts, openings = _no_starts(game), _openings(game)
     tied = starts.shape[1] // 2
     for period, node in openings:
         starts[period, tied, node] += 1 / len(openings)
-    arguments = layout_of(game), starts, first, second, visited
+    arguments = layout_of(game), starts, first, second, visited, gamma
 
     once, repeating = _schedule(game)
     for period in track(once, "Playing out"):

@@ -19,10 +19,11 @@ def play_out_period(
     first: Floats,
     second: Floats,
     visits: Floats | None,
+    gamma: float,
 ) -> None:
     """Moves `starts[period]`, the chances [lead, node] as it starts, on to later periods.
 
-    Seat 0's expected visits to each of its decisions are added to `visits`.
+    The expected visits to each node that `visits` has are added to it. Each one discounts the rest.
     """
     moves, clock = layout.moves, layout.clock
     middle, widest = starts.shape[1] // 2, layout.final_reach[period]
@@ -37,7 +38,7 @@ def play_out_period(
         due = moves.due[min(ticks, 1)]
         for lead in range(-layout.reach[period, ticks], layout.reach[period, ticks] + 1):
             row, scoreboard = tied + lead, layout.tied[period, ticks] + lead
-            _decide(layout, due, now[row], scoreboard, first, second, visits)
+            _decide(layout, due, now[row], scoreboard, first, second, visits, gamma)
             _roll(layout, due, now[row], later, row)
         now, later = later, now
 
@@ -58,20 +59,22 @@ def _decide(
     first: Floats,
     second: Floats,
     visits: Floats | None,
+    gamma: float,
 ) -> None:
     chosen, asks, their_node = layout.moves.chosen, layout.moves.asks, layout.their_node
     mirrored = layout.their_scoreboard[scoreboard]
     for node in layout.moves.decisions:
         if here[node] > 0 and due[node] == ASK:
             mass, here[node] = here[node], 0
+            if visits is not None and node < visits.shape[1]:
+                visits[scoreboard, node] += mass
+                mass *= gamma
             mine = first[scoreboard, node] if asks[node, 0] else 0.0
             theirs = second[mirrored, their_node[node]] if asks[node, 1] else 0.0
             here[chosen[node, 0, 0]] += mass * (1 - mine) * (1 - theirs)
             here[chosen[node, 0, 1]] += mass * (1 - mine) * theirs
             here[chosen[node, 1, 0]] += mass * mine * (1 - theirs)
             here[chosen[node, 1, 1]] += mass * mine * theirs
-            if visits is not None and asks[node, 0]:
-                visits[scoreboard, node] += mass
 
 
 @compiled

@@ -1,6 +1,7 @@
-"""Names for the kinds of array that we pass around, and a way to group their rows."""
+"""Names for the kinds of array that we pass around, and two things to do with any."""
 
 from collections.abc import Iterator
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,12 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Small = NDArray[np.int32]
 Vectors = NDArray[np.float32]
+F = TypeVar("F", bound=np.floating[Any])
+
+
+def as_array(given: Any, dtype: type[F]) -> NDArray[F]:
+    """From NumPy, torch or JAX. NumPy cannot read a tensor that is on a GPU or has gradients."""
+    return np.asarray(given.detach().cpu().double() if hasattr(given, "detach") else given, dtype)
 
 
 def groups(keys: NDArray[np.integer]) -> Iterator[tuple[int, Ints]]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
-from typing import Unpack
+from typing import Literal, Unpack
 
 from dicefootball.agents import loading
 from dicefootball.agents.agent import name_of
@@ -23,6 +23,7 @@ from dicefootball.evaluation.grades.grade import Grade
 from dicefootball.evaluation.solutions.solution import Solution
 from dicefootball.evaluation.solutions.true_values import Evaluation
 from dicefootball.rules import GameSpec
+from dicefootball.support.arrays import Floats
 from dicefootball.support.errors import InputError, one_of
 from dicefootball.support.storage import PathLike
 from dicefootball.support.threads import checked_threads
@@ -50,20 +51,23 @@ def solve(game: str | GameSpec, **options: Unpack[GameOptions]) -> Solution:
 def evaluate(
     game: str | GameSpec,
     agent: AgentLike = None,
-    against: AgentLike = "random",
+    against: AgentLike = None,
     *,
+    seats: Literal["one", "both"] = "one",
     reward: Reward = "win",
     gamma: float = 1.0,
     best: bool = False,
     trust: bool = False,
     **options: Unpack[GameOptions],
 ) -> Evaluation:
-    """Computes a policy's true values in the Gymnasium env, which are what a critic estimates.
+    """Computes a policy's true values in an env, which are what a critic estimates.
 
     Args:
         game: A game's name, or a game of your own.
         agent: The policy to evaluate.
-        against: The env's opponent.
+        against: The env's opponent. The default is "random".
+        seats: "one" is for an env that has an opponent. "both" is for `batch_env`, the parallel
+            env and JAX, where the policy plays both seats.
         reward: The env's reward.
         gamma: The discount for each step.
         best: Whether to evaluate the best policy for this reward and discount, and not `agent`.
@@ -85,9 +89,15 @@ def evaluate(
         raise InputError(f"gamma must be a number from 0 to 1, not {gamma!r}.")
     if agent is None and not best:
         raise InputError("Give an agent to evaluate, or best=True.")
-    own = None if best else loading.load_policy(family, agent, hints).table(only)
-    opponent = loading.load_policy(family, against, hints).table(only)
-    return Evaluation(only, own, opponent, reward, gamma)
+    both_seats = one_of("seats", seats, ("one", "both")) == "both"
+    if both_seats and (best or against is not None):
+        raise InputError('With seats="both" the agent plays itself. Leave out against and best.')
+
+    def table(player: AgentLike) -> Floats:
+        return loading.load_policy(family, player, hints).table(only)
+
+    opponent = None if both_seats else table("random" if against is None else against)
+    return Evaluation(only, None if best else table(agent), opponent, reward, float(gamma))
 
 
 @none_is_not_given

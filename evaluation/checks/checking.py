@@ -81,7 +81,7 @@ class Truth:
         self._slopes = np.random.default_rng(seed).normal(0, 0.5, (2, len(self.names)))
         tables = [self._table(seat) for seat in (0, 1)]
         self._result = exact.result(game, *tables)
-        self._totals = _column_totals(game, exact.visits(game, *tables))
+        self._totals = _column_totals(game, exact.visits(game, tables[0], tables[1]))
 
     def fault_in(self, engine: Engine) -> str | None:
         rng = np.random.default_rng([self._seed, 1])

@@ -1,6 +1,7 @@
 """A game's equilibrium, as arrays beside the observations that they belong to."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.state import State
 from dicefootball.envs.observations import observer_of
 from dicefootball.envs.policy import two_actions
+from dicefootball.evaluation.solutions.row_finder import RowFinder
 from dicefootball.solver import exact
 from dicefootball.solver.exact import Strategy
 from dicefootball.solver.regret import worth
@@ -18,12 +20,12 @@ from dicefootball.support.arrays import Floats, Ints, Vectors
 class Rows:
     """Each array has a row for each state in which a seat can be asked, from that seat's side."""
 
-    def __init__(self, game: Game, strategy: Strategy) -> None:
+    def __init__(self, game: Game, strategy: Strategy, both_seats: bool = False) -> None:
         self._game, self._best = game, strategy
-        self._states = np.nonzero(exact.reachable(game))
+        self._states = np.nonzero(exact.reachable(game, both_seats))
         self.value: float = self._best.value
         self.states: int = len(self._states[0])
-        self.policy = TablePolicy(game, self._best.table)
+        self.policy = TablePolicy(game, self._best.table[:, : game.tables.n_asked])
 
     @cached_property
     def observations(self) -> Vectors:
@@ -44,6 +46,23 @@ class Rows:
     def values(self) -> Floats:
         """The value of each state, `[states]`."""
         return worth(self._best.payoffs[self._states], self._best.table[self._states])
+
+    def rows(self, observations: Any) -> Ints:
+        """The row of each vector observation, `[..., d]`. It is -1 at full time.
+
+        Raises:
+            InputError: If one of them cannot arise.
+        """
+        return self._finder.rows(observations)
+
+    def critic(self, observations: Any) -> Floats:
+        """The value of each vector observation, `[..., d]`. It is 0 at full time."""
+        rows = self.rows(observations)
+        return np.where(rows < 0, 0.0, self.values[rows])
+
+    @cached_property
+    def _finder(self) -> RowFinder:
+        return RowFinder(self._game, self._states, self._best.table.shape[1])
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self._game}: {self.states:,} states>"

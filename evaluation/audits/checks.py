@@ -1,0 +1,90 @@
+"""Tests that each point at one fault, and that no other bug sets off."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from dicefootball.evaluation.audits.findings import Finding, z_score
+from dicefootball.evaluation.audits.rollout import Rollout, following, previous
+from dicefootball.support.arrays import Flags
+
+
+def checks(rollout: Rollout) -> Iterator[Finding]:
+    """A fault that would set off the later ones comes first."""
+    yield _actions(rollout)
+    yield _reset_steps(rollout)
+    yield _normalised(rollout)
+    yield Finding(
+        "At a time limit, advantages depend on the next match",
+        _leak(rollout, rollout.at_time_limit),
+        "A truncation does not end the trace, or bootstraps from the new match's observation. Use "
+        "the final observation's value. Under NEXT_STEP, also mask the step that only resets.",
+    )
+    # Which starts we notice must not depend on how the last match went.
+    surely_ends = (rollout.stage > 0) & (following(rollout.stage) == 0)
+    yield Finding(
+        "At the end of a match, advantages depend on the next match",
+        _leak(rollout, surely_ends & ~rollout.at_time_limit),
+        "The done mask is missing or off by one step. It must cut both the next value and the "
+        "trace, at the step that ends the match.",
+    )
+
+
+def _actions(rollout: Rollout) -> Finding:
+    counted = rollout.trained & rollout.asked
+    surprise = counted * (rollout.action - rollout.chance)
+    last_env = np.zeros(rollout.samples.rows.shape)
+    last_env[rollout.env[:, 0], rollout.step[:, 0]] = surprise
+    weights = (
+        counted * 1.0,
+        counted * (rollout.chance - 0.5),
+        previous(surprise),
+        previous(last_env)[rollout.env[:, 0], rollout.step[:, 0]],
+        previous(surprise.T).T,  # the other seat's
+    )
+    each_step = np.arange(len(surprise))
+    return Finding(
+        "The actions do not follow the policy",
+        max((z_score(surprise, weight, each_step) for weight in weights), key=abs),
+        "They are greedy or exploring, stored beside the wrong observation, or drawn with a random "
+        "key that is used again. Or the policy has changed since evaluate was called.",
+    )
+
+
+def _reset_steps(rollout: Rollout) -> Finding:
+    """A match in which nobody is asked has a step at full time too, but we know how seldom."""
+    samples, playing = rollout.samples, rollout.samples.rows[..., 0] >= 0
+    trained_at_full_time = np.any(samples.trained, axis=2) & ~playing
+    seen = np.asarray(trained_at_full_time)[:, 1:][playing[:, :-1]]
+    excess = z_score(seen - rollout.truth.never_asked, np.ones(len(seen)), np.arange(len(seen)))
+    return Finding(
+        "The learner trains on steps that only reset an env",
+        max(excess, 0.0),
+        "Under Gymnasium's NEXT_STEP autoreset, the step after a match ends ignores its action. "
+        "Mask it out, or make the env with SAME_STEP.",
+    )
+
+
+def _normalised(rollout: Rollout) -> Finding:
+    """Right advantages may have this mean and spread too, but they move one for one with luck."""
+    advantages = rollout.samples.advantages[rollout.samples.trained]
+    looks_so = abs(advantages.mean()) < 1e-3 and abs(advantages.std() - 1) < 0.01
+    is_seen = rollout.trained & rollout.continues
+    rest = is_seen * (rollout.advantage - rollout.td_error)
+    return Finding(
+        "The advantages are normalised",
+        z_score(rest, is_seen * rollout.td_error, rollout.match) if looks_so else 0.0,
+        "They have a mean of 0 and a standard deviation of 1. That is no bug, but it hides others. "
+        "Audit them before they are normalised.",
+    )
+
+
+def _leak(rollout: Rollout, among: Flags) -> float:
+    """A match is independent of the last one, so nothing of it may show in that one's errors."""
+    ends = among & ~rollout.continues & (following(rollout.env) == rollout.env)
+    counted = ends & rollout.trained & ~rollout.at_rollout_end
+    if not counted.any():
+        return 0.0
+    news = following(rollout.value), following(rollout.td_error)
+    centred = (counted * (x - x[counted].mean()) for x in news)
+    return max((z_score(rollout.error, weights, rollout.match) for weights in centred), key=abs)
