@@ -10,25 +10,29 @@ from dicefootball.support.jit import compiled
 
 
 def biases(rollout: Rollout) -> list[Finding]:
+    """An error holds its own step's bias, and through the trace a share of each later step's."""
     trace, trained = _trace(rollout), rollout.trained
-    onward = trace * rollout.continues
-    skipped = onward * ~following(trained)
-    # The next advantage averages 0 too. Taking it off leaves less noise, and only this step's bias.
-    carried = _summed((onward * following(rollout.advantage))[..., None], skipped)[..., 0]
+    share = trace * rollout.continues  # of the next step's advantage
+    hidden = share * ~following(trained)  # the same, where we are not given that advantage
+
+    # The next advantage that we are given averages 0 too. Without it, an error has far less noise.
+    carried = _summed((share * following(rollout.advantage))[..., None], hidden)[..., 0]
     own_error = rollout.error - trained * carried
 
+    # What is left has this step's bias, and that of any hidden steps that follow it.
     listed = suspects(rollout, trace)
-    effects = np.stack([suspect.bias for suspect in listed], axis=-1)
-    if skipped[trained].any():
-        effects = _expected(_summed(effects, skipped), effects, trained)
+    expected = np.stack([suspect.bias for suspect in listed], axis=-1)
+    if hidden[trained].any():
+        expected = _forecast(_summed(expected, hidden), expected, trained)
 
     fits = {}
-    for suspect, effect in zip(listed, np.moveaxis(effects, -1, 0), strict=True):
-        weights = trained * effect
-        scores = (z_score(x, weights, rollout.match) for x in (own_error, rollout.error))
-        finding = Finding(suspect.where, max(scores, key=abs), suspect.likely_cause)
+    for suspect, bias in zip(listed, np.moveaxis(expected, -1, 0), strict=True):
+        weights = trained * bias
+        scores = [z_score(errors, weights, rollout.match) for errors in (own_error, rollout.error)]
+        z = max((z for z in scores if z * suspect.sign >= 0), key=abs, default=0.0)
         fit = np.vdot(own_error, weights) / (np.linalg.norm(weights) or 1)
-        fits[finding] = fit * suspect.sign or abs(fit)
+        finding = Finding(suspect.where, z, suspect.likely_cause)
+        fits[finding] = fit * suspect.sign if suspect.sign else abs(fit)
     return sorted(fits, key=lambda finding: -fits[finding])
 
 
@@ -51,7 +55,7 @@ def _summed(terms: Floats, onward: Floats) -> Floats:
     return sums
 
 
-def _expected(later: Floats, known: Floats, among: Flags) -> Floats:
+def _forecast(later: Floats, known: Floats, among: Flags) -> Floats:
     """The best linear forecast of what comes later, since a weight may not depend on that."""
     inputs = known[among]
     return np.asarray(known @ np.linalg.lstsq(inputs.T @ inputs, inputs.T @ later[among])[0])

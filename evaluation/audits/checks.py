@@ -1,4 +1,4 @@
-"""Tests that each point at one fault, and that no other bug sets off."""
+"""Tests that each point at one fault, and so come before any finding of bias."""
 
 from collections.abc import Iterator
 
@@ -36,11 +36,11 @@ def _actions(rollout: Rollout) -> Finding:
     last_env = np.zeros(rollout.samples.rows.shape)
     last_env[rollout.env[:, 0], rollout.step[:, 0]] = surprise
     weights = (
-        counted * 1.0,
-        counted * (rollout.chance - 0.5),
-        previous(surprise),
-        previous(last_env)[rollout.env[:, 0], rollout.step[:, 0]],
-        previous(surprise.T).T,  # the other seat's
+        counted * 1.0,  # it leans to one action
+        counted * (rollout.chance - 0.5),  # it is too greedy, or explores
+        previous(surprise),  # the last step's random key is used again
+        previous(last_env)[rollout.env[:, 0], rollout.step[:, 0]],  # or the last env's
+        previous(surprise.T).T,  # or the other seat's
     )
     each_step = np.arange(len(surprise))
     return Finding(

@@ -1,5 +1,6 @@
 """Checks the arrays that an audit is given."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,27 +28,45 @@ def checked_array(name: str, given: Any) -> Vectors:
 
 
 def checked_samples(
-    rows: Ints, actions: Any, advantages: Any, mask: Any, both_seats: bool
+    observations: Any,
+    actions: Any,
+    advantages: Any,
+    mask: Any,
+    *,
+    rows_of: Callable[[Vectors], Ints],
+    both_seats: bool,
 ) -> Samples:
-    if rows.ndim < 2 or rows.shape[2:] != ((2,) if both_seats else ()):
+    vectors = checked_array("observations", observations)
+    shape = vectors.shape[:-1]
+    if len(shape) < 2 or shape[2:] != ((2,) if both_seats else ()):
         wanted = "[steps, envs, 2, d]" if both_seats else "[steps, envs, d]"
         raise InputError(
-            f"The observations must be {wanted}, but their leading shape is {rows.shape}. Do not "
-            "flatten or shuffle them, and give a lone env an axis of length 1."
+            f"The observations must be {wanted}, not {vectors.shape}. Do not flatten or shuffle "
+            'them. Two seats need evaluate(..., seats="both"), and an axis of their own.'
         )
     given = {"actions": actions, "advantages": advantages}
-    given["mask"] = np.ones(rows.shape) if mask is None else mask
-    actions, advantages, mask = (_shaped(*pair, rows.shape) for pair in given.items())
+    given["mask"] = np.ones(shape) if mask is None else mask
+    actions, advantages, mask = (_shaped(*pair, shape) for pair in given.items())
+    rows = _rows(vectors, mask == 0, rows_of)
     if not np.isin(mask, (0, 1)).all():
         raise InputError("The mask must hold only True and False.")
     if not np.isfinite(advantages[mask == 1]).all():
         raise InputError("The advantages hold NaN or infinity, at samples that are trained on.")
     if not np.isin(actions[mask == 1], (0, 1)).all():
         raise InputError(
-            "The actions must be 0 or 1. The order is observations, actions, advantages."
+            "The actions must be 0 or 1, at every sample that the mask does not leave out."
         )
     arrays = rows, (actions == 1).astype(np.int64), np.where(mask, advantages, 0), mask == 1
     return Samples._make(np.atleast_3d(array).swapaxes(0, 1) for array in arrays)
+
+
+def _rows(vectors: Vectors, untrained: Flags, rows_of: Callable[[Vectors], Ints]) -> Ints:
+    """Padding, of zeros or NaN, is taken as full time."""
+    padding = untrained.copy()
+    padding[untrained] = ~np.nan_to_num(vectors[untrained]).any(axis=-1)
+    if padding.any() and not padding.all():
+        vectors = np.where(padding[..., None], vectors[~padding][0], vectors)
+    return np.where(padding, -1, rows_of(vectors))
 
 
 def _shaped(name: str, given: Any, shape: tuple[int, ...]) -> Floats:

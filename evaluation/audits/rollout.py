@@ -14,6 +14,7 @@ from dicefootball.support.errors import InputError
 
 STAGES = (*HALVES, *EXTRA_HALVES, SHOOT_OUT)
 FEWEST_DECISIONS, FEWEST_MATCHES = 4096, 100
+MISSING_STARTS = 25  # if so many are expected, to see none is no chance
 
 
 class Truth(NamedTuple):
@@ -25,7 +26,7 @@ class Truth(NamedTuple):
     action_values: Floats
     rewards: Floats  # [row, action] that the step is expected to pay
     endings: Floats  # [row, action] the chance that the step ends the match
-    visits: Floats
+    starts: Floats  # the chance that a match's first step is at that row
     never_asked: float  # the chance that a match is over before its first step
     by_goals: bool
     gamma: float
@@ -47,7 +48,9 @@ class Rollout:
         stages = np.array([STAGES.index(period.name) for period in game.periods[:-1]])
         stage, clock = stages[truth.states.period], truth.states.clock
         elapsed = stage * (game.half_length + 1) - clock
-        _check_order(elapsed[samples.rows], playing)
+        moment = np.where(samples.rows < 0, np.inf, elapsed[samples.rows])
+        if (moment != moment[..., :1]).any():
+            raise InputError("The two seats of each step must be of one match, at one moment.")
         self.stage, self.lead = stage[rows[:, :1]], truth.states.lead[rows]
         self.asked = truth.states.node[rows] < game.tables.n_asked
 
@@ -65,7 +68,7 @@ class Rollout:
         self.continues &= following(self.env) == self.env
         self.match = np.cumsum(~previous(self.continues)) - 1
         self._check_size()
-        self._check_clock(clock[rows[:, :1]], stage == 0)
+        self._check_starts(elapsed, time, in_first_half=stage == 0)
 
     @cached_property
     def paid(self) -> Floats:
@@ -83,11 +86,13 @@ class Rollout:
 
     @cached_property
     def at_time_limit(self) -> Flags:
-        """The steps after which a time limit, if there seems to be one, cuts matches short."""
+        """The steps after which a time limit, if there seems to be one, cuts matches short.
+
+        It is at the age at which the most matches stop that the game would have gone on with.
+        """
         age = (np.arange(len(self.match)) - np.searchsorted(self.match, self.match))[:, None]
-        trained = np.asarray(self.trained.any(axis=1, keepdims=True))
-        counted = trained & ~self.at_rollout_end
-        went_on, would_go_on = self.continues & following(trained), 1 - self.ending[:, :1]
+        counted = self._is_trained_step & ~self.at_rollout_end
+        went_on, would_go_on = self._goes_on, 1 - self.ending[:, :1]
         cut_short = np.bincount(age[counted], (would_go_on - went_on)[counted], minlength=1)
         limit = counted & (age == cut_short.argmax())
         return np.asarray(limit & (went_on[limit].sum() < would_go_on[limit].sum() / 2))
@@ -96,25 +101,41 @@ class Rollout:
     def at_rollout_end(self) -> Flags:
         return np.asarray(self.step == self.samples.rows.shape[1] - 1)
 
+    @cached_property
+    def _is_trained_step(self) -> Flags:
+        return np.asarray(self.trained.any(axis=1, keepdims=True))
+
+    @cached_property
+    def _goes_on(self) -> Flags:
+        return np.asarray(self.continues & following(self._is_trained_step))
+
     def _check_size(self) -> None:
         decisions = np.count_nonzero(self.trained & self.asked)
-        ended = self.match[(~self.continues & ~self.at_rollout_end)[:, 0]]
-        matches = np.isin(ended, self.match[self.trained.any(axis=1)]).sum()
+        ends = self._is_trained_step & ~self._goes_on & ~self.at_rollout_end
+        matches = len(np.unique(self.match[ends[:, 0]]))
         if decisions < FEWEST_DECISIONS or matches < FEWEST_MATCHES:
             raise InputError(
                 f"Too few samples to tell: {decisions:,} decisions, and {matches:,} matches that "
-                f"end. An audit needs at least {FEWEST_DECISIONS:,} and {FEWEST_MATCHES}. Put more "
-                "rollouts side by side, as more envs, or use a shorter `half_length`."
+                f"end. An audit needs at least {FEWEST_DECISIONS:,} and {FEWEST_MATCHES}. Use more "
+                "envs, more steps or a shorter `half_length`."
             )
 
-    def _check_clock(self, clock: Ints, in_first_half: Flags) -> None:
-        """Every state of a short half can arise in a long one, but its start never does."""
-        earlier = in_first_half & (self.truth.states.clock > clock.max())
-        starts = np.count_nonzero(~previous(self.continues) & (self.step > 0))
-        if starts * min(self.truth.visits[earlier].sum(), 1) > 100:
+    def _check_starts(self, elapsed: Ints, time: Ints, in_first_half: Flags) -> None:
+        """Where time runs back, it must go where a match can start."""
+        starts = ~previous(self.continues) & (self.step > 0)
+        chances, count = self.truth.starts, np.count_nonzero(starts)
+        late = chances[~in_first_half].sum() / chances.sum()
+        # Right code is within a few standard errors of that share, and shuffled steps far over it.
+        if np.count_nonzero(self.stage[starts]) > count * (late + 0.05) + 2 * count**0.5:
             raise InputError(
-                f"No observation has more than {clock.max()} rolls left, so these are not of "
-                f"{self.truth.states.game}. Give evaluate the env's `half_length`."
+                "These steps do not follow one another. The arrays must be [steps, envs, ...] as "
+                "they were played, and not flattened, shuffled or transposed."
+            )
+        # Every state of a short half can arise in a long one, but a long one's start is missing.
+        if count * chances[elapsed < time.min()].sum() > MISSING_STARTS:
+            raise InputError(
+                f"No match starts as early as those of {self.truth.states.game} do. Give evaluate "
+                "the env's `half_length`."
             )
 
 
@@ -124,11 +145,3 @@ def following(array: NDArray[Any]) -> NDArray[Any]:
 
 def previous(array: NDArray[Any]) -> NDArray[Any]:
     return np.concatenate([np.zeros_like(array[:1]), array[:-1]])
-
-
-def _check_order(elapsed: Ints, playing: Flags) -> None:
-    if (elapsed[playing] != elapsed[playing][:, :1]).any():
-        raise InputError("The two seats of each step must be of one match, at one moment.")
-    along_envs, along_steps = (np.sign(np.diff(elapsed, axis=axis)).sum() for axis in (0, 1))
-    if along_envs > max(2 * along_steps, elapsed.size / 10):
-        raise InputError("Time runs along the second axis. The arrays must be [steps, envs, ...].")

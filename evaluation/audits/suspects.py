@@ -51,7 +51,8 @@ def suspects(rollout: Rollout, trace: float) -> list[Suspect]:
         ),
         Suspect(
             "In proportion to the state's own value",
-            "The value is not subtracted, so these are returns and not advantages.",
+            "The value is not subtracted, so these are returns. Or the values are not those that "
+            "truth.critic gives for these observations.",
             value - bootstrap * trace / (gamma or 1),
             sign=1,
         ),
@@ -102,7 +103,7 @@ def _between_seats(rollout: Rollout) -> list[Suspect]:
     wrong_reward = (
         Suspect(
             f"In seat {seat} alone, where a reward is likely",
-            "One seat's reward is given to both. Each seat has its own, and they sum to zero.",
+            "One seat's reward or value is given to both. Each has its own, and they sum to zero.",
             rollout.reward * (np.arange(2) == seat),
         )
         for seat in (0, 1)

@@ -54,7 +54,7 @@ class RowFinder:
         columns = self._observer.columns
         flags = vector[: columns.index["my_kicks"]]
         if not vector.any():
-            return "It is all zeros. Leave out padding, and any unfilled part of a buffer."
+            return "It is all zeros. If it is padding, an audit needs a mask that leaves it out."
         if not np.isin(flags, (0, 1)).all():
             return "It seems to be normalised or scaled. Give it as the env gave it."
         if differs[: len(flags)].any() or row == UNREACHABLE:

@@ -74,8 +74,8 @@ class Evaluation(Rows):
         Raises:
             InputError: If the arrays do not fit, or hold too few samples to tell.
         """
-        rows = self.rows(observations)
-        samples = checked_samples(rows, actions, advantages, mask, self._both_seats)
+        arrays = observations, actions, advantages, mask
+        samples = checked_samples(*arrays, rows_of=self.rows, both_seats=self._both_seats)
         return audit(Rollout(self._truth, samples))
 
     @cached_property
@@ -90,7 +90,7 @@ class Evaluation(Rows):
             action_values=self.action_values,
             rewards=self._by_action(rewards),
             endings=self._by_action(endings),
-            visits=self.visits,
+            starts=self._visits(gamma=0.0),
             never_asked=endings.value,
             by_goals=self._by_goals,
             gamma=self._gamma,

@@ -71,6 +71,15 @@ def test_detectable_is_the_bias_that_shows(truth, arrays):
     assert not truth.audit(seen, actions, advantages + detectable * 2)
 
 
+@pytest.mark.parametrize("padding", [0, np.nan])
+def test_whole_matches_may_be_padded(truth, padding):
+    steps = planted.one_seat(truth, GAME, 20, 2048, 0, **SHORT)
+    mask = steps.terminated.cumsum(axis=0) - steps.terminated == 0
+    seen = np.where(mask[..., None], steps.observations, padding)
+    assert truth.audit(seen, steps.actions, planted.gae(steps, 1, 1), mask)
+    assert not truth.audit(seen, steps.actions, planted.gae(steps, 0.9, 1), mask)
+
+
 def test_torch_and_jax_arrays_give_the_same(truth, arrays):
     tensors = [torch.tensor(x, dtype=torch.float32, requires_grad=True) for x in arrays]
     assert truth.audit(*tensors) == truth.audit(*map(jnp.asarray, arrays)) == truth.audit(*arrays)
@@ -90,7 +99,11 @@ def test_torch_and_jax_arrays_give_the_same(truth, arrays):
         (lambda o, a, x: (o * 1.1, a, x), "normalised"),
         (lambda o, a, x: (o * 0, a, x), "all zeros"),
         (lambda o, a, x: ({"lead": o}, a, x), "array of numbers"),
-        (lambda o, a, x: (o.swapaxes(0, 1), a.T, x.T), "second axis"),
+        (lambda o, a, x: (o.swapaxes(0, 1), a.T, x.T), "do not follow"),
+        (
+            lambda o, a, x: (o.reshape(-1, 1, 36), a.reshape(-1, 1), x.reshape(-1, 1)),
+            "do not follow",
+        ),
         (lambda o, a, x: (o[:, :8], a[:, :8], x[:, :8]), "Too few"),
         (lambda o, a, x: (o[:0], a[:0], x[:0]), "Too few"),
         (lambda o, a, x: (o, a, x, a * 0), "Too few"),
