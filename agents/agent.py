@@ -33,6 +33,7 @@ class Agent:
     stationary = False  # it ignores the lead, the clock, the period and any observed chances
     repeatable = False  # it can answer for any state, and is known to answer alike every time
     frozen = False  # the caller cannot change it, so its answers may be kept
+    is_ours = False  # its answers come from our code or our weights, and not from a user's
 
     def source_digests(self) -> list[str]:
         """Of the text of its own modules, if it was named by its code."""
@@ -102,7 +103,7 @@ class Own(Agent):
     """One of ours, which never changes."""
 
     reading = "one of dicefootball's own policies"
-    repeatable = frozen = True
+    repeatable = frozen = is_ours = True
 
     def snapshot(self) -> Self:
         return self
@@ -115,7 +116,7 @@ class Wrapper(Agent):
         self.inner, self.reading = inner, inner.reading
         self.remembers, self.most_matches = inner.remembers, inner.most_matches
         self.stationary, self.repeatable = inner.stationary, inner.repeatable
-        self.frozen = inner.frozen
+        self.frozen, self.is_ours = inner.frozen, inner.is_ours
 
     def guard(self, method: Callable[..., T], *arguments: Any) -> T:
         return method(*arguments)

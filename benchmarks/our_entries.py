@@ -2,7 +2,7 @@
 
     python benchmarks/our_entries.py [NAME ...]
 
-It goes on from the runs that runs/entries already has.
+It goes on from the runs that it has already made under this protocol, in runs/.
 """
 
 import json
@@ -11,11 +11,12 @@ import sys
 from pathlib import Path
 
 import dicefootball
+from dicefootball.training.benchmark.protocol import PROTOCOL
 
 ROOT = Path(__file__).parent.parent
-RUNS, SHIPPED = ROOT / "runs/entries", ROOT / "training/benchmark/shipped"
+RUNS, SHIPPED = ROOT / f"runs/entries-{PROTOCOL}", ROOT / "training/benchmark/shipped"
 KEPT = ("format", "version", "protocol", "dicefootball", "division", "priors")
-OF_A_RUN = ("task", "budget", "seed", "matches", "skill")
+OF_A_RUN = ("task", "budget", "seed", "matches", "skill", "attempts")
 OF_A_MODEL = (
     "Settings for each task and budget. The columns' meanings. The two seats are alike. Each roll "
     "is of one six-sided die, and takes one tick of the clock. Rolls lead to turnovers, goals and "

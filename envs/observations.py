@@ -50,6 +50,7 @@ class Observer:
         vector[columns.lead + 1] = state.clock / CLOCK_UNIT
         if columns.wild:
             vector[columns.chances] = state.game.observed_chances
+        vector = self._game.relabelling.shuffled(vector)
         if encoding == "vector":
             return vector
         return {name: field[()] for name, field in columns.encode(encoding, vector).items()}
@@ -61,7 +62,7 @@ class Observer:
         vectors[..., self.columns.lead] = states.lead / LEAD_UNIT
         vectors[..., self.columns.lead + 1] = states.clock / CLOCK_UNIT
         vectors[..., self.columns.chances] = states.game.observed_chances
-        return vectors
+        return np.asarray(self._game.relabelling.shuffled(vectors))
 
     def locate(self, game: Game, vectors: Vectors) -> State | None:
         """None if any of them is not an observation of that game."""
@@ -73,6 +74,7 @@ class Observer:
     def nearest(self, game: Game, vectors: Vectors) -> tuple[State, Flags]:
         """A state for each vector, and whether the vector rounds to that state's."""
         keys, order = self._sorted_keys
+        vectors = self._game.relabelling.unshuffled(vectors)
         wanted = self.columns.key(vectors)
         found = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
         period, node = np.divmod(order[found], game.tables.n_observed)

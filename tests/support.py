@@ -30,6 +30,13 @@ MAIN = "from dicefootball.cli import main; main()"
 # A test run in the background ignores Ctrl-C. preexec_fn is not safe beside JAX's threads.
 HEED = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
 INTERRUPTIBLE = [sys.executable, "-c", f"{HEED}; {MAIN}"]
+# For the text of an entry: the least that a run may do. Action 0 is "odds", unless it is swapped.
+LEAST = """
+def played(task, action=0):
+    env = task.batch_env(1)
+    env.reset(), env.step([[0, 0]])
+    return lambda seen: [[1 - action, action]] * len(seen)
+"""
 
 
 def load_game(name, options):

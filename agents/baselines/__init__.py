@@ -32,8 +32,8 @@ class Handwritten(Own):
         return self._policy(observations)
 
 
-def constant(chance: float) -> Handwritten:
-    return Handwritten("constant", partial(always, chance), None, stationary=True)
+def constant(chance: float, name: str = "constant") -> Handwritten:
+    return Handwritten(name, partial(always, chance), None, stationary=True)
 
 
 def baseline_names(game: Game) -> list[str]:
@@ -47,7 +47,7 @@ def baseline(game: Game, name: str) -> Policy:
     """A user's own policy is given as it is, to be read and checked like any other of theirs."""
     given = 0.5 if name == "random" else game.spec.baselines[name]
     if not isinstance(given, OurPolicy):
-        return cast(Policy, given) if callable(given) else constant(float(given))
+        return cast(Policy, given) if callable(given) else constant(float(given), name)
     places, fixed_dice = _places(given, game), without_chances(game)
     made_for = fixed_dice if max(places) < len(columns_of(fixed_dice).index) else game
     is_as_written = places == [*range(len(columns_of(made_for).index))]

@@ -1,6 +1,6 @@
 """An [n, 2] array, with a row for each index, or for each of `solve`'s states."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -41,19 +41,28 @@ def read(family: Family, given: Any, hints: Hints) -> Agent:
     return policy
 
 
-class LiveTable(TablePolicy):
+class UsersTable(TablePolicy):
+    is_ours = False
+
+    def fitted(self, family: Family) -> Agent:
+        """Its rows are states, which are the same under any labels."""
+        game = replace(self.game, relabelling=family.first.relabelling)
+        return TablePolicy.fitted(replace(self, made_for=game), family)
+
+
+class LiveTable(UsersTable):
     """It follows the user's array as that changes. Its copies are frozen."""
 
     frozen = False
 
     def snapshot(self) -> TablePolicy:  # type: ignore[override]
-        return TablePolicy(self.game, self.table(self.game))
+        return UsersTable(self.game, self.table(self.game))
 
     def __deepcopy__(self, memo: object) -> TablePolicy:  # type: ignore[override]
         return self.snapshot()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TablePolicy, (self.game, self.table(self.game))
+        return UsersTable, (self.game, self.table(self.game))
 
 
 @dataclass(frozen=True)

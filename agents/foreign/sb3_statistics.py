@@ -5,6 +5,7 @@ They are checked on the model's last observation. With the right ones undone, th
 
 import pickle
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -14,6 +15,8 @@ from gymnasium import spaces
 from dicefootball.agents.foreign.sb3_views import View, shapes_of
 from dicefootball.envs.adapters.spaces import space_of
 from dicefootball.envs.columns import NUMBERS, columns_of, without_chances
+from dicefootball.envs.model.relabelling import PLAIN
+from dicefootball.support.arrays import Floats
 from dicefootball.support.errors import InputError
 
 STATISTICS = "vecnormalize.pkl"
@@ -113,7 +116,7 @@ def normalizer_of(
         return named or RAW
     given = named or of_its_env
     for normalizer in [given] if given else _candidates(view, space, zip_file):
-        if _fits(view, normalizer, last):
+        if _fits(view, space, normalizer, last):
             return normalizer
     if given:
         raise InputError(
@@ -159,18 +162,28 @@ def _candidates(view: View, space: Any, path: Path | None) -> Iterator[Normalize
         yield load_statistics(place, view, space)
 
 
-def _fits(view: View, normalizer: Normalizer, last: Any) -> bool:
+def _fits(view: View, space: Any, normalizer: Normalizer, last: Any) -> bool:
     """Every column that the game shows, chances aside, is a whole number of its unit."""
     if view.encoding == "dict":
         return all(_is_whole(normalizer.of_field(name), last[name], 1) for name in NUMBERS)
     if view.encoding == "masked":
         normalizer, last = normalizer.of_field("observation"), last["observation"]
-    units = np.zeros(len(columns_of(view.made_for).index))
-    counted = columns_of(without_chances(view.made_for)).unit
-    units[: len(counted)] = counted
+        space = space["observation"]
+    units = _units(view, space)
     if normalizer.shapes == last.shape[1:]:
         return _is_whole(normalizer, last, np.tile(units, view.frames))
     return _is_whole(normalizer, last[:, -len(units) :], units)  # the newest of any frames
+
+
+def _units(view: View, space: Any) -> Floats:
+    """A column is known by its bounds, since the benchmark may have shuffled them."""
+    plain = replace(view.made_for, relabelling=PLAIN)
+    box: Any = space_of(plain, "vector")
+    units, counted = np.zeros(box.shape), columns_of(without_chances(plain)).unit
+    units[: len(counted)] = counted
+    if np.array_equal(np.sort(space.high), np.sort(box.high)):
+        units[np.lexsort((space.low, space.high))] = units[np.lexsort((box.low, box.high))]
+    return units
 
 
 def _is_whole(normalizer: Normalizer, seen: Any, units: Any) -> bool:

@@ -131,7 +131,7 @@ class JaxFootball:
         vectors = self._referee.dice.show(codes, vectors)
         if level is not None:
             vectors = jnp.where(level == NO_LEVEL, jnp.nan, vectors)
-        return vectors, at(self._asks, match.node)
+        return self._family.first.relabelling.shuffled(vectors), at(self._asks, match.node)
 
 
 def _with_defaults(play: Callable[..., JaxState], *arguments: Any) -> JaxState:

@@ -16,7 +16,8 @@ def space_of(game: Game, encoding: str) -> spaces.Space[Any]:
     if encoding == "index":
         return spaces.Discrete(game.n_indices)
     columns = columns_of(game)
-    vector = spaces.Box(columns.low / columns.unit, columns.high / columns.unit)
+    low, high = game.relabelling.shuffled(np.array([columns.low, columns.high]) / columns.unit)
+    vector = spaces.Box(low, high)
     if encoding == "vector":
         return vector
     if encoding == "masked":

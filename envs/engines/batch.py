@@ -181,7 +181,7 @@ class Batch:
         observe = partial(kernels.observe, self.matches, self._templates, self._viewers[seat])
         in_parts(self.num_threads, observe, rows, out)
         self.dice.show(self.num_threads, rows, out)
-        return out
+        return np.asarray(self.game.relabelling.shuffled(out))
 
     def observe(self, seat: int = 0, rows: Ints | None = None) -> Any:
         rows = self.everyone if rows is None else rows

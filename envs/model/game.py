@@ -12,6 +12,7 @@ from dicefootball.envs.games import IDS, our_game
 from dicefootball.envs.games.dice_files import DiceFile
 from dicefootball.envs.model.clock import HALF_LENGTH, Clock, Period, compile_clock, list_periods
 from dicefootball.envs.model.levels import weights_of
+from dicefootball.envs.model.relabelling import PLAIN, Relabelling
 from dicefootball.envs.model.scoreboards import Scoreboards
 from dicefootball.envs.model.specs import CompiledSpec
 from dicefootball.envs.model.tables import Tables
@@ -29,6 +30,7 @@ class Game:
     wild: tuple[str, ...] = ()  # the dice whose weights are observed
     new_weights: NewWeights = ()  # in place of those of the spec
     level: int | None = None  # the number of those weights, if they have one. It is only a label.
+    relabelling: Relabelling = PLAIN
 
     @property
     def name(self) -> str:
@@ -36,7 +38,7 @@ class Game:
 
     @cached_property
     def tables(self) -> Tables:
-        return self.spec.tables
+        return self.relabelling.of_tables(self.spec.tables)
 
     @property
     def is_ours(self) -> bool:

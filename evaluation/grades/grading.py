@@ -38,7 +38,7 @@ def grade(
         return grade_game(game, mine, theirs, with_choices), greedy
 
     def summed_up(by_game: Sequence[Metrics]) -> Grade:
-        total = _mean(by_game)
+        total = mean(by_game)
         against = against_from(total, opponent_name, len(opponent) > 1) if opponent else None
         whole = grade_from(family, total, by_game)
         return replace(whole, against=against, upper_bound=len(agent) > 1)
@@ -49,16 +49,19 @@ def grade(
     as_given = [given for given, _ in pairs]
     greedy = summed_up([greedy for _, greedy in pairs]) if with_greedy else None
     whole = replace(summed_up(as_given), greedy=greedy, reading=reading_of(agent))
-    return Graded(whole, _mean(as_given).choices, [x.choices for x in as_given if x.choices])
+    return Graded(whole, mean(as_given).choices, [x.choices for x in as_given if x.choices])
 
 
 def exploitation_of(family: Family, agent: Mix[Agent], threads: int = 1) -> Metrics:
     """Its exploitability and skill, and nothing else."""
+    return mean(exploitation_by_game(family, agent, threads))
 
+
+def exploitation_by_game(family: Family, agent: Mix[Agent], threads: int = 1) -> list[Metrics]:
     def measure(tabulated: Tabulated) -> Metrics:
         return exploitation(tabulated.game, tabulated.agent)
 
-    return _mean(list(in_order(threads, measure, tables_by_game(family, agent))))
+    return list(in_order(threads, measure, tables_by_game(family, agent)))
 
 
 def reading_of(agent: Mix[Agent]) -> str:
@@ -66,7 +69,7 @@ def reading_of(agent: Mix[Agent]) -> str:
     return readings if len(agent) == 1 else f"a mix of {len(agent)}: {readings}"
 
 
-def _mean(by_game: Sequence[Metrics]) -> Metrics:
+def mean(by_game: Sequence[Metrics]) -> Metrics:
     return weighted_sum(zip(by_game, repeat(1 / len(by_game))))
 
 

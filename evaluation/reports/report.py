@@ -17,7 +17,8 @@ from dicefootball.support.progress import track
 from dicefootball.support.text import printable
 from dicefootball.support.version import VERSION
 
-Drawings = Mapping[str, Callable[[], Figure]]  # by the path of each file, within the folder
+# By the path of each file within the folder: what draws it, or the finished picture.
+Drawings = Mapping[str, Callable[[], Figure] | bytes]
 MEDIA = {"svg": "image/svg+xml", "png": "image/png"}
 
 
@@ -40,7 +41,7 @@ class Report:
         images = {}
         for name, draw in track(list(self.drawings.items()), "Drawing"):
             file, kind = folder / name, name.rpartition(".")[2]
-            picture = drawn(draw, kind)
+            picture = draw if isinstance(draw, bytes) else drawn(draw, kind)
             file.parent.mkdir(exist_ok=True)
             storage.write(file, picture)
             images[file.stem] = f"data:{MEDIA[kind]};base64,{base64.b64encode(picture).decode()}"

@@ -138,6 +138,17 @@ def test_a_scorecard_is_drawn_again_from_its_runs(stored):
     assert_kept(then, read("card/results.json"))
 
 
+def test_a_folder_of_protocol_1_takes_no_runs_and_is_not_compared(stored):
+    stored("494b6ce")
+    ledger = read("card/benchmark.json")
+    Path("card/skill.svg").write_text("<svg>with entries that we no longer ship</svg>")
+    card = dicefootball.benchmark("mine.py:learn", "card", resume=True)
+    assert (card.protocol, len(card.runs), read("card/benchmark.json")) == (1, 2, ledger)
+    assert "no longer ship" in Path("card/skill.svg").read_text()
+    with pytest.raises(dicefootball.InputError, match="protocol 1"):
+        dicefootball.benchmark("mine.py:learn", "new", compare="card")
+
+
 def test_a_report_is_replaced_by_one_with_the_same_figures(stored):
     stored("494b6ce")
     then = read("report/grade.json")

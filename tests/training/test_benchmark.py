@@ -17,7 +17,7 @@ from dicefootball.training.benchmark.entries import Entry
 from dicefootball.training.benchmark.protocol import Cell, Plan
 from dicefootball.training.benchmark.results import Results, Run, Score, Scorecard
 from dicefootball.training.benchmark.runs import make_run
-from support import COMMAND, ROOT, quick_if, run, wait_until
+from support import COMMAND, LEAST, ROOT, quick_if, run, wait_until
 
 ONE = {"tasks": "torino_loaded", "budgets": 100, "workers": 1}
 ENTRY = """
@@ -39,14 +39,14 @@ class Remembers:
     def reset(self): pass
     def act(self, seen): return 0
 def learn(task):
-    if os.path.exists(__file__ + ".mended"): return "odds"
+    if os.path.exists(__file__ + ".mended"): return played(task)
     if task.seed == 0: raise KeyError("<b>=1")
     if task.seed == 1: time.sleep(600)
     if task.seed == 2: task.spend(111)
     if task.seed == 3: return Remembers()
     if task.seed == 4: os._exit(1)
     if task.seed == 5: bytearray(10**14)
-    return dicefootball.mix([("odds", 1), ("evens", 1)])
+    return dicefootball.mix([(played(task, 0), 1), (played(task, 1), 1)])
 """
 
 
@@ -57,13 +57,13 @@ def entry(tmp_path):
     return f"{tmp_path}/mine.py:learn"
 
 
-def work(entry, cell):
-    return run_apart(partial(make_run, Entry.of(entry, None, None).code, cell), None)
+def work(entry, cell, division="open"):
+    return run_apart(partial(make_run, Entry.of(entry, None, None).code, cell, division), None)
 
 
 def results_of(name, skills):
     runs = [Run(*cell, skill=skill) for cell, skill in skills.items()]
-    about = {"protocol": 1, "dicefootball": "0", "division": "open", "priors": None}
+    about = {"protocol": 2, "dicefootball": "0", "division": "open", "priors": None}
     return Results(entry=name, runs=runs, **about)
 
 
@@ -78,16 +78,61 @@ def test_scores_and_differences_are_as_hand_arithmetic_says():
     assert (card.tasks["pocket_wild"].score, card.complete) == (pytest.approx(0.4), False)
     (other,) = card.comparisons
     assert (other.runs, other.by_seed) == (2, pytest.approx({0: 0.1, 1: -0.3}))
-    assert other.interval == pytest.approx((-0.1 - 12.706 * 0.2, -0.1 + 12.706 * 0.2), abs=1e-3)
+    assert other.interval == (-1, 1)  # and not 12.706 × 0.2 to each side
+    assert card.tasks["pocket_wild"].interval == (0, 1)
     assert Score.of({cells[0]: 0.5}).interval is None
     assert Scorecard.of(results_of("all", dict.fromkeys(Plan().cells(), 1)), []).complete
 
 
-def test_a_constant_entry_has_the_grade_of_its_seeds_levels():
-    ran, _ = work(lambda task: "evens", Cell("torino_wild", 100, 7))
-    grade = dicefootball.grade("torino_wild", "evens", start_level=10_000_480, num_levels=32)
-    assert (ran.skill, ran.matches) == (grade.skill, 0)
-    assert ran.by_level == {level.level: level.exploitability for level in grade.by_level}
+def test_a_reference_has_its_grade_in_the_plain_game_on_its_seeds_levels():
+    ran, _ = work("heuristic", Cell("torino_wild", 100, 7), division=None)
+    grade = dicefootball.grade("torino_wild", "heuristic", start_level=10_000_480, num_levels=32)
+    assert (ran.skill, ran.matches) == (pytest.approx(grade.skill), 0)
+    assert ran.by_level == pytest.approx({x.level: x.exploitability for x in grade.by_level})
+
+
+def playing_first(make_agent):
+    def learn(task):
+        env = task.batch_env(1)
+        env.reset(), env.step([[0, 0]])
+        return make_agent(task)
+
+    return learn
+
+
+def coin(seen):
+    return [[0.5, 0.5]] * len(seen)
+
+
+@pytest.mark.parametrize(
+    ("learn", "message"),
+    [
+        (lambda task: coin, "no match"),
+        (lambda task: task.batch_env().reset() and coin, "no match"),
+        (lambda task: task.spend(5) or coin, "no match"),
+        (playing_first(lambda task: "optimal"), "our own"),
+        (playing_first(lambda task: "best_response:random"), "our own"),
+        (playing_first(lambda task: dicefootball.solve(task.game).policy), "our own"),
+        (playing_first(lambda task: dicefootball.load_agent(task.game, "pretrained")), "our own"),
+        (playing_first(lambda task: dicefootball.mix([(coin, 1), ("heuristic", 1)])), "our own"),
+    ],
+)
+def test_a_run_that_has_not_learned_fails(learn, message):
+    ran, _ = make_run(Entry.of(learn, None, None).code, Cell("torino_loaded", 100, 100), "open")
+    assert (ran.skill, message in ran.error) == (None, True)
+
+
+def test_a_retry_is_counted_even_if_every_run_had_failed(tmp_path):
+    text = "import os\ndef learn(task): os.stat(__file__ + '.mended'); return played(task)"
+    (tmp_path / "a.py").write_text(text + LEAST)
+    again = partial(dicefootball.benchmark, f"{tmp_path}/a.py:learn", tmp_path / "out", **ONE)
+    assert again(seeds=100).runs[0].attempts == 1
+    (tmp_path / "a.py.mended").touch()
+    card = again(seeds=[100, 101])
+    assert ([run.attempts for run in card.runs], card.failed) == ([2, 1], {})
+    page = card.report.read_text()
+    assert "1 of 2 runs were tried again" in page
+    assert "used 1% of its budget" in page
 
 
 def test_a_folder_is_gone_on_with_until_its_entry_changes(entry, tmp_path):
@@ -97,7 +142,7 @@ def test_a_folder_is_gone_on_with_until_its_entry_changes(entry, tmp_path):
     )
     assert (first.failed, first.complete, first.division) == ({}, False, "general")
     assert all(100 <= run.matches <= 110 for run in first.runs)
-    afresh, _ = work(entry, Cell("torino_loaded", 100, 1))
+    afresh, _ = work(entry, Cell("torino_loaded", 100, 1), "general")
     assert first.runs[0].skill != first.runs[1].skill == afresh.skill
 
     for name in "report.html", "results.md", "results.tex", "skill.svg":
@@ -130,7 +175,7 @@ def test_one_worker_and_two_give_the_same_results(entry):
 
 @pytest.mark.exhaustive
 def test_each_fault_fails_only_its_own_run_which_a_rerun_tries_again(tmp_path):
-    (tmp_path / "a.py").write_text(FAULTY)
+    (tmp_path / "a.py").write_text(FAULTY + LEAST)
     flags = (
         "--tasks torino_loaded --budgets 100 --seeds 0,1,2,3,4,5,6 --workers 2 --timeout 10 --json"
     )
@@ -157,8 +202,8 @@ def test_each_fault_fails_only_its_own_run_which_a_rerun_tries_again(tmp_path):
 @pytest.mark.exhaustive
 def test_a_kill_loses_only_the_runs_under_way(tmp_path):
     gate = "import os, time\ndef learn(task):\n"
-    gate += " while task.seed and not os.path.exists('go'): time.sleep(0.05)\n return 'odds'"
-    (tmp_path / "a.py").write_text(gate)
+    gate += " while task.seed and not os.path.exists('go'): time.sleep(0.05)\n return played(task)"
+    (tmp_path / "a.py").write_text(gate + LEAST)
     flags = "benchmark a.py:learn --out out --tasks torino_loaded --budgets 100 --seeds 0,1"
     ledger, command = tmp_path / "out/benchmark.json", [*flags.split(), "--workers", "1"]
     with subprocess.Popen([*COMMAND, *command], cwd=tmp_path, start_new_session=True) as process:
@@ -194,6 +239,7 @@ def test_our_results_cover_the_official_and_the_quick_seeds():
     cells = {*Plan().cells(), *Plan.of(None, None, None, quick=True).cells()}
     shipped = {results.entry: results for results in ours.shipped()}
     for results in shipped.values():
+        assert results.protocol == 2
         assert {run.cell for run in results.runs if run.error is None} == cells
     cell = Cell("pocket_strict", 100, 0)
     assert shipped["heuristic"].scores()[cell] == pytest.approx(

@@ -12,7 +12,7 @@ from distributed import Scheduler, SpecCluster
 
 import dicefootball
 from dicefootball.agents.baselines import PRETRAINED
-from support import COMMAND, is_running, wait_until
+from support import COMMAND, LEAST, is_running, wait_until
 
 pytestmark = pytest.mark.exhaustive
 
@@ -22,7 +22,7 @@ ONE = {"tasks": "torino_loaded", "budgets": 100, "seeds": [0]}
 MINE = """
 from parts import model
 def policy(seen): return [model.ROW] * len(seen)
-def learn(task): return policy
+def learn(task): return played(task, model.ROW[1])
 """
 SWEEP = """
 games = ["torino_loaded"]
@@ -39,7 +39,7 @@ def learn(task):
     here = pathlib.Path({folder!r})
     (here / f"pid-{{os.getpid()}}").touch()
     while not (here / "go").exists(): time.sleep(0.05)
-    return (pathlib.Path(__file__).parent / "agent.txt").read_text()
+    return played(task, int((pathlib.Path(__file__).parent / "action.txt").read_text()))
 """
 
 
@@ -47,10 +47,10 @@ def learn(task):
 def cluster(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("home/parts").mkdir(parents=True)
-    Path("home/mine.py").write_text(MINE)
+    Path("home/mine.py").write_text(LEAST + MINE)
     Path("home/parts/model.py").write_text("ROW = [1, 0]")
-    Path("home/waits.py").write_text(WAITS.format(folder=str(tmp_path)))
-    Path("home/agent.txt").write_text("odds")
+    Path("home/waits.py").write_text(LEAST + WAITS.format(folder=str(tmp_path)))
+    Path("home/action.txt").write_text("0")
     with SpecCluster(scheduler={"cls": Scheduler, "options": LOCAL}) as started:
         yield started
 
@@ -82,8 +82,8 @@ def test_code_and_run_folders_travel_to_a_worker_that_cannot_see_them(cluster):
         Path("home").rename("hidden")
         stack.enter_context(worker(cluster))
         assert (swept.result(240).failed, card.result(240).failed) == ({}, {})
-    assert card.result().runs[0].skill == dicefootball.skill("torino_loaded", "odds")
     Path("hidden").rename("home")
+    assert card.result().score == dicefootball.benchmark("home/mine.py:learn", **ONE).score
     assert dicefootball.sweep("sweep.toml", "swept").summary == swept.result().summary
 
 

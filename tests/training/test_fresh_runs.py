@@ -10,14 +10,15 @@ from pathlib import Path
 import pytest
 
 import dicefootball
-from support import INTERRUPTIBLE, is_running, wait_until
+from support import INTERRUPTIBLE, LEAST, is_running, wait_until
 
 TWO = {"tasks": "torino_loaded", "budgets": 100, "seeds": [0, 1], "workers": 1}
 LEARNER = """
 RUNS = []
 def learn(task):
     RUNS.append(task)
-    return "odds" if len(RUNS) == 1 else "evens"
+    assert len(RUNS) == 1
+    return played(task)
 """
 UNTIDY = """
 import os, torch, learner
@@ -33,7 +34,7 @@ import json, pathlib, helper
 def learn(task):
     here = pathlib.Path(__file__).parent
     (here / "{edited}").write_text("# saved again")
-    return json.loads((here / "settings.json").read_text())
+    return played(task, json.loads((here / "settings.json").read_text()))
 """
 PARENT = """
 import multiprocessing, os, signal, time, numba
@@ -48,13 +49,13 @@ def learn(task):
     if task.seed == 1: os.kill(os.getpid(), signal.SIGKILL)
     if task.seed == 2:
         spin(0), open("spinning", "w"), spin(1)  # no other thread can run now
-    return "odds"
+    return played(task)
 """
 SCRIPT = """
 import functools, numba, dicefootball
 @{decorator}
 def helper(n): return n
-def learn(task): return ["odds", "evens"][helper(0)]
+def learn(task): return played(task, helper(0))
 for seeds in [0], [0, 1]:
     card = dicefootball.benchmark(
         learn, "out", tasks="torino_loaded", budgets=100, seeds=seeds, resume=True
@@ -71,7 +72,7 @@ def in_a_folder(tmp_path, monkeypatch):
 def write(files):
     for name, text in files.items():
         Path(name).parent.mkdir(exist_ok=True)
-        Path(name).write_text(text)
+        Path(name).write_text(LEAST + text if "def learn" in text else text)
 
 
 def have_ended(*seeds):
@@ -85,27 +86,33 @@ def test_nothing_carries_over_to_the_next_run_or_to_the_caller(monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS")
     before = dict(os.environ), Path.cwd()
     card = dicefootball.benchmark("mine.py:learn", **TWO)
-    assert [run.skill for run in card.runs] == [dicefootball.skill("torino_loaded", "odds")] * 2
+    assert (len(card.runs), card.failed) == (2, {})
     assert (dict(os.environ), Path.cwd()) == before
     assert Path("log").read_text() == "never flushed\n" * 2
 
 
 @pytest.mark.parametrize("edited", ["plot.py", "helper.py"])
 def test_an_edit_fails_only_the_runs_that_load_it(edited):
-    write({"mine.py": EDITS.format(edited=edited), "helper.py": "", "settings.json": '"odds"'})
+    write({"mine.py": EDITS.format(edited=edited), "helper.py": "", "settings.json": "0"})
     write({"plot.py": ""})
     first, second = dicefootball.benchmark("mine.py:learn", **TWO).runs
     assert first.error is None
     if edited == "plot.py":
-        assert second.skill == first.skill
+        assert second.error is None
     else:
         assert (second.skill, second.error[:17]) == (None, "helper.py changed")
 
 
 def test_a_function_has_a_fresh_copy_of_its_closure_in_each_run():
-    agents = ["evens", "odds"]
-    card = dicefootball.benchmark(lambda task: agents.pop(), **TWO)
-    assert card.runs[0].skill == card.runs[1].skill > 0
+    actions = [0]
+
+    def learn(task):
+        env, action = task.batch_env(1), actions.pop()
+        env.reset(), env.step([[0, 0]])
+        return lambda seen: [[1 - action, action]] * len(seen)
+
+    card = dicefootball.benchmark(learn, **TWO)
+    assert (len(card.runs), card.failed) == (2, {})
 
 
 @pytest.mark.exhaustive

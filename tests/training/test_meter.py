@@ -16,7 +16,7 @@ from dicefootball.training.benchmark.task import Task
 
 
 def task_of(game="pocket_wild", budget=100, seed=3):
-    return Task(Cell(game, budget, seed), Meter(budget, seed))
+    return Task(Cell(game, budget, seed), "open", Meter(budget, seed))
 
 
 def both_seats(task):

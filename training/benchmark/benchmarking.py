@@ -9,7 +9,7 @@ from pathlib import Path
 from dicefootball.agents.loading import load_mix
 from dicefootball.envs.engines.batch import Batch
 from dicefootball.envs.model.options import load_family
-from dicefootball.evaluation.grades.grading import grade
+from dicefootball.evaluation.grades.grading import exploitation_of
 from dicefootball.support.code import Code, changed_files
 from dicefootball.support.errors import InputError
 from dicefootball.support.jobs import Runner, run_apart
@@ -24,10 +24,19 @@ from dicefootball.training.benchmark.runs import Outcome, check_entry, make_run
 def benchmark(
     entry: Entry, plan: Plan, runner: Runner, out: Path | None, compare: list[Path], resume: bool
 ) -> Scorecard:
-    others = [*ours.shipped(), *map(_results_in, compare)]  # a bad folder is refused before any run
+    found = Ledger.found_in(out) if out else None
+    if out and found and found.runs and found.protocol != PROTOCOL:
+        if not resume:
+            raise InputError(
+                f"{out} is of protocol {found.protocol}, and takes no new runs. Choose a new "
+                "folder, or give --resume to draw its scorecard again."
+            )
+        return _drawn_again(entry, out, compare)
+    # A bad folder is refused before any run.
+    others = [*ours.shipped(), *(_results_in(folder, PROTOCOL) for folder in compare)]
     with ExitStack() as stack:
         folder = out or Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        _ledger(entry, folder, Ledger.found_in(folder), resume)  # only to refuse it early
+        _ledger(entry, folder, found, resume)  # only to refuse it early
         digests = run_apart(partial(check_entry, entry.code), runner.timeout)
         ledger = _ledger(entry, folder, stack.enter_context(Ledger.claim(folder)), resume)
         ledger = ledger.model_copy(update={"sources": digests | ledger.sources})
@@ -35,14 +44,32 @@ def benchmark(
         return replace(card, report=report.write(out, card, others)) if out else card
 
 
-def _results_in(folder: Path) -> Entered:
+def _drawn_again(entry: Entry, folder: Path, compare: list[Path]) -> Scorecard:
+    """We no longer have our entries of an earlier protocol, so what shows them is kept."""
+    with Ledger.claim(folder) as ledger:
+        assert ledger is not None
+        _check_same_entry(entry.code, ledger, folder)
+        others = [_results_in(other, ledger.protocol) for other in compare]
+        card = replace(Scorecard.of(ledger, others), priors=entry.priors or ledger.priors)
+        results, drawn, figure = folder / Results.FILE, folder / report.FIGURE, None
+        if results.exists() and (stored := Results.read(results)).runs == card.runs:
+            by_name = {other.entry: other for other in (*stored.comparisons, *card.comparisons)}
+            card = replace(card, comparisons=[*by_name.values()])
+            figure = drawn.read_bytes() if drawn.exists() else None
+        return replace(card, report=report.write(folder, card, others, figure))
+
+
+def _results_in(folder: Path, protocol: int) -> Entered:
     results = Results.read(folder / Results.FILE if folder.is_dir() else folder)
-    results.check_protocol(folder)
+    if results.protocol != protocol:
+        raise InputError(
+            f"{folder} is of protocol {results.protocol}, and cannot be compared with {protocol}."
+        )
     return results.model_copy(update={"entry": f"{results.entry} ({folder.resolve().name})"})
 
 
 def _ledger(entry: Entry, folder: Path, earlier: Ledger | None, resume: bool) -> Ledger:
-    """The one to go on from. Until a run has succeeded, a folder has nothing to lose."""
+    """The one to go on from. Until a run has succeeded, a folder has only attempts to keep."""
     division, priors = entry.division, entry.priors
     has_results = earlier is not None and any(run.error is None for run in earlier.runs)
     if has_results and not resume:
@@ -55,7 +82,7 @@ def _ledger(entry: Entry, folder: Path, earlier: Ledger | None, resume: bool) ->
             raise InputError(f"{folder} is not of the {division} division. Choose a new folder.")
         division, priors = earlier.division, earlier.priors if priors is None else priors
     if earlier and has_results:
-        earlier.check_protocol(folder)
+        _check_same_entry(entry.code, earlier, folder)
         _check_unchanged(entry.code, earlier, folder)
         return earlier.model_copy(update={"priors": priors})
     return Ledger(
@@ -65,13 +92,16 @@ def _ledger(entry: Entry, folder: Path, earlier: Ledger | None, resume: bool) ->
         division=None if entry.is_reference else division or "open",
         priors=priors,
         sources={},
-        runs=[],
+        runs=earlier.runs if earlier and earlier.entry == entry.code.label else [],
     )
 
 
-def _check_unchanged(code: Code, earlier: Ledger, folder: Path) -> None:
+def _check_same_entry(code: Code, earlier: Ledger, folder: Path) -> None:
     if earlier.entry != code.label:
         raise InputError(f"{folder} holds runs of {earlier.entry}. Choose a new folder.")
+
+
+def _check_unchanged(code: Code, earlier: Ledger, folder: Path) -> None:
     if changed := changed_files(earlier.sources, code.digests_on_disk(earlier.sources)):
         raise InputError(
             f"{folder} holds runs of {earlier.entry}, whose source has changed: "
@@ -90,13 +120,15 @@ def _run(code: Code, ledger: Ledger, plan: Plan, runner: Runner, folder: Path) -
 
     def keep(cell: Cell, outcome: Outcome | InputError) -> None:
         if isinstance(outcome, InputError):
-            runs[cell] = Run(*cell, error=str(outcome))
+            run = Run(*cell, error=str(outcome))
         elif changed := changed_files(digests, outcome.digests):
             why = f"{changed} changed during the benchmark. Restore it, and --resume."
-            runs[cell] = Run(*cell, matches=outcome.run.matches, error=why)
+            run = Run(*cell, matches=outcome.run.matches, error=why)
         else:
-            runs[cell] = outcome.run
-            digests.update({} if outcome.run.error else outcome.digests)
+            run = outcome.run
+            digests.update({} if run.error else outcome.digests)
+        earlier = runs[cell].attempts if cell in runs else None
+        runs[cell] = replace(run, attempts=1 + (earlier or 0))
         save()
 
     save()
@@ -104,7 +136,8 @@ def _run(code: Code, ledger: Ledger, plan: Plan, runner: Runner, folder: Path) -
     missing = [cell for cell in plan.cells() if cell not in runs or runs[cell].error]
     if missing and not runner.scheduler:
         _warm_up()
-    runner.run({cell: partial(make_run, code, cell) for cell in missing}, keep, "Benchmarking")
+    jobs = {cell: partial(make_run, code, cell, ledger.division) for cell in missing}
+    runner.run(jobs, keep, "Benchmarking")
     return save()
 
 
@@ -112,4 +145,4 @@ def _warm_up() -> None:
     """Has Numba compile and keep what every run needs, so that the first ones do not time out."""
     family = load_family("torino_wild", {"level": 0, "half_length": 1})
     Batch(family, 1).reset(0)
-    grade(family, load_mix(family, "random"), with_greedy=False)
+    exploitation_of(family, load_mix(family, "random"))

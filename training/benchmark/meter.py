@@ -24,12 +24,16 @@ class Meter(Uncopyable):
     def __init__(self, budget: int, seed: int) -> None:
         self.budget, self.max_envs, self._seed = budget, budget // 10, seed
         self.used = self.open_envs = self._seeds_given = 0
-        self.is_self_counted = self.is_overspent = False
+        self.has_stepped = self.has_jax_env = self.is_self_counted = self.is_overspent = False
         self.accounts = list[Account]()
 
     @property
     def left(self) -> int:
         return max(self.budget - self.used, 0)
+
+    @property
+    def has_played(self) -> bool:
+        return self.has_stepped or (self.has_jax_env and self.used > 0)
 
     def check_left(self, what: str) -> None:
         if not self.left:
@@ -85,6 +89,7 @@ class Account:
     def check_step(self) -> None:
         self._check_open()
         self.meter.check_left("a step")
+        self.meter.has_stepped = True
 
     def check_reset(self, rows: Ints | slice) -> None:
         self._check_open()

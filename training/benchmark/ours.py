@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dicefootball.agents.agent import Agent
-from dicefootball.agents.baselines import constant
+from dicefootball.agents.baselines import always
+from dicefootball.envs.policy import Policy
 from dicefootball.support.toml import read_toml
 from dicefootball.training.benchmark.meter import BudgetSpentError
 from dicefootball.training.benchmark.metered import MeteredEngine
@@ -48,8 +49,9 @@ def learned(config: Config, task: Task) -> Agent:
         return rounds.learner.agent()
 
 
-def _learner(algorithm: str, task: Task) -> Agent:
-    return learned(config_for(algorithm, task), task)
+def _learner(algorithm: str, task: Task) -> Policy:
+    """As a plain function, since a run may not return an agent of ours."""
+    return learned(config_for(algorithm, task), task).__call__
 
 
 def _fixed(agent: Any, task: Task) -> Any:
@@ -57,7 +59,7 @@ def _fixed(agent: Any, task: Task) -> Any:
 
 
 ENTRIES = {
-    "always-1": Ours(partial(_fixed, constant(1))),
+    "always-1": Ours(partial(_fixed, partial(always, 1))),
     "heuristic": Ours(partial(_fixed, "heuristic")),
     **{name: Ours(partial(_learner, name), "open", PRIORS) for name in ("ppo", "dqn", "minimax-q")},
 }

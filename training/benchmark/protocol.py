@@ -1,6 +1,7 @@
-"""What the benchmark runs: tasks × budgets × seeds, and each seed's levels."""
+"""What the benchmark runs: tasks × budgets × seeds, and each seed's levels and labels."""
 
 from collections import abc
+from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple, Self
 
@@ -8,9 +9,10 @@ from dicefootball.envs.games import our_game
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.levels import BENCHMARK, TEST, TRAINING
 from dicefootball.envs.model.options import load_family
+from dicefootball.envs.model.relabelling import Relabelling
 from dicefootball.support.errors import InputError, flag, one_of, whole_number
 
-PROTOCOL = 1  # its version
+PROTOCOL = 2  # its version
 TASKS = ("torino_loaded", "torino_aimed", "pocket_strict", "torino_wild", "pocket_wild")
 BUDGETS = (100, 1_000, 10_000, 100_000)  # matches
 SEEDS = tuple(range(10))
@@ -32,15 +34,18 @@ class Cell(NamedTuple):
     def name(self) -> str:
         return f"{self.task}, {self.budget:,} matches, seed {self.seed}"
 
-    def to_train_on(self) -> Family:
-        return self._family(TRAINING, LEVELS_TO_TRAIN)
+    def to_train_on(self, division: str | None) -> Family:
+        return self._family(division, TRAINING, LEVELS_TO_TRAIN)
 
-    def to_grade_on(self) -> Family:
-        return self._family(BENCHMARK, LEVELS_TO_GRADE)
+    def to_grade_on(self, division: str | None) -> Family:
+        return self._family(division, BENCHMARK, LEVELS_TO_GRADE)
 
-    def _family(self, levels: range, count: int) -> Family:
+    def _family(self, division: str | None, levels: range, count: int) -> Family:
         own = {"start_level": levels[count * self.seed], "num_levels": count}
-        return load_family(self.task, own if our_game(self.task).spec.wild else {})
+        plain = load_family(self.task, own if our_game(self.task).spec.wild else {})
+        key, shuffles = f"{self.task} {self.seed}", division == "general"
+        relabelling = Relabelling.drawn(key, plain.first.tables, shuffles)
+        return replace(plain, first=replace(plain.first, relabelling=relabelling))
 
 
 class Plan(NamedTuple):

@@ -10,18 +10,18 @@ from dicefootball.support import storage
 from dicefootball.support.version import VERSION
 from dicefootball.training.benchmark import tables
 from dicefootball.training.benchmark.figures import skill_by_budget
-from dicefootball.training.benchmark.protocol import PROTOCOL
 from dicefootball.training.benchmark.results import Entered, Results, Score, Scorecard
 
+FIGURE = "skill.svg"
 OF_A_RUN = (
     *("task", "budget", "seed", "matches", "skill", "exploitability", "seconds"),
-    *("lower_bound", "self_counted", "error"),
+    *("lower_bound", "self_counted", "attempts", "error"),
 )
 
 
-def write(out: Path, card: Scorecard, others: list[Entered]) -> Path:
+def write(out: Path, card: Scorecard, others: list[Entered], figure: bytes | None = None) -> Path:
     fields = {name: value for name, value in asdict(card).items() if name != "report"}
-    Results(protocol=PROTOCOL, dicefootball=VERSION, **fields).write(out / Results.FILE)
+    Results(dicefootball=VERSION, **fields).write(out / Results.FILE)
     labels = {"entry": card.entry, "complete": card.complete}
     runs = [{**{name: getattr(run, name) for name in OF_A_RUN}, **labels} for run in card.runs]
     storage.write(out / "runs.csv", markup.as_csv(runs))
@@ -32,7 +32,7 @@ def write(out: Path, card: Scorecard, others: list[Entered]) -> Path:
         tables={"tasks": tables.scores(card), "comparisons": tables.comparisons(card)},
         notes=[*tables.notes(card), tables.KEY],
         rows=[_in_full(card, task, score) | labels for task, score in scores.items()],
-        drawings={"skill.svg": partial(skill_by_budget, card, others)},
+        drawings={FIGURE: figure or partial(skill_by_budget, card, others)},
     ).write(out, "results")
 
 

@@ -7,9 +7,8 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import Self
 
-from dicefootball.support.errors import InputError
 from dicefootball.support.stored import Stored
-from dicefootball.training.benchmark.protocol import PROTOCOL, SEEDS, TASKS, Cell, Plan
+from dicefootball.training.benchmark.protocol import SEEDS, TASKS, Cell, Plan
 
 Interval = tuple[float, float]
 
@@ -28,6 +27,7 @@ class Run:
     lower_bound: bool = False  # it returned a mix, whose skill is at least this
     self_counted: bool = False  # it played in JAX, and counted those matches itself
     reading: str | None = None  # how its agent was read
+    attempts: int | None = None  # each with a fresh budget. Protocol 1 did not count them.
 
     @property
     def cell(self) -> Cell:
@@ -44,7 +44,7 @@ class Score:
     interval: Interval | None  # 95%, over seeds
 
     @classmethod
-    def of(cls, values: Mapping[Cell, float]) -> Self:
+    def of(cls, values: Mapping[Cell, float], lowest: float = 0.0) -> Self:
         """Student's t interval is over each seed's mean, since a seed's runs share levels."""
         by_seed = defaultdict[int, list[float]](list)
         for cell, value in values.items():
@@ -56,7 +56,7 @@ class Score:
         from scipy.special import stdtrit  # slow to import, and a run has no need of it
 
         margin = float(stdtrit(count - 1, 0.975) * stdev(means) / count**0.5)
-        return cls(mean, (mean - margin, mean + margin))
+        return cls(mean, (max(mean - margin, lowest), min(mean + margin, 1.0)))
 
 
 @dataclass(frozen=True)
@@ -86,10 +86,6 @@ class Entered(Stored):
     def scores(self) -> dict[Cell, float]:
         return {run.cell: run.score for run in self.runs}
 
-    def check_protocol(self, source: object) -> None:
-        if self.protocol != PROTOCOL:
-            raise InputError(f"{source} is of protocol {self.protocol}, and this is {PROTOCOL}.")
-
 
 class Ledger(Entered):
     """Every run that a folder has had, rewritten as each one ends."""
@@ -103,6 +99,9 @@ class Results(Entered):
     """The runs that count. It also has the other fields of a Scorecard."""
 
     FORMAT, FILE = "dicefootball benchmark results", "results.json"
+    VERSION = 2
+
+    comparisons: tuple[Difference, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -111,6 +110,7 @@ class Scorecard:
 
     Attributes:
         entry: Its name.
+        protocol: The version of the protocol. Scores of different ones cannot be compared.
         score: Its mean skill, with each run clipped to [0, 1].
         interval: A 95% interval for the score. None if there is only one seed.
         division: The division that it entered.
@@ -118,11 +118,13 @@ class Scorecard:
         complete: Whether the full protocol was run.
         tasks: The `score` and `interval` on each task.
         comparisons: For each other `entry`, the `difference` in score and its `interval`.
-        runs: For each run, its `task`, `budget`, `seed`, unclipped `skill` and any `error`.
+        runs: For each run, its `task`, `budget`, `seed`, unclipped `skill`, `attempts`, and any
+            `error`.
         report: The path of the report, if you gave `out`.
     """
 
     entry: str
+    protocol: int
     score: float
     interval: Interval | None
     division: str | None
@@ -144,6 +146,7 @@ class Scorecard:
             tasks[task] = Score.of({x: score for x, score in scores.items() if x.task == task})
         return cls(
             entry=results.entry,
+            protocol=results.protocol,
             score=overall.score,
             interval=overall.interval,
             division=results.division,
@@ -168,7 +171,7 @@ def _difference(scores: dict[Cell, float], other: Entered) -> Difference:
     if not theirs:
         return Difference(other.entry, other.division, 0)
     gaps = {cell: scores[cell] - score for cell, score in theirs.items()}
-    seeds, paired = sorted({cell.seed for cell in gaps}), Score.of(gaps)
+    seeds, paired = sorted({cell.seed for cell in gaps}), Score.of(gaps, lowest=-1.0)
     return Difference(
         other.entry,
         other.division,

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import wrapt
 
-from dicefootball.agents.loading import load_mix
-from dicefootball.evaluation.grades.grade import Grade
-from dicefootball.evaluation.grades.grading import grade
+from dicefootball.agents.agent import Agent
+from dicefootball.envs.mix import Mix
+from dicefootball.envs.model.family import Family
+from dicefootball.evaluation.grades.grading import exploitation_by_game, mean, reading_of
 from dicefootball.support.code import Code
 from dicefootball.support.errors import InputError
 from dicefootball.support.origins import reason
+from dicefootball.training.benchmark.allowed import result_of
 from dicefootball.training.benchmark.meter import Meter
 from dicefootball.training.benchmark.protocol import Cell
 from dicefootball.training.benchmark.results import Run
@@ -34,17 +36,22 @@ def check_entry(code: Code) -> dict[str, str]:
     return code.digests()
 
 
-def make_run(code: Code, cell: Cell) -> Outcome:
+def make_run(code: Code, cell: Cell, division: str | None) -> Outcome:
+    """A reference has no division, and need not learn."""
     code, meter, started = code.unpacked(), Meter(cell.budget, cell.seed), time.monotonic()
     random.seed(cell.seed)
     np.random.seed(cell.seed)  # noqa: NPY002
     # Torch is slow to import, so it is seeded only if the entry imports it.
     wrapt.register_post_import_hook(lambda torch: torch.manual_seed(cell.seed), "torch")
     try:
-        agent = code.load()(Task(cell, meter))
+        agent = code.load()(Task(cell, division, meter))
         meter.check_not_overspent()
         meter.close_accounts()
-        found = _measures(_graded(cell, agent))
+        family = cell.to_grade_on(division)
+        mix = result_of(family, agent, is_reference=division is None)
+        if division and not meter.has_played:
+            raise InputError("The entry played no match. It must learn from the task's envs.")
+        found = _measures(family, mix)
     except (Exception, SystemExit) as error:
         found = {"error": reason(error, code.label)}
     seconds = round(time.monotonic() - started, 2)
@@ -52,24 +59,13 @@ def make_run(code: Code, cell: Cell) -> Outcome:
     return Outcome(replace(run, **found), code.digests())
 
 
-def _graded(cell: Cell, agent: Any) -> Grade:
-    if agent is None:
-        raise InputError("The entry returned None. Return the agent that it has learned.")
-    family = cell.to_grade_on()
-    mix = load_mix(family, agent)
-    if any(member.remembers for member in mix.members):
-        raise InputError(
-            "The entry returned an agent with memory, which cannot be graded exactly. Return a "
-            "policy: a function of the observation alone."
-        )
-    return grade(family, mix, with_greedy=False).grade
-
-
-def _measures(graded: Grade) -> dict[str, Any]:
+def _measures(family: Family, agent: Mix[Agent]) -> dict[str, Any]:
+    by_game = exploitation_by_game(family, agent)
+    total, levels = mean(by_game), family.levels or ()
     return {
-        "skill": graded.skill,
-        "exploitability": graded.exploitability,
-        "by_level": {level.level: level.exploitability for level in graded.by_level},
-        "lower_bound": graded.upper_bound,  # on skill, as exploitability has an upper one
-        "reading": graded.reading,
+        "skill": total.skill,
+        "exploitability": total.exploitability,
+        "by_level": {x: own.exploitability for x, own in zip(levels, by_game, strict=False)},
+        "lower_bound": len(agent) > 1,  # on skill, as a mix's exploitability has an upper one
+        "reading": reading_of(agent),
     }

@@ -51,7 +51,9 @@ def comparisons(card: Scorecard) -> Table:
 
 def notes(card: Scorecard) -> list[str]:
     division = f"the {card.division} division" if card.division else "no division"
-    said = [f"{printable(card.entry)} is in {division}, under protocol {PROTOCOL}."]
+    said = [f"{printable(card.entry)} is in {division}, under protocol {card.protocol}."]
+    if card.protocol != PROTOCOL:
+        said.append(f"It takes no new runs, and cannot be compared with protocol {PROTOCOL}.")
     if card.priors:
         said.append(f"Its priors: {printable(card.priors)}")
     if not card.complete:
@@ -64,6 +66,16 @@ def notes(card: Scorecard) -> list[str]:
         said.append(
             f"{len(card.failed)} of {len(card.runs)} runs failed, and each scores 0. "
             "The reasons are in runs.csv."
+        )
+    if retries := [run.attempts - 1 for run in card.runs if run.attempts and run.attempts > 1]:
+        said.append(
+            f"{len(retries)} of {len(card.runs)} runs were tried again after they failed, with a "
+            f"fresh budget each time. Retries in all: {sum(retries)}."
+        )
+    if shares := [run.matches / run.budget for run in card.runs if run.matches is not None]:
+        said.append(
+            f"A run used {fmean(shares):.0%} of its budget on average, and the least was "
+            f"{min(shares):.0%}."
         )
     if below := sum((run.skill or 0) < 0 for run in card.runs):
         said.append(f"{below} of {len(card.runs)} runs had a skill below 0, and each scores 0.")

@@ -1,6 +1,5 @@
 """What an entry is given: one game, one seed, and envs that count its matches."""
 
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Never
@@ -8,15 +7,13 @@ from typing import TYPE_CHECKING, Any, Never
 from gymnasium.vector import AutoresetMode
 
 from dicefootball.agents.agent import Agent
-from dicefootball.agents.baselines import baseline_names
-from dicefootball.agents.loading import load_policies
-from dicefootball.agents.sources import members_of, source_of
 from dicefootball.arguments import AgentLike, Encoding, RenderMode, Reward, none_is_not_given
 from dicefootball.envs.mix import Mix
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.levels import LEVEL_OPTIONS
 from dicefootball.envs.model.options import OPTIONS
 from dicefootball.support.errors import InputError, require, unknown
+from dicefootball.training.benchmark.allowed import opponent_of
 from dicefootball.training.benchmark.meter import Meter, Uncopyable
 from dicefootball.training.benchmark.metered import (
     MeteredBatch,
@@ -40,6 +37,9 @@ class Task(Uncopyable):
     The envs take the same arguments as our usual ones, but none of the game's options. If you
     leave out `num_envs`, a batch has 512 envs, or `max_envs` if that is fewer.
 
+    The game is relabelled. Actions 0 and 1 may have changed places at any kind of decision, and in
+    the general division the columns are shuffled.
+
     Attributes:
         game: The name of the game.
         budget: How many matches the run may play.
@@ -54,9 +54,9 @@ class Task(Uncopyable):
         ...     return lambda observations: np.full((len(observations), 2), 0.5)
     """
 
-    def __init__(self, cell: Cell, meter: Meter) -> None:
+    def __init__(self, cell: Cell, division: str | None, meter: Meter) -> None:
         self.game, self.budget, self.seed = cell
-        self._family, self._meter = cell.to_train_on(), meter
+        self._family, self._meter = cell.to_train_on(division), meter
         self._envs = list[object]()  # kept, so that the count owes nothing to garbage collection
 
     @property
@@ -81,6 +81,7 @@ class Task(Uncopyable):
     ) -> MeteredBatch:
         """Makes a batch of matches in which you play both seats, as `dicefootball.batch_env`."""
         _refuse(refused, *OF_THE_ENGINE)
+        self._check_meanings_stay_hidden(observation)
         env = MeteredBatch(self._engine(num_envs, None, reward, observation, num_threads))
         self._open(env, env.single_action_space)
         return env
@@ -102,12 +103,11 @@ class Task(Uncopyable):
         """Makes a Gymnasium vector env against an opponent, as `gymnasium.make_vec`."""
         own = "render_mode", "autoreset_mode", "max_episode_steps"
         _refuse(refused, "opponent", *OF_THE_ENGINE, *own)
-        policies = _allowed_opponent(self._family, opponent)
+        self._check_meanings_stay_hidden(observation, render_mode)
+        policies = opponent_of(self._family, opponent)
         engine = self._engine(num_envs, policies, reward, observation, num_threads)
         with _closed_if_refused(engine):
-            env = MeteredVector(
-                engine, _allowed_opponent, autoreset_mode, render_mode, max_episode_steps
-            )
+            env = MeteredVector(engine, opponent_of, autoreset_mode, render_mode, max_episode_steps)
         self._open(env, env.action_space, env.single_action_space)
         return env
 
@@ -128,10 +128,11 @@ class Task(Uncopyable):
         from dicefootball.training.benchmark.metered_sb3 import MeteredSB3
 
         _refuse(refused, "opponent", *OF_THE_ENGINE, "render_mode")
-        policies = _allowed_opponent(self._family, opponent)
+        self._check_meanings_stay_hidden(observation, render_mode)
+        policies = opponent_of(self._family, opponent)
         engine = self._engine(num_envs, policies, reward, observation, num_threads)
         with _closed_if_refused(engine):
-            env = MeteredSB3(engine, _allowed_opponent, render_mode)
+            env = MeteredSB3(engine, opponent_of, render_mode)
         self._open(env, env.action_space)
         return env
 
@@ -147,6 +148,7 @@ class Task(Uncopyable):
     ) -> MeteredParallel:
         """Makes a PettingZoo Parallel env, which counts as one of `max_envs`."""
         _refuse(refused, "reward", "observation", "render_mode", "max_cycles")
+        self._check_meanings_stay_hidden(observation, render_mode)
         env = MeteredParallel(
             self._meter,
             self._family,
@@ -167,12 +169,19 @@ class Task(Uncopyable):
         from dicefootball.training.benchmark.in_jax import JaxOnOwnLevels
 
         _refuse(refused, "reward", "autoreset")
-        self._meter.is_self_counted = True
+        self._meter.has_jax_env = self._meter.is_self_counted = True
         return JaxOnOwnLevels(self._family, reward=reward, autoreset=autoreset)
 
     def spend(self, matches: int) -> None:
         """Counts matches that were played in `jax_env`."""
         self._meter.spend(matches)
+
+    def _check_meanings_stay_hidden(self, observation: str, render_mode: str | None = None) -> None:
+        if self._family.first.relabelling.shuffle and (observation == "dict" or render_mode):
+            raise InputError(
+                "The general division hides what the columns mean, so its envs have no dict "
+                "encoding and no rendering."
+            )
 
     def _engine(
         self,
@@ -219,17 +228,3 @@ def _closed_if_refused(engine: MeteredEngine) -> Iterator[None]:
     except InputError:
         engine.account.close()
         raise
-
-
-def _allowed_opponent(family: Family, given: Any) -> Mix[Agent]:
-    baselines = [name for name in baseline_names(family.first) if name != "heuristic"]
-    for member in members_of(given).members:
-        if isinstance(member, str | os.PathLike):
-            source = source_of(family.first, member)
-            is_baseline = source.kind == "built-in" and source.place in baselines
-            if source.responses or not (source.code or is_baseline):
-                raise InputError(
-                    f"{member} knows more than this run has learned, so it cannot be the opponent. "
-                    f"Use the entry's own agent, or one of {', '.join(baselines)}."
-                )
-    return load_policies(family, given)
