@@ -37,7 +37,7 @@ def command(
         def call(**flags: Any) -> None:
             given = {k: v for k, v in flags.items() if v is not None and k not in FOR_PRINTING}
             try:
-                with _diverted() if show else nullcontext():
+                with _interruptible(), _diverted() if show else nullcontext():
                     answer = getattr(dicefootball, declared.__name__)(**given)
             except (KeyboardInterrupt, OSError):
                 if if_stopped:
@@ -73,3 +73,17 @@ def _diverted() -> Iterator[None]:
         sys.stdout.flush()
         os.dup2(kept, 1)
         os.close(kept)
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Ctrl-C that lands as a Numba kernel returns comes out as the cause of a SystemError."""
+    try:
+        yield
+    except SystemError as error:
+        cause: BaseException = error
+        while cause.__cause__:
+            cause = cause.__cause__
+        if isinstance(cause, KeyboardInterrupt):
+            raise cause from None
+        raise

@@ -185,3 +185,13 @@ def test_train_leads_with_its_result_against_its_opponent(cli):
 def test_a_tournament_says_when_its_orders_disagree(cli):
     line = "tournament torino_aimed random odds evens heuristic optimal --half-length 20 --out a"
     assert re.search(r"orders disagree: Nash average puts evens .* above heuristic", cli(line))
+
+
+def test_ctrl_c_inside_a_kernel_is_ctrl_c(monkeypatch):
+    def interrupted(**_):
+        raise SystemError("returned a result with an exception set") from KeyboardInterrupt()
+
+    monkeypatch.setattr("dicefootball.games", interrupted)
+    with pytest.raises(SystemExit) as stopped:
+        main(["games"])
+    assert stopped.value.code == 130
