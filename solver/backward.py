@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dicefootball.envs.model.clock import ASK, ROLL, WHISTLE, Due, lead_index
-from dicefootball.solver.layout import Layout
-from dicefootball.solver.matrix_games import matrix_game
-from dicefootball.support.arrays import Floats
-from dicefootball.support.jit import compiled
+from dicefootball.envs.model.clock import ASK, ROLL, WHISTLE, lead_index
+from dicefootball.solver.layout import Layout, Tick, tick_of
+from dicefootball.solver.matrix_games import TIE, matrix_game
+from dicefootball.support.arrays import Floats, Small
+from dicefootball.support.jit import compiled, inlined
 
 Best = tuple[Floats, Floats]  # a Strategy's table and payoffs
-_lead_index, _matrix_game = compiled(lead_index), compiled(matrix_game)
+_lead_index, _matrix_game = compiled(lead_index), inlined(matrix_game)
 # Seat 0 chooses as well as it can; or follows the table that it is given; or is not played at all,
 # and each of its decisions is worth what an earlier pass found.
 CHOOSE, FOLLOW, RECALL = range(3)
@@ -35,93 +35,114 @@ def back_up_period(
     opponent: Floats | None,
     best: Best | None,
     objective: Objective,
-) -> None:
-    """Fills `starts[period]`, the values [lead, node] as it starts, from those of later periods.
+) -> Floats:
+    """The values [node, lead] as the period starts, from those in `starts` of later periods.
 
     Seat 1 plays the `opponent` table, or else as well as it can. Seat 0's play is kept in `best`.
     """
     moves, clock = layout.moves, layout.clock
-    middle, widest = starts.shape[1] // 2, layout.final_reach[period]
-    # Rows are leads. A spare one at each end takes the goals of states that cannot be reached.
-    now, later = np.zeros((2, 2 * widest + 3, len(moves.rolled)))
-    tied = widest + 1
-
+    now, later = np.zeros(starts.shape[1:]), np.zeros(starts.shape[1:])
+    tied, widest = starts.shape[2] // 2, layout.final_reach[period]
     for lead in range(-widest, widest + 1):
         for following, start in clock.after[period, _lead_index(lead)]:  # each side of the toss
             for node, restart in enumerate(moves.restart[:, start]):
-                now[tied + lead, node] += starts[following, middle + lead, restart] / 2
+                now[node, tied + lead] += starts[following, restart, tied + lead] / 2
 
     for ticks in range(clock.length[period] + 1):
         now, later = later, now
-        due = moves.due[min(ticks, 1)]
-        for lead in range(-layout.reach[period, ticks], layout.reach[period, ticks] + 1):
-            row, scoreboard = tied + lead, layout.tied[period, ticks] + lead
-            _roll(layout, due, later, row, now[row])
-            if objective.goal and clock.in_play[period]:
-                _pay(layout, due, objective.goal, now[row])
-            _decide(layout, due, now[row], scoreboard, opponent, best, objective)
-
-    for lead in range(-widest, widest + 1):
-        for node, value in enumerate(now[tied + lead]):
-            starts[period, middle + lead, node] = value
+        tick = tick_of(layout, period, ticks, tied)
+        _roll(layout, tick, now, later, objective.goal * clock.in_play[period])
+        _decide(layout, tick, now, opponent, best, objective)
+    return now
 
 
 @compiled
-def _roll(layout: Layout, due: Due, later: Floats, row: int, values: Floats) -> None:
-    """A roll is worth the mean of its faces, one tick later. A whistle is worth what follows it."""
-    moves, chances = layout.moves, layout.chances
-    die, rolled, goal = moves.die, moves.rolled, moves.goal
-    for node in range(len(due)):
+def _roll(layout: Layout, tick: Tick, now: Floats, later: Floats, goal_reward: float) -> None:
+    """A roll is worth the mean of its outcomes, a tick later. A whistle is worth what follows."""
+    outcomes, due, leads = layout.outcomes, tick.due, tick.leads
+    for node, mean_goal in enumerate(layout.mean_goal):
         if due[node] == ROLL:
-            value = 0.0
-            for face in range(len(layout.faces)):
-                after = later[row + goal[node, face], rolled[node, face]]
-                value += chances[die[node], face] * after
-            values[node] = value
+            for lead in leads:
+                now[node, lead] = goal_reward * mean_goal
         elif due[node] == WHISTLE:
-            values[node] = later[row, node]
+            for lead in leads:
+                now[node, lead] = later[node, lead]
 
-
-@compiled
-def _pay(layout: Layout, due: Due, reward: float, values: Floats) -> None:
-    moves, chances = layout.moves, layout.chances
-    for node in range(len(due)):
+    for outcome, chance in enumerate(layout.chances):
+        node, rolled, goal = outcomes[outcome, 0], outcomes[outcome, 1], outcomes[outcome, 2]
         if due[node] == ROLL:
-            for face in range(len(layout.faces)):
-                values[node] += chances[moves.die[node], face] * moves.goal[node, face] * reward
+            for lead in leads:
+                now[node, lead] += chance * later[rolled, np.uint64(lead + goal)]
 
 
 @compiled
 def _decide(
     layout: Layout,
-    due: Due,
-    values: Floats,
-    scoreboard: int,
+    tick: Tick,
+    now: Floats,
     opponent: Floats | None,
     best: Best | None,
     objective: Objective,
 ) -> None:
-    """Every decision is a matrix game. A seat that is not asked has two equal choices."""
     chosen, asks, their_node = layout.moves.chosen, layout.moves.asks, layout.their_node
-    theirs = layout.their_scoreboard[scoreboard]
+    worth = np.empty((2, now.shape[1]))  # [seat 0's action, lead], once seat 1 has replied
     for node in layout.moves.decisions[::-1]:
-        if due[node] == ASK:
-            a, b = values[chosen[node, 0, 0]], values[chosen[node, 0, 1]]
-            c, d = values[chosen[node, 1, 0]], values[chosen[node, 1, 1]]
+        if tick.due[node] != ASK:
+            continue
+        if opponent is None and best is not None and asks[node, 0] and asks[node, 1]:
+            _choose_at_once(tick, now, chosen, node, best)
+            continue
+
+        # A seat that is not asked has two equal choices.
+        for action in range(2):
+            first, second = chosen[node, action, 0], chosen[node, action, 1]
             if opponent is not None and asks[node, 1]:
-                reply = opponent[theirs, their_node[node]]
-                a = b = a + reply * (b - a)
-                c = d = c + reply * (d - c)
-            values[node], chance = _matrix_game(a, b, c, d)
-            if best is not None and node < best[0].shape[1]:
-                table, payoffs = best
-                if objective.mode == RECALL:
-                    a, c = payoffs[scoreboard, node, 0, 0], payoffs[scoreboard, node, 1, 0]
-                else:
-                    payoffs[scoreboard, node, 0, -1], payoffs[scoreboard, node, 1, -1] = b, d
-                    payoffs[scoreboard, node, 0, 0], payoffs[scoreboard, node, 1, 0] = a, c
-                if objective.mode == CHOOSE:
-                    table[scoreboard, node] = chance
-                else:
-                    values[node] = a + table[scoreboard, node] * (c - a)
-                values[node] *= objective.gamma
+                column = their_node[node]
+                for lead in tick.leads:
+                    a, b = now[first, lead], now[second, lead]
+                    worth[action, lead] = a + opponent[tick.theirs - lead, column] * (b - a)
+            else:
+                for lead in tick.leads:
+                    worth[action, lead] = min(now[first, lead], now[second, lead])
+        for lead in tick.leads:
+            now[node, lead] = np.maximum(worth[0, lead], worth[1, lead])  # which passes NaN on
+        if best is not None and node < best[0].shape[1]:
+            _keep(tick, now, worth, node, best, objective)
+
+
+@compiled
+def _choose_at_once(tick: Tick, now: Floats, chosen: Small, node: int, best: Best) -> None:
+    """Both seats are free to choose, and neither sees the other's choice."""
+    table, payoffs = best
+    a, b, c, d = chosen[node, 0, 0], chosen[node, 0, 1], chosen[node, 1, 0], chosen[node, 1, 1]
+    chances = np.empty(now.shape[1])
+    for lead in tick.leads:
+        now[node, lead], chances[lead] = _matrix_game(
+            now[a, lead], now[b, lead], now[c, lead], now[d, lead]
+        )
+    for lead in tick.leads:  # a loop of its own, since this one cannot be vectorised
+        row = tick.ours + lead
+        table[row, node] = chances[lead]
+        payoffs[row, node, 0, 0], payoffs[row, node, 0, 1] = now[a, lead], now[b, lead]
+        payoffs[row, node, 1, 0], payoffs[row, node, 1, 1] = now[c, lead], now[d, lead]
+
+
+@compiled
+def _keep(
+    tick: Tick, now: Floats, worth: Floats, node: int, best: Best, objective: Objective
+) -> None:
+    """Keeps what each action is worth, and plays seat 0 as the objective says."""
+    table, payoffs = best
+    for lead in tick.leads:
+        row, a, b = tick.ours + lead, worth[0, lead], worth[1, lead]
+        if objective.mode == RECALL:
+            a, b = payoffs[row, node, 0, 0], payoffs[row, node, 1, 0]
+        else:
+            payoffs[row, node, 0, 0] = payoffs[row, node, 0, -1] = a
+            payoffs[row, node, 1, 0] = payoffs[row, node, 1, -1] = b
+        if objective.mode == CHOOSE:
+            coin_will_do = abs(b - a) / 2 <= TIE
+            table[row, node] = 0.5 if coin_will_do else b > a
+        else:
+            now[node, lead] = a + table[row, node] * (b - a)
+        now[node, lead] *= objective.gamma

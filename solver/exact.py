@@ -147,9 +147,10 @@ def _strategy(game: Game, opponent: Floats | None, their_actions: int) -> Strate
 
 
 def _no_starts(game: Game) -> Floats:
+    """[period, node, lead]. A spare lead at each end takes the goals of unreachable states."""
     check_solvable(game)
-    leads = 2 * game.scoreboards.final_reach.max() + 1
-    return np.zeros((len(game.periods), leads, len(game.tables.nodes)))
+    leads = 2 * game.scoreboards.final_reach.max() + 3
+    return np.zeros((len(game.periods), len(game.tables.nodes), leads))
 
 
 def _openings(game: Game) -> list[tuple[int, int]]:
@@ -175,21 +176,21 @@ def _back_up(
     game: Game, opponent: Floats | None, best: Best | None, objective: Objective = TO_WIN
 ) -> float:
     starts = _no_starts(game)
-    tied = starts.shape[1] // 2
-    starts[-1, :tied], starts[-1, tied + 1 :] = -objective.win, objective.win
+    tied = starts.shape[2] // 2
+    starts[-1, :, :tied], starts[-1, :, tied + 1 :] = -objective.win, objective.win
     starts[-1] += objective.end
     arguments = layout_of(game), starts, opponent, best, objective
 
     once, repeating = _schedule(game)
     while repeating:
-        before = starts[repeating, tied]
+        before = starts[repeating, :, tied]
         for period in reversed(repeating):
-            back_up_period(period, *arguments)
-        if abs(starts[repeating, tied] - before).max() < SETTLED:
+            starts[period] = back_up_period(period, *arguments)
+        if abs(starts[repeating, :, tied] - before).max() < SETTLED:
             break
     for period in track(once[::-1], "Solving"):
-        back_up_period(period, *arguments)
-    return float(np.mean([starts[period, tied, node] for period, node in _openings(game)]))
+        starts[period] = back_up_period(period, *arguments)
+    return float(np.mean([starts[period, node, tied] for period, node in _openings(game)]))
 
 
 def _play_out(
@@ -197,9 +198,9 @@ def _play_out(
 ) -> Floats:
     """The chance of each final lead."""
     starts, openings = _no_starts(game), _openings(game)
-    tied = starts.shape[1] // 2
+    tied = starts.shape[2] // 2
     for period, node in openings:
-        starts[period, tied, node] += 1 / len(openings)
+        starts[period, node, tied] += 1 / len(openings)
     arguments = layout_of(game), starts, first, second, visited, gamma
 
     once, repeating = _schedule(game)
@@ -208,7 +209,7 @@ def _play_out(
     while repeating:
         for period in repeating:
             play_out_period(period, *arguments)
-        if starts[repeating, tied].sum() < SETTLED:
+        if starts[repeating, :, tied].sum() < SETTLED:
             break
-    leads: Floats = starts[-1].sum(axis=1)
+    leads: Floats = starts[-1].sum(axis=0)
     return leads

@@ -1,4 +1,7 @@
-"""2×2 zero-sum games. Nothing branches, so this takes NumPy's arrays and Numba's numbers alike."""
+"""2×2 zero-sum games. Nothing branches, so this takes NumPy's arrays and Numba's numbers alike.
+
+Numba vectorises it as it is written: with `/` it would check for zero, and with `1 -` use integers.
+"""
 
 from typing import Any
 
@@ -17,14 +20,14 @@ def matrix_game(a: Any, b: Any, c: Any, d: Any) -> tuple[Any, Any]:
 
     # If the columns cross, the mix that leaves them equal may beat both rows.
     cross = (a - b) * (c - d) < 0
-    crossing = cross * (a - b) / (cross * (a - b - c + d) + (1 - cross))
+    crossing = np.divide(cross * (a - b), cross * (a - b - c + d) + (1.0 - cross))
     of_the_mix = a + crossing * (c - a)
     mixes = cross & (of_the_mix > of_a_row)
 
-    value = mixes * of_the_mix + (1 - mixes) * of_a_row
-    chance = mixes * crossing + (1 - mixes) * (bottom > top)
+    value = mixes * of_the_mix + (1.0 - mixes) * of_a_row
+    chance = mixes * crossing + (1.0 - mixes) * (bottom > top)
     coin_will_do = np.minimum(a + c, b + d) / 2 >= value - TIE
-    return value, coin_will_do * 0.5 + (1 - coin_will_do) * chance
+    return value, coin_will_do * 0.5 + (1.0 - coin_will_do) * chance
 
 
 def payoffs_of(a: Any, b: Any, c: Any) -> tuple[Any, Any, Any, Any]:

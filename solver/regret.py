@@ -3,8 +3,8 @@
 import numpy as np
 
 from dicefootball.envs.model.game import Game
+from dicefootball.envs.model.state import their_nodes, their_scoreboards
 from dicefootball.solver.exact import Strategy
-from dicefootball.solver.layout import layout_of
 from dicefootball.solver.matrix_games import TIE
 from dicefootball.support.arrays import Flags, Floats, Ints, Small
 from dicefootball.support.jit import compiled
@@ -62,8 +62,8 @@ def punisher(game: Game, equilibrium: Strategy, policy: Floats) -> Floats:
     simultaneous = np.flatnonzero(game.tables.moves.asks.all(axis=1))
     if not len(simultaneous):
         return equilibrium.table
-    table, layout = equilibrium.table.copy(), layout_of(game)
-    mirror = layout.their_scoreboard, layout.their_node
+    table = equilibrium.table.copy()
+    mirror = their_scoreboards(game), their_nodes(game)
     _punish(table, equilibrium.payoffs, policy, simultaneous, *mirror)
     return table
 

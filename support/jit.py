@@ -17,6 +17,11 @@ def compiled(function: F) -> F:
         return cast(F, numba.njit(function, nogil=True))
 
 
+def inlined(function: F) -> F:
+    """For a function in an inner loop, if it is too long for the compiler to inline unasked."""
+    return cast(F, numba.njit(function, inline="always"))
+
+
 def compiled_method(name: str) -> Callable[..., Any]:
     """Numba does not know a NamedTuple's methods. Compiled code calls one through this function."""
 

@@ -49,23 +49,22 @@ SBX_FUNCTION = (
 
 @dataclass(eq=False)
 class SB3Policy(TorchAgent):
-    policy: Any
+    module: Any  # the model's policy
     made_for: Game = field()
     encoding: str
     normalizer: Normalizer
 
     def __post_init__(self) -> None:
-        plays = "probabilities" if hasattr(self.policy, "get_distribution") else "greedy action"
+        plays = "probabilities" if hasattr(self.module, "get_distribution") else "greedy action"
         reading = f"a Stable-Baselines3 model's {plays}, on {self.normalizer.words}"
         self.reading = with_encoding(reading, self.encoding)
 
-    def __call__(self, observations: Vectors) -> Floats:
-        policy, seen = self.policy, self._as_in_training(observations)
-        with evaluating(policy):
-            if hasattr(policy, "get_distribution"):
-                tensors, _ = policy.obs_to_tensor(seen)
-                return rows(policy.get_distribution(tensors).distribution.probs)
-            return two_actions(policy.predict(seen, deterministic=True)[0])
+    def probabilities(self, observations: Vectors) -> Floats:
+        policy, seen = self.module, self._as_in_training(observations)
+        if hasattr(policy, "get_distribution"):
+            tensors, _ = policy.obs_to_tensor(seen)
+            return rows(policy.get_distribution(tensors).distribution.probs)
+        return two_actions(policy.predict(seen, deterministic=True)[0])
 
     def _as_in_training(self, observations: Vectors) -> Any:
         return self.normalizer(columns_of(self.made_for).encode(self.encoding, observations))
@@ -84,13 +83,13 @@ class Recurrent(SB3Policy):
 
     def begin(self, matches: int) -> None:
         """Its memory is [hidden or cell, layer, match, unit]."""
-        layers, _, units = self.policy.lstm_hidden_state_shape
-        self.memory = next(self.policy.parameters()).new_zeros(2, layers, matches, units)
+        layers, _, units = self.module.lstm_hidden_state_shape
+        self.memory = next(self.module.parameters()).new_zeros(2, layers, matches, units)
 
     def answer(self, observations: Vectors, rows: Ints = FIRST_ROW) -> Floats:
         import torch
 
-        policy = self.policy
+        policy = self.module
         with evaluating(policy):
             tensors, _ = policy.obs_to_tensor(self._as_in_training(observations))
             before, none_starts = tuple(self.memory[:, :, rows]), self.memory.new_zeros(len(rows))

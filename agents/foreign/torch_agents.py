@@ -7,6 +7,10 @@ from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 from dicefootball.agents.agent import Agent
+from dicefootball.agents.asking import WHOLE, TableOptions, observations_at, tabulate
+from dicefootball.envs.model.game import Game
+from dicefootball.envs.policy import ask
+from dicefootball.support.arrays import Floats, Ints, Vectors
 from dicefootball.support.by_value import copied, pickled
 
 
@@ -16,6 +20,23 @@ class TorchAgent(Agent):
     It travels as bytes. Torch would share a tensor's memory with the other process, and refuses to
     send or deep-copy the tensors that a network keeps from its last training step.
     """
+
+    module: Any
+
+    def probabilities(self, observations: Vectors) -> Floats:
+        """Its answer, once the module is in evaluation mode."""
+        raise NotImplementedError
+
+    def __call__(self, observations: Vectors) -> Floats:
+        with evaluating(self.module):
+            return self.probabilities(observations)
+
+    def table(self, game: Game, options: TableOptions = WHOLE) -> Floats:
+        def answer_at(game: Game, places: Ints) -> Floats:
+            return ask(self.probabilities, observations_at(game, places))
+
+        with evaluating(self.module):  # only once, since it takes a tenth as long as a batch
+            return tabulate(game, answer_at, options, self.repeatable)
 
     def snapshot(self) -> Agent | None:
         try:

@@ -10,7 +10,7 @@ import numpy as np
 from dicefootball.agents import asking
 from dicefootball.agents.agent import Agent
 from dicefootball.agents.foreign.hints import Hints, described, doubt_logits, with_encoding
-from dicefootball.agents.foreign.torch_agents import TorchAgent, evaluating
+from dicefootball.agents.foreign.torch_agents import TorchAgent
 from dicefootball.envs.columns import columns_of, without_chances
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
@@ -92,7 +92,7 @@ class TorchPolicy(TorchAgent):
         outputs = "logits" if self.logits else "probabilities"
         self.reading = with_encoding(f"a torch module that returns {outputs}", self.encoding)
 
-    def __call__(self, observations: Vectors) -> Floats:
+    def probabilities(self, observations: Vectors) -> Floats:
         import torch
 
         device = next(chain(self.module.parameters(), self.module.buffers()), torch.empty(0)).device
@@ -102,11 +102,10 @@ class TorchPolicy(TorchAgent):
             return values.to(getattr(torch, self.dtype)) if values.is_floating_point() else values
 
         seen = columns_of(self.made_for).encode(self.encoding, observations)
-        with evaluating(self.module):
-            if isinstance(seen, dict):
-                output = self.module({name: tensor(part) for name, part in seen.items()})
-            else:
-                output = _for_any_batch(self.module)(tensor(seen))
+        if isinstance(seen, dict):
+            output = self.module({name: tensor(part) for name, part in seen.items()})
+        else:
+            output = _for_any_batch(self.module)(tensor(seen))
         if isinstance(output, torch.distributions.Categorical):
             output = output.logits if self.logits else output.probs
         if not isinstance(output, torch.Tensor):

@@ -96,7 +96,7 @@ def _from_a_list(levels: Ints, cumulative: Floats, matches: Matches, rows: Ints)
 
 
 def dice_of(family: Family, num_envs: int) -> SameDice | LevelDice:
-    """One level has LevelDice too: jumps would give a seed other matches than it has always had."""
+    """One level has LevelDice too, since its env may be moved to others."""
     if family.levels:
         return LevelDice(family.first, family.levels, num_envs)
     return SameDice(family.first)
