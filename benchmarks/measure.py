@@ -61,6 +61,20 @@ def vector_work(game: str, num_envs: int, **options: object) -> Work:
     return work
 
 
+def both_seats_work(game: str, num_envs: int) -> Work:
+    """A step of a match counts once, even if both seats are asked."""
+    env = dicefootball.batch_env(game, num_envs)
+    actions = cycle(np.random.default_rng(0).integers(0, 2, (16, num_envs, 2)))
+    kept = env.reset(seed=0)
+
+    def work() -> int:
+        nonlocal kept  # a learner holds one step's arrays while it takes the next
+        kept = env.step(next(actions))
+        return num_envs
+
+    return work
+
+
 def aec_work(env: Any) -> Work:
     rng = random.Random(0)
     env.reset(seed=0)

@@ -1,6 +1,9 @@
 """Compiles a function with Numba, and keeps the result between runs."""
 
+import hashlib
 from collections.abc import Callable
+from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -9,12 +12,27 @@ from numba.extending import overload
 F = TypeVar("F", bound=Callable[..., Any])
 
 
+def _digest_of_sources() -> str:
+    """Of the packages whose functions and constants are built into compiled code."""
+    root = Path(__file__).parents[1]
+    files = sorted([*root.glob("envs/**/*.py"), *root.glob("solver/*.py")])
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:8]
+
+
+_SOURCES = _digest_of_sources()
+
+
 def compiled(function: F) -> F:
-    """Numba's cache watches only the function's own file, and not what that imports."""
+    """Numba's cache watches only the function's own file, so an upgrade could leave old code.
+
+    It files the code under the function's name, so that name is made to change with the sources.
+    """
+    renamed = FunctionType(function.__code__, function.__globals__, argdefs=function.__defaults__)
+    renamed.__qualname__ = f"{function.__qualname__}_{_SOURCES}"
     try:
-        return cast(F, numba.njit(function, nogil=True, cache=True))
+        return cast(F, numba.njit(renamed, nogil=True, cache=True))
     except RuntimeError:  # neither the install nor the user's cache folder can be written
-        return cast(F, numba.njit(function, nogil=True))
+        return cast(F, numba.njit(renamed, nogil=True))
 
 
 def inlined(function: F) -> F:

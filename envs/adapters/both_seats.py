@@ -51,10 +51,5 @@ class BatchFootball(ChosenLevels):
         return self._report(rewards, terminated)
 
     def _report(self, rewards: Vectors, terminated: Flags) -> BatchStep:
-        first, second = map(self.engine.observe, (0, 1))
-        both: Any
-        if isinstance(first, dict):
-            both = {name: np.stack([first[name], second[name]], axis=1) for name in first}
-        else:
-            both = np.stack([first, second], axis=1)
-        return BatchStep(both, self.engine.asked(), np.stack([rewards, -rewards], 1), terminated)
+        engine, paid = self.engine, np.stack([rewards, -rewards], axis=1)
+        return BatchStep(engine.observe_both(), engine.asked(), paid, terminated)

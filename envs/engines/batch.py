@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium.error import ResetNeeded
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from dicefootball.envs.engines import kernels
 from dicefootball.envs.engines.answers import GIVEN, Answers
@@ -177,11 +177,7 @@ class Batch:
         return self.game.tables.moves.asks.take(self.matches["node"], axis=0)
 
     def vectors(self, seat: int, rows: Ints) -> Vectors:
-        out = np.empty((len(rows), len(self.observer.columns.index)), np.float32)
-        observe = partial(kernels.observe, self.matches, self._templates, self._viewers[seat])
-        in_parts(self.num_threads, observe, rows, out)
-        self.dice.show(self.num_threads, rows, out)
-        return np.asarray(self.game.relabelling.shuffled(out))
+        return self._vectors(self._viewers[seat, None], rows)[:, 0]
 
     def observe(self, seat: int = 0, rows: Ints | None = None) -> Any:
         rows = self.everyone if rows is None else rows
@@ -189,6 +185,21 @@ class Batch:
             matches = self.matches.take(rows)
             return State(self.game, *(matches[name] for name in PLACE)).seen_by(seat).index
         return self.observer.columns.encode(self.encoding, self.vectors(seat, rows))
+
+    def observe_both(self) -> Any:
+        """[match, seat]"""
+        if self.encoding == "index":
+            return np.stack([self.observe(0), self.observe(1)], axis=1)
+        vectors = self._vectors(self._viewers[:2], self.everyone)
+        return self.observer.columns.encode(self.encoding, vectors)
+
+    def _vectors(self, viewers: NDArray[np.uint8], rows: Ints) -> Vectors:
+        """[row, viewer, column]"""
+        out = np.empty((len(rows), len(viewers), len(self.observer.columns.index)), np.float32)
+        observe = partial(kernels.observe, self.matches, self._templates, viewers)
+        in_parts(self.num_threads, observe, rows, out)
+        self.dice.show(self.num_threads, rows, out)
+        return np.asarray(self.game.relabelling.shuffled(out))
 
     def _family_on(self, levels: Any) -> Family:
         return Family.on(self.game, tuple(np.unique(levels).tolist()))
@@ -226,16 +237,9 @@ class Batch:
                 f"Actions must be integers, 0 or 1, in the shape {shape}, "
                 f"not {array.dtype} in the shape {array.shape}."
             )
-        if self._seat:
-            self._set_actions(array)
-            return
-        self._set_actions(array[:, 1])  # only to check them
-        self._set_actions(array[:, 0])
-        self.matches["answer"] = array[:, 1]
-
-    def _set_actions(self, actions: Ints) -> None:
-        if not kernels.set_actions(self.matches, np.ascontiguousarray(actions, np.int64)):
-            raise InputError(f"An action must be 0 or 1, not {actions[actions >> 1 != 0][0]}.")
+        by_seat = np.ascontiguousarray(array, np.int64).reshape(self.size, -1)
+        if not kernels.set_actions(self.matches, by_seat):
+            raise InputError(f"An action must be 0 or 1, not {array[array >> 1 != 0][0]}.")
 
     def _kick_off(self, rows: Ints, levels: Ints | None) -> None:
         moves, clock = self.game.tables.moves, self.game.clock

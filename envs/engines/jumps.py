@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dicefootball.envs.engines.match_row import Matches, Words, u64
+from dicefootball.envs.engines.match_row import Matches, Words, land, u64
 from dicefootball.envs.model.clock import ASK, ROLL, Due
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.tables import Moves
@@ -29,11 +29,11 @@ class Jumps(NamedTuple):
     # [rolls left, up to HORIZON][node] -> (first slot, number of slots)
     spans: NDArray[np.uint32]
     # [slot] -> (outcome, alias, threshold). The alias is taken with chance 1 - threshold / 2**32.
-    # An outcome is packed as node << 16 | rolls << 8 | 128 + seat 0's net goals.
+    # An outcome is packed as `land` takes it.
     slots: NDArray[np.uint32]
 
     def roll(self, matches: Matches, going: Words, draws: Words) -> None:
-        """Turns each draw's high 40 bits into a jump's outcome. At a decision, it goes nowhere."""
+        """Plays one jump with each draw's high 40 bits. At a decision, it goes nowhere."""
         spans, slots = self.spans.ravel(), self.slots.ravel()
         horizon, n_nodes = u64(self.spans.shape[0] - 1), u64(self.spans.shape[1])
         for i in range(u64(len(going))):
@@ -47,6 +47,8 @@ class Jumps(NamedTuple):
         for i in range(u64(len(going))):
             slot, fraction = draws[i] >> u64(32), np.uint32(draws[i])
             draws[i] = slots[slot + u64(fraction >= slots[slot + u64(2)])]
+        for i in range(u64(len(going))):
+            land(matches[going[i]], np.int64(draws[i]))
 
 
 @lru_cache(maxsize=8)

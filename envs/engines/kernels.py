@@ -54,9 +54,8 @@ def advance(
         while len(going):
             _look_up(answers, matches, going)
             _decide(matches, going, draws, lookups.chosen)
-            _roll(roller, matches, going, draws)  # which turns each draw into an outcome
-            _land(matches, going, draws, lookups)
-            going = _still_going(matches, going, stops)
+            _roll(roller, matches, going, draws)
+            going = _still_going(matches, going, lookups, stops)
 
 
 @compiled
@@ -74,42 +73,35 @@ def _decide(matches: Matches, going: Words, draws: Words, chosen: Small) -> None
 
 
 @compiled
-def _land(matches: Matches, going: Words, outcomes: Words, lookups: Lookups) -> None:
-    """Applies each jump's outcome, and starts the next period at the whistle."""
+def _still_going(matches: Matches, going: Words, lookups: Lookups, stops: Flags) -> Words:
+    """Those that are not at one of `stops`, once any whistle has started the next period."""
     restart, due = lookups.restart, lookups.due
     after, length, in_play = lookups.after, lookups.length, lookups.in_play
-    for i in range(u64(len(going))):
-        match, outcome = matches[going[i]], np.int64(outcomes[i])
-        node, rolls, goals = outcome >> 16, outcome >> 8 & 255, (outcome & 255) - 128
-        ticks = match.clock - rolls
-        match.node, match.clock, match.lead = node, ticks, match.lead + goals
-        if ticks <= 0:
-            match.clock = 0
-            if due[0, node] == WHISTLE:
-                match.stream, bits = draw(match.stream)
-                place, toss = _lead_index(match.lead), bits & u64(1)
-                match.node = restart[node, after[match.period, place, toss, 1]]
-                match.period = after[match.period, place, toss, 0]
-                match.clock = length[match.period]
-                match.in_play &= in_play[match.period]
-
-
-@compiled
-def _still_going(matches: Matches, going: Words, stops: Flags) -> Words:
     left = u64(0)
     for row in going:
+        match = matches[row]
+        if match.clock == 0 and due[0, match.node] == WHISTLE:
+            match.stream, bits = draw(match.stream)
+            place, toss = _lead_index(match.lead), bits & u64(1)
+            match.node = restart[match.node, after[match.period, place, toss, 1]]
+            match.period = after[match.period, place, toss, 0]
+            match.clock = length[match.period]
+            match.in_play &= in_play[match.period]
         going[left] = row
-        left += u64(not stops[matches[row].node])
+        left += u64(not stops[match.node])
     return going[:left]
 
 
 @compiled
 def set_actions(matches: Matches, actions: Ints) -> bool:
-    """Gives seat 0 its actions, and says whether each was 0 or 1."""
+    """Gives each seat that has a column its actions, and says whether all were 0 or 1."""
     seen = 0
     for row in range(u64(len(matches))):
-        matches[row].action = actions[row] & 1
-        seen |= actions[row]
+        matches[row].action = actions[row, 0] & 1
+        seen |= actions[row, 0]
+        if actions.shape[1] == 2:
+            matches[row].answer = actions[row, 1]
+            seen |= actions[row, 1]
     return 0 <= seen <= 1
 
 
@@ -143,15 +135,16 @@ def settle(matches: Matches, full_time: int, by_goals: bool, rewards: Vectors, o
 def observe(
     matches: Matches, templates: Vectors, seats: NDArray[np.uint8], rows: Ints, out: Vectors
 ) -> None:
-    """Writes vector observations for the seat that looks at each node.
+    """Writes vector observations, [row, viewer, column]. `seats` is [viewer, node].
 
     `templates` is [seat, period, node, the columns before the lead].
     """
     width = u64(templates.shape[3])
-    for i in range(len(rows)):
+    for i in range(u64(len(rows))):
         match = matches[u64(rows[i])]
-        period, node, seat = match.period, match.node, seats[match.node]
-        for j in range(width):
-            out[i, j] = templates[seat, period, node, j]
-        out[i, width] = (1 - 2 * np.int32(seat)) * match.lead * (1 / LEAD_UNIT)
-        out[i, width + u64(1)] = match.clock * (1 / CLOCK_UNIT)
+        for viewer in range(u64(len(seats))):
+            period, node, seat = match.period, match.node, seats[viewer, match.node]
+            for j in range(width):
+                out[i, viewer, j] = templates[seat, period, node, j]
+            out[i, viewer, width] = (1 - 2 * np.int32(seat)) * match.lead * (1 / LEAD_UNIT)
+            out[i, viewer, width + u64(1)] = match.clock * (1 / CLOCK_UNIT)

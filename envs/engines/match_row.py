@@ -1,5 +1,7 @@
 """One match of a batch, as the kernels hold it, and its stream of random numbers."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -34,3 +36,10 @@ def draw(stream: np.uint64) -> tuple[np.uint64, np.uint64]:
     bits = (stream ^ (stream >> u64(30))) * u64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> u64(27))) * u64(0x94D049BB133111EB)
     return stream, bits ^ (bits >> u64(31))
+
+
+@compiled
+def land(match: Any, outcome: int) -> None:
+    """An outcome is packed as node << 16 | rolls << 8 | 128 + seat 0's net goals."""
+    node, rolls, goals = outcome >> 16, outcome >> 8 & 255, (outcome & 255) - 128
+    match.node, match.clock, match.lead = node, max(match.clock - rolls, 0), match.lead + goals

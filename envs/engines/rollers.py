@@ -41,7 +41,7 @@ class SameDice:
 
     def show(self, threads: int, rows: Ints, out: Vectors) -> None:
         """Writes the chances, if any are observed, into these rows' observations."""
-        out[:, self._chances] = self._game.observed_chances
+        out[..., self._chances] = self._game.observed_chances
 
     def game_of(self, level: int) -> Game:
         return self._game

@@ -1,4 +1,4 @@
-"""Tables that play one roll at a time, for matches that each have their own dice."""
+"""Tables that play roll by roll, for matches that each have their own dice."""
 
 from typing import NamedTuple
 
@@ -6,8 +6,8 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from dicefootball.envs.engines.match_row import Matches, Words, draw, u64
-from dicefootball.envs.model.clock import ROLL
+from dicefootball.envs.engines.match_row import Matches, Words, draw, land, u64
+from dicefootball.envs.model.clock import ROLL, Due
 from dicefootball.envs.model.declarations import FACES
 from dicefootball.envs.model.game import Game, chance_columns
 from dicefootball.envs.model.levels import WEIGHTS, die_code, scrambled
@@ -28,18 +28,45 @@ class Rolls(NamedTuple):
     # Its length, which Numba knows as it compiles, is the number of thresholds that can be passed.
     passable: tuple[int, ...]
     die: Small  # [node]
+    due: Due
     outcomes: NDArray[np.uint32]  # [1 if time is left and else 0, node, face] packed as a jump's
 
     def roll(self, matches: Matches, going: Words, draws: Words) -> None:
-        """Turns each draw's high 32 bits into a roll's outcome. At a decision, it goes nowhere."""
-        codes, thresholds, die, outcomes = self.codes, self.thresholds, self.die, self.outcomes
-        for i in range(u64(len(going))):
-            match = matches[going[i]]
-            code = codes[going[i], u64(die[match.node])]
-            bits, face = np.uint32(draws[i] >> u64(32)), u64(0)
-            for passed in range(len(self.passable)):
-                face += u64(bits >= thresholds[code, passed])
-            draws[i] = outcomes[u64(match.clock > 0), match.node, face]
+        """Rolls on to a decision, or until time is up. A roll takes a draw's high 32 bits."""
+        rolling = going.copy()
+        while len(rolling):
+            faces = _faces(self, matches, rolling, draws)
+            for i in range(u64(len(rolling))):
+                match = matches[rolling[i]]
+                land(match, np.int64(self.outcomes[u64(match.clock > 0), match.node, faces[i]]))
+            rolling = _still_rolling(matches, rolling, self.due)
+            for i in range(u64(len(rolling))):
+                match = matches[rolling[i]]
+                match.stream, draws[i] = draw(match.stream)
+
+
+@compiled
+def _faces(rolls: Rolls, matches: Matches, rolling: Words, draws: Words) -> NDArray[np.uint32]:
+    found = np.empty(len(rolling), np.uint32)  # each die's code, and then its face
+    codes, thresholds, die = rolls.codes, rolls.thresholds, rolls.die
+    for i in range(u64(len(rolling))):
+        found[i] = codes[rolling[i], u64(die[matches[rolling[i]].node])]
+    # Apart, since each load waits for the last, and a short loop keeps more matches under way.
+    for i in range(u64(len(rolling))):
+        code, bits, face = found[i], np.uint32(draws[i] >> u64(32)), 0
+        for passed in range(len(rolls.passable)):
+            face += bits >= thresholds[code, passed]
+        found[i] = face
+    return found
+
+
+@compiled
+def _still_rolling(matches: Matches, rolling: Words, due: Due) -> Words:
+    left = u64(0)
+    for row in rolling:
+        rolling[left] = row
+        left += u64((matches[row].clock > 0) & (due[1, matches[row].node] == ROLL))
+    return rolling[:left]
 
 
 def compile_rolls(game: Game, num_envs: int) -> Rolls:
@@ -63,6 +90,7 @@ def compile_rolls(game: Game, num_envs: int) -> Rolls:
         wild=np.array(wild, np.int32),
         passable=(0,) * (faces - 1),
         die=moves.die,
+        due=moves.due,
         outcomes=np.where(moves.due[..., None] == ROLL, rolled, stays).astype(np.uint32),
     )
 
@@ -96,13 +124,16 @@ def weigh_dice(matches: Matches, rows: Ints, wild: Small, codes: Codes) -> None:
 
 @compiled
 def show_chances(codes: Codes, columns: Vectors, wild: Small, rows: Ints, out: Vectors) -> None:
-    """Writes the last columns of vector observations."""
-    first = u64(out.shape[1] - wild[:, 2].sum())
+    """Writes the last columns of vector observations, [row, viewer, column]."""
+    first = u64(out.shape[2] - wild[:, 2].sum())
     for i in range(u64(len(rows))):
         start = first
         for number in range(u64(len(wild))):
             code, size = codes[u64(rows[i]), u64(wild[number, 0])], wild[number, 2]
             for face in range(FACES):  # a loop of a fixed length is unrolled
                 if face < size:
-                    out[i, start + u64(face)] = columns[code, face]
+                    out[i, 0, start + u64(face)] = columns[code, face]
             start += u64(size)
+        for viewer in range(1, out.shape[1]):
+            for j in range(first, start):
+                out[i, viewer, j] = out[i, 0, j]

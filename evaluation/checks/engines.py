@@ -56,7 +56,7 @@ def _in_a_batch(game: Game, count: int, seed: int, choose: Choose) -> Vectors:
     batch.reset(seed)
     results, over = np.zeros(count, np.float32), np.zeros(count, np.bool_)
     while not over.all():
-        seen = np.stack([batch.observe(0), batch.observe(1)], axis=1)
+        seen = batch.observe_both()
         results, over = batch.step(choose(seen, batch.asked()))
     return results
 

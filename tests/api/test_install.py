@@ -79,3 +79,17 @@ def test_code_still_compiles_where_nothing_can_be_cached(tmp_path):
         ["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(tmp_path / "__pycache__")
     )
     assert call(sys.executable, tmp_path / "kernel.py", env={**os.environ, **nowhere}) == "1\n"
+
+
+def test_compiled_code_follows_a_change_in_another_file(tmp_path):
+    """As after an upgrade that leaves the compiled function's own file as it was."""
+    for package in ("support", "solver"):
+        (tmp_path / "copy_of" / package).mkdir(parents=True)
+    shutil.copy(ROOT / "support/jit.py", tmp_path / "copy_of/support")
+    (tmp_path / "kernel.py").write_text(
+        "from copy_of.support.jit import compiled\nfrom copy_of.solver.faces import FACES\n"
+        "@compiled\ndef faces(): return FACES\nprint(faces())"
+    )
+    for faces in (6, 12):
+        (tmp_path / "copy_of/solver/faces.py").write_text(f"FACES = {faces}")
+        assert call(sys.executable, tmp_path / "kernel.py") == f"{faces}\n"

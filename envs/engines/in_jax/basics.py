@@ -28,6 +28,10 @@ class Stream(NamedTuple):
         first = self.first ^ scrambled(self.second + GOLDEN)
         return Stream(first, self.second ^ scrambled(first + GOLDEN))
 
+    def word(self, number: Array) -> Array:
+        """One of many random words, none of which a following stream has."""
+        return Stream(self.first, self.second + number.astype(jnp.uint32) + 1).following().second
+
 
 def at(table: Any, *index: Any) -> Array:
     """`table[index]`, through one flat index."""

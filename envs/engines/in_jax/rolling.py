@@ -1,12 +1,13 @@
-"""How the JAX engine rolls: by jumps where every match has the same dice, and else one by one.
+"""How the JAX engine plays a jump: by one look-up if all have the same dice, and else roll by roll.
 
-A roll gives an outcome, packed as a jump's. At a decision, it goes nowhere.
+Either way it gives an outcome, packed as the batch engine's. At a decision, it goes nowhere.
 """
 
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
@@ -19,6 +20,7 @@ from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.levels import die_code
 
 HORIZON = 12  # longer than the batch engine's, since under vmap all wait for the slowest match
+WILD_HORIZON = 6  # a longer one wastes more rolls at decisions, and a shorter one more checks
 
 
 class SameDice:
@@ -61,9 +63,15 @@ class LevelDice:
 
     def roll(self, codes: Array, clock: Array, node: Array, stream: Stream) -> Array:
         rolls = self._rolls
-        code = at(codes, at(rolls.die, node))
-        passed = stream.first >= at(rolls.thresholds[:, :-1], code)
-        return at(rolls.outcomes, clock > 0, node, passed.sum())
+
+        def roll_on(number: Array, outcome: Array) -> Array:
+            node, rolled = outcome >> 16, outcome >> 8 & 255
+            code = at(codes, at(rolls.die, node))
+            passed = stream.word(number) >= at(rolls.thresholds[:, :-1], code)
+            following = at(rolls.outcomes, clock > rolled, node, passed.sum()).astype(jnp.int32)
+            return following + (outcome & 0xFFFF) - 128  # with the rolls and goals so far
+
+        return jax.lax.fori_loop(0, WILD_HORIZON, roll_on, node << 16 | 128)  # type: ignore[no-any-return]
 
     def show(self, codes: Array, vectors: Array) -> Array:
         rolls, runs = self._rolls, []
