@@ -1,6 +1,6 @@
 """The memory of a million envs."""
 
-from measure import GAMES, in_a_process, table
+from measure import ALL_GAMES, in_a_process, table
 
 MILLION = """
 import gymnasium, numpy
@@ -12,5 +12,5 @@ for _ in range(10):
 
 table(
     ["Game", "A million envs, peak GB"],
-    ([name, f"{in_a_process(MILLION.format(**game))[1]:.2f}"] for name, game in GAMES.items()),
+    ([name, f"{in_a_process(MILLION.format(**game))[1]:.2f}"] for name, game in ALL_GAMES.items()),
 )

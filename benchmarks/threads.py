@@ -1,6 +1,6 @@
 """Two threads beside one. The tests show that the results are identical."""
 
-from measure import GAMES, rates, table, vector_work
+from measure import ALL_GAMES, rates, table, vector_work
 
 ENVS = 100_000
 
@@ -10,4 +10,4 @@ def speed_up(game: str) -> str:
     return f"{rate['2'] / rate['1']:.2f}"
 
 
-table(["Game", "Two threads, × one"], ([game, speed_up(game)] for game in GAMES))
+table(["Game", "Two threads, × one"], ([game, speed_up(game)] for game in ALL_GAMES))

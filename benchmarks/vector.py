@@ -4,7 +4,7 @@ from itertools import cycle
 
 import jax
 import pgx
-from measure import GAMES, Work, network, rates, table, vector_work
+from measure import ALL_GAMES, Work, network, rates, table, vector_work
 from pgx.experimental import auto_reset
 
 ENVS = 4096
@@ -37,7 +37,7 @@ peers = ("tic_tac_toe", "kuhn_poker")
 works = {
     f"{peer} {choosing}": pgx_work(peer, choosing) for peer in peers for choosing in (False, True)
 }
-for game in GAMES:
+for game in ALL_GAMES:
     works[game] = vector_work(game, ENVS, opponent="random")
     works[f"{game} network"] = vector_work(game, ENVS, opponent=network(game))
 rate = rates(works)
@@ -57,6 +57,6 @@ table(
             *(f"{rate[game] / peer:.2f}" for peer in fastest),
             f"{rate[f'{game} network'] / rate[game]:.2f}",
         ]
-        for game in GAMES
+        for game in ALL_GAMES
     ),
 )
