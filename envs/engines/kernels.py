@@ -140,9 +140,9 @@ def observe(
     `templates` is [seat, period, node, the columns before the lead].
     """
     width = u64(templates.shape[3])
-    for i in range(u64(len(rows))):
-        match = matches[u64(rows[i])]
-        for viewer in range(u64(len(seats))):
+    for viewer in range(u64(len(seats))):
+        for i in range(u64(len(rows))):
+            match = matches[u64(rows[i])]
             period, node, seat = match.period, match.node, seats[viewer, match.node]
             for j in range(width):
                 out[i, viewer, j] = templates[seat, period, node, j]

@@ -12,7 +12,7 @@ from dicefootball.envs.model.declarations import FACES
 from dicefootball.envs.model.game import Game, chance_columns
 from dicefootball.envs.model.levels import WEIGHTS, die_code, scrambled
 from dicefootball.support.arrays import Floats, Ints, Small, Vectors
-from dicefootball.support.jit import compiled
+from dicefootball.support.jit import compiled, inlined
 
 Codes = NDArray[np.uint16]  # [match, die] each a row of `thresholds` and of `columns`
 
@@ -45,7 +45,7 @@ class Rolls(NamedTuple):
                 match.stream, draws[i] = draw(match.stream)
 
 
-@compiled
+@inlined
 def _faces(rolls: Rolls, matches: Matches, rolling: Words, draws: Words) -> NDArray[np.uint32]:
     found = np.empty(len(rolling), np.uint32)  # each die's code, and then its face
     codes, thresholds, die = rolls.codes, rolls.thresholds, rolls.die
@@ -53,14 +53,14 @@ def _faces(rolls: Rolls, matches: Matches, rolling: Words, draws: Words) -> NDAr
         found[i] = codes[rolling[i], u64(die[matches[rolling[i]].node])]
     # Apart, since each load waits for the last, and a short loop keeps more matches under way.
     for i in range(u64(len(rolling))):
-        code, bits, face = found[i], np.uint32(draws[i] >> u64(32)), 0
+        code, bits, face = found[i], np.uint32(draws[i] >> u64(32)), u64(0)
         for passed in range(len(rolls.passable)):
-            face += bits >= thresholds[code, passed]
+            face += u64(bits >= thresholds[code, passed])
         found[i] = face
     return found
 
 
-@compiled
+@inlined
 def _still_rolling(matches: Matches, rolling: Words, due: Due) -> Words:
     left = u64(0)
     for row in rolling:
