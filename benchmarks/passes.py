@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from measure import ALL_GAMES, table
+from measure import ALL_GAMES, GAMES, table
 
 RELEASE, ROUNDS, HERE = "494b6ce", 3, Path(__file__).parent
 PASSES = "Exploitability", "Equilibrium", "Best response", "Result", "Visits"
@@ -73,4 +73,4 @@ with tempfile.TemporaryDirectory() as folder:
     turns = list(zip(*([timed(site) for site in sites] for _ in range(ROUNDS)), strict=True))
     table(["Game", *PASSES, "Largest difference"], map(row, ALL_GAMES))
     print()
-    table(["Grade at 600 rolls", "GB now", "GB before"], map(memory, ("torino_loaded", "pocket")))
+    table(["Grade at 600 rolls", "GB now", "GB before"], map(memory, GAMES))

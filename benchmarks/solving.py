@@ -29,7 +29,7 @@ def row(game: str) -> list[str]:
     evaluating = (time.perf_counter() - start) / took
     peak = in_a_process(GRADE.format(game, f"measure.network({game!r})", 60))[1]
     long = in_a_process(GRADE.format(game, "'random'", 600))
-    grades = ("{:.1f} s, {:.2f} GB".format(*cost) for cost in ((took, peak), long))
+    grades = ("{:.2f} s, {:.2f} GB".format(*cost) for cost in ((took, peak), long))
     return [
         game,
         f"{states:,}",

@@ -37,7 +37,7 @@ def layout_of(game: Game) -> Layout:
     return Layout(
         moves=moves,
         outcomes=outcomes,
-        chances=np.bincount(outcome_of_face, face_chances.ravel()),
+        chances=np.asarray(np.bincount(outcome_of_face, face_chances.ravel()), np.float64),
         mean_goal=(face_chances * moves.goal).sum(axis=1),
         clock=game.clock,
         tied=game.scoreboards.tied,

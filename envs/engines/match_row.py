@@ -39,7 +39,7 @@ def draw(stream: np.uint64) -> tuple[np.uint64, np.uint64]:
 
 
 @compiled
-def land(match: Any, outcome: int) -> None:
+def land(match: Any, outcome: np.int64) -> None:
     """An outcome is packed as node << 16 | rolls << 8 | 128 + seat 0's net goals."""
     node, rolls, goals = outcome >> 16, outcome >> 8 & 255, (outcome & 255) - 128
     match.node, match.clock, match.lead = node, max(match.clock - rolls, 0), match.lead + goals

@@ -29,8 +29,8 @@ class Stream(NamedTuple):
         return Stream(first, self.second ^ scrambled(first + GOLDEN))
 
     def word(self, number: Array) -> Array:
-        """One of many random words, none of which a following stream has."""
-        return Stream(self.first, self.second + number.astype(jnp.uint32) + 1).following().second
+        """One of a run of random words, made as SplitMix makes them."""
+        return scrambled(self.first + number.astype(jnp.uint32) * (self.second | 1))  # type: ignore[no-any-return]
 
 
 def at(table: Any, *index: Any) -> Array:
