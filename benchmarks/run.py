@@ -10,7 +10,6 @@ import sys
 from pathlib import Path
 
 CORES = {
-    "time_to_skill": 2,
     "learners": 1,
     "vector": 1,
     "both_seats": 1,
