@@ -112,7 +112,9 @@ def parallel_env(
 
 
 class SoloEnv(SoloFootball):
-    """What `gymnasium.make` gives. A class, since Gymnasium reads its render modes beforehand."""
+    """What `gymnasium.make` gives: one match at a time, in which you play one seat."""
+
+    # A class and not a function, since Gymnasium reads its render modes beforehand.
 
     @none_is_not_given
     def __init__(

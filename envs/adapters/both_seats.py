@@ -38,14 +38,23 @@ class BatchFootball(ChosenLevels):
         self.single_action_space = spaces.Discrete(2)
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> BatchStep:
-        """Starts a new match in every env. In a wild game, `options` may give their "level"."""
+        """Starts a new match in every env.
+
+        Args:
+            seed: Fixes the dice.
+            options: In a wild game, "level" is one level for all, or one for each env.
+        """
         engine = self.engine
         levels = self._levels_to_start(reset_options(engine.game, options), engine.everyone)
         engine.reset(seed, levels=levels)
         return self._report(np.zeros(self.num_envs, np.float32), np.zeros(self.num_envs, np.bool_))
 
     def step(self, actions: ArrayLike) -> BatchStep:
-        """Takes an action for each seat, `[n, 2]`, and ignores it if the seat is not asked."""
+        """Plays every match on to its next decision.
+
+        Args:
+            actions: 0 or 1 for each env and seat, `[n, 2]`. It is ignored if the seat is not asked.
+        """
         rewards, terminated = self.engine.step(actions)
         self.engine.restart(terminated.nonzero()[0])
         return self._report(rewards, terminated)

@@ -18,7 +18,12 @@ class ChosenLevels:
         return self.engine.levels
 
     def set_levels(self, levels: ArrayLike, weights: ArrayLike | None = None) -> None:
-        """Makes later matches draw from these levels, evenly or in proportion to the weights."""
+        """Chooses the levels that later matches of a wild game draw from. It lasts through resets.
+
+        Args:
+            levels: Up to a million levels.
+            weights: One for each level. Without them, the levels are equally likely.
+        """
         self.engine.set_levels(levels, weights)
 
     def _levels_to_start(self, options: dict[str, Any], rows: Ints) -> Ints | None:

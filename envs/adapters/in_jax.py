@@ -60,16 +60,23 @@ class JaxFootball:
     def init(self, key: Array, level: Any = None) -> JaxState:
         """Starts a match, and plays on to its first decision.
 
-        Goals before that decision earn no reward. A wild match draws its level, unless you give
-        one. If that level does not exist, the observations are NaN.
+        Goals before that decision earn no reward.
+
+        Args:
+            key: One JAX key.
+            level: The level of a wild match, which otherwise draws its own. It may be traced. If it
+                does not exist, the observations are NaN.
         """
         return _with_defaults(self._init, _stream(key), self._checked_level(level))
 
     def step(self, state: JaxState, actions: Any, key: Array) -> JaxState:
         """Takes an action for each seat, and plays on to the next decision.
 
-        The action of a seat that is not asked is ignored. Compiled code cannot raise, so if a seat
-        that is asked gives neither 0 nor 1, the rewards are NaN.
+        Args:
+            state: What `init` or the last step gave.
+            actions: 0 or 1 for each seat, `[2]`. It is ignored if the seat is not asked. Compiled
+                code cannot raise, so any other number from a seat that is asked gives NaN rewards.
+            key: A new JAX key.
         """
         return _with_defaults(self._step, _stream(key), state, _checked(actions, state))
 

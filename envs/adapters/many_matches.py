@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from dicefootball.arguments import AgentLike
 from dicefootball.envs.adapters.chosen_levels import ChosenLevels
 from dicefootball.envs.engines.batch import Batch
 from dicefootball.envs.mix import Mix
@@ -26,11 +27,16 @@ class ManyMatches(ChosenLevels, Rendered):
     def opponent(self, opponent: Any) -> None:
         self.set_opponent(opponent)
 
-    def set_opponent(self, opponent: Any) -> None:
+    def set_opponent(self, opponent: AgentLike) -> None:
+        """Changes who plays the other seat, in the whole batch.
+
+        Args:
+            opponent: A policy or a mix, or its name.
+        """
         self.engine.set_opponent(self._find(self.engine.pool, opponent))
 
     def action_masks(self) -> Flags:
-        """No action is ever illegal."""
+        """All true, `[n, 2]`, since no action is ever illegal."""
         return np.ones((self.num_envs, 2), np.bool_)
 
     def _frames(self) -> tuple[Any, ...] | None:

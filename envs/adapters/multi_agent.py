@@ -74,7 +74,10 @@ class TwoSeats(OneMatch):
 
 
 class ParallelFootball(TwoSeats, ParallelEnv[str, Any, Any]):
-    """A step is a decision point. The action of a seat that is not asked may be left out."""
+    """What `parallel_env` makes.
+
+    A step is a decision point. The action of a seat that is not asked may be left out.
+    """
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
@@ -114,7 +117,10 @@ class ParallelFootball(TwoSeats, ParallelEnv[str, Any, Any]):
 
 
 class AECFootball(TwoSeats, AECEnv[str, Any, Any]):
-    """A step is one seat's decision. When both are asked, the first choice is kept secret."""
+    """What `env` makes.
+
+    A step is one seat's decision. When both are asked, the first choice is kept secret.
+    """
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         match = self._start(seed, options)
@@ -155,7 +161,13 @@ class AECFootball(TwoSeats, AECEnv[str, Any, Any]):
             self._accumulate_rewards()
 
     def clone(self, seed: int | None = None) -> Self:
-        """A copy with fresh dice. A secret choice is forgotten, and its seat is asked again."""
+        """Copies the env at its position, with fresh dice, so that a search cannot see the future.
+
+        A secret choice is forgotten, and its seat is asked again.
+
+        Args:
+            seed: Fixes the copy's dice.
+        """
         twin = super().clone(seed)
         twin._actions = [0, 0]
         twin._waiting += [seat for seat in twin._current().asked if seat not in twin._waiting]

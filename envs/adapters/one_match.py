@@ -36,7 +36,11 @@ class OneMatch(Rendered):
         self._ended, self._paid = False, 0
 
     def clone(self, seed: int | None = None) -> Self:
-        """A copy at the same position with fresh dice, so that a search cannot see the future."""
+        """Copies the env at its position, with fresh dice, so that a search cannot see the future.
+
+        Args:
+            seed: Fixes the copy's dice.
+        """
         match, twin = self._current(), object.__new__(type(self))
         # Nothing within these lists and dicts is changed in place, so one level is enough.
         vars(twin).update(
@@ -47,7 +51,7 @@ class OneMatch(Rendered):
         return twin
 
     def action_masks(self) -> Flags:
-        """No action is ever illegal."""
+        """All true, `[2]`, since no action is ever illegal."""
         return np.ones(2, np.bool_)
 
     def render(self) -> Any:

@@ -23,7 +23,10 @@ from dicefootball.support.errors import InputError
 
 
 class SB3Football(ManyMatches, VecEnv):
-    """There are no envs inside it, so attributes and methods are those of the whole batch."""
+    """What `sb3_vec_env` makes.
+
+    There are no envs inside it, so attributes and methods are those of the whole batch.
+    """
 
     def __init__(self, engine: Batch, find: FindOpponent, render_mode: str | None = None) -> None:
         super().__init__(engine, find, render_mode)
@@ -56,7 +59,11 @@ class SB3Football(ManyMatches, VecEnv):
         return [seed] * self.num_envs
 
     def set_options(self, options: list[dict[str, Any]] | dict[str, Any] | None = None) -> None:
-        """The options of the next reset: one dict for all of the envs, or a dict for each."""
+        """Sets the options of the next reset.
+
+        Args:
+            options: One dict for all of the envs, or a dict for each. It may give a "level".
+        """
         engine = self.engine
         if not isinstance(options, list | tuple):
             given = reset_options(engine.game, options)

@@ -5,6 +5,7 @@ from typing import Any, Self
 import gymnasium
 from gymnasium import spaces
 
+from dicefootball.arguments import AgentLike
 from dicefootball.envs.adapters.one_match import OneMatch, infos
 from dicefootball.envs.adapters.options import check_settable
 from dicefootball.envs.adapters.spaces import copied, space_of
@@ -38,7 +39,12 @@ class SoloFootball(OneMatch, gymnasium.Env[Any, Any]):
     def opponent(self, opponent: Any) -> None:
         self.set_opponent(opponent)
 
-    def set_opponent(self, opponent: Any) -> None:
+    def set_opponent(self, opponent: AgentLike) -> None:
+        """Changes who plays the other seat, even in the middle of a match.
+
+        Args:
+            opponent: A policy or a mix, or its name.
+        """
         self._opponent = self._find(self.family, opponent)
         if self._match is not None:
             self._draw()
@@ -48,7 +54,13 @@ class SoloFootball(OneMatch, gymnasium.Env[Any, Any]):
         return super().set_wrapper_attr(name, value, force=force)
 
     def clone(self, seed: int | None = None) -> Self:
-        """A copy with fresh dice. Against a mix, it draws its own member: that is secret too."""
+        """Copies the env at its position, with fresh dice, so that a search cannot see the future.
+
+        Against a mix, the copy draws its own member, since that is secret too.
+
+        Args:
+            seed: Fixes the copy's dice.
+        """
         twin = super().clone(seed)
         twin.action_space = copied(self.action_space)
         twin._draw()
@@ -57,6 +69,15 @@ class SoloFootball(OneMatch, gymnasium.Env[Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
+        """Starts a match, and plays on to your first decision.
+
+        Args:
+            seed: Fixes the dice.
+            options: "observation" is a vector to start from. In a wild game, "level" is the level.
+
+        Returns:
+            The observation and the info.
+        """
         super().reset(seed=None if seed is None else whole_number("seed", seed, 0))
         match = self._kick_off(options)
         self._draw()
@@ -65,6 +86,14 @@ class SoloFootball(OneMatch, gymnasium.Env[Any, Any]):
         return self._observe(0), infos(match)["player_0"]
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Makes your decision, and plays on to your next one.
+
+        Args:
+            action: 0 or 1.
+
+        Returns:
+            The observation, the reward, terminated, truncated and the info.
+        """
         match = self._in_play()
         match.decide(checked_action(action), self._reply(match))
         self._wait_for_turn(match)

@@ -23,6 +23,8 @@ MODES = [mode.value for mode in AutoresetMode]
 
 
 class VectorFootball(ManyMatches, VectorEnv[Any, Any, Any]):
+    """What `gymnasium.make_vec` gives: a batch of matches, in which you play one seat."""
+
     def __init__(
         self,
         engine: Batch,
@@ -63,6 +65,16 @@ class VectorFootball(ManyMatches, VectorEnv[Any, Any, Any]):
     def reset(
         self, *, seed: Seed = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
+        """Starts new matches, and plays each on to your first decision.
+
+        Args:
+            seed: One seed for the batch, or a list with one for each env.
+            options: "reset_mask" is True for the envs to reset, which are otherwise all of them. In
+                a wild game, "level" is one level for all, or one for each env.
+
+        Returns:
+            The observations and the infos.
+        """
         engine = self.engine
         given = reset_options(engine.game, options, "reset_mask")
         masked = self._masked_rows(given["reset_mask"]) if "reset_mask" in given else None
@@ -81,6 +93,14 @@ class VectorFootball(ManyMatches, VectorEnv[Any, Any, Any]):
         return engine.observe(), self._level_info()
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        """Makes your decision in every match, and plays each on to your next one.
+
+        Args:
+            actions: 0 or 1 for each env, `[n]`.
+
+        Returns:
+            The observations, the rewards, terminated, truncated and the infos.
+        """
         if self._mode == AutoresetMode.DISABLED and len(self._finished):
             raise ResetNeeded(
                 f"The match of env {self._finished[0]} has ended, and autoreset is disabled. "
