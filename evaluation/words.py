@@ -80,22 +80,29 @@ def moment(state: State) -> str:
     return f"{lead_in_words(lead)} with {clock} roll{'s' * (clock != 1)} left in the {period.name}"
 
 
-def choice(game: Game, kind: str, chance: float, places: int = 0) -> str:
+def choice(game: Game, kind: str, chance: float) -> str:
     """A chance of action 1, as what is played."""
-    first, second = game.tables.actions[kind]
-    action, percent = (second, 100 * chance) if chance >= 0.5 else (first, 100 - 100 * chance)
-    return action if round(percent, places) == 100 else f"{action} {percent:.{places}f}%"
+    action, often = _with_chance(game, kind, chance >= 0.5, chance)
+    return action if round(100 * often) == 100 else f"{action} ({often:.0%})"
 
 
-def played_and_best(game: Game, kind: str, own: float, best: float) -> tuple[str, str]:
-    """The first is NaN if the choice never arises, and the second if it makes no difference."""
-    if math.isnan(own):
-        return "never arises", ""
-    return choice(game, kind, own), "either" if math.isnan(best) else choice(game, kind, best)
+def played_too_little(game: Game, kind: str, own: float, best: float) -> str:
+    return game.tables.actions[kind][int(best > own)]
 
 
 def contrasted(game: Game, kind: str, own: float, best: float) -> tuple[str, str]:
-    """Two choices, with as many places as it takes to tell them apart."""
+    """Two chances of action 1 that differ, as chances of the action that is played too little.
+
+    They have as many places as it takes to tell them apart.
+    """
+    if min(own, best) < 0.005 and max(own, best) > 0.995:
+        return choice(game, kind, own), choice(game, kind, best)
     gap = abs(own - best)
     places = math.ceil(-math.log10(gap)) - 2 if 1e-14 < gap < 0.01 else 0
-    return choice(game, kind, own, places), choice(game, kind, best, places)
+    both = (_with_chance(game, kind, best > own, chance) for chance in (own, best))
+    first, second = (f"{action} ({often:.{places}%})" for action, often in both)
+    return first, second
+
+
+def _with_chance(game: Game, kind: str, is_second: bool, chance: float) -> tuple[str, float]:
+    return game.tables.actions[kind][int(is_second)], abs(chance if is_second else 1 - chance)

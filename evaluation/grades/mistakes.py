@@ -14,7 +14,7 @@ from dicefootball.solver.regret import regrets
 from dicefootball.support.arrays import Floats
 
 NEGLIGIBLE = 1e-9
-LEAST_AT_STAKE = 1e-6  # if a coin flip would lose less, there is nothing to learn
+LEAST_COST = 1e-6  # less is only rounding, as of a float32 probability
 MISTAKES = 5
 
 
@@ -30,6 +30,7 @@ class Mistake:
         best: What is best at that moment.
         observation: That moment as a vector, from which a single env can start.
         level: Its level, in a wild game.
+        more: The action that it should play more at that moment.
     """
 
     cost: float
@@ -39,6 +40,7 @@ class Mistake:
     best: str
     observation: tuple[float, ...] = field(default=(), repr=False)
     level: int | None = None
+    more: str = ""
 
     def __str__(self) -> str:
         return (
@@ -90,7 +92,7 @@ class Regrets:
     def learned(self, game: Game) -> dict[str, float | None]:
         own, coin = _by_kind(game, self.own), _by_kind(game, self.coin)
         return {
-            kind: None if coin[kind] < LEAST_AT_STAKE else 1 - own[kind] / coin[kind]
+            kind: None if coin[kind] < LEAST_COST else 1 - own[kind] / coin[kind]
             for kind in game.kinds
         }
 
@@ -100,7 +102,7 @@ class Regrets:
         costs = {situation: float(self.own[nodes].sum()) for situation, nodes in situations.items()}
         mistakes = []
         for situation in sorted(costs, key=lambda situation: -costs[situation])[:MISTAKES]:
-            if costs[situation] > NEGLIGIBLE:
+            if costs[situation] >= LEAST_COST:
                 nodes = situations[situation]
                 worst = self.worst[nodes[self.most[nodes].argmax()]]
                 mistakes.append(_mistake(costs[situation], situation, worst))
@@ -122,4 +124,6 @@ def _mistake(cost: float, situation: words.Situation, worst: Moment) -> Mistake:
         moment += f", on the dice of level {game.level}"
     plays, best = words.contrasted(game, situation.kind, worst.chance, worst.best)
     observation = tuple(observer_of(game).one(state).tolist())
-    return Mistake(cost, words.place(game, situation), moment, plays, best, observation, game.level)
+    more = words.played_too_little(game, situation.kind, worst.chance, worst.best)
+    place = words.place(game, situation)
+    return Mistake(cost, place, moment, plays, best, observation, game.level, more)

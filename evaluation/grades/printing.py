@@ -12,6 +12,18 @@ from dicefootball.support.text import printable
 if TYPE_CHECKING:  # a Grade prints itself with this
     from dicefootball.evaluation.grades.grade import Grade
 
+TERMS = {
+    "value": "its P(win) − P(loss) against that opponent.",
+    "ceiling": "the most that any agent could get against that opponent.",
+    "random": "what random play gets.",
+    "share": "its value, where random play is 0 and the ceiling is 1.",
+    "exploitability": "the P(win) − P(loss) of the opponent that does best against it.",
+    "skill": "its exploitability, rescaled so that random play is 0 and perfect play is 1.",
+    "regret": "what one kind of decision costs it over a match.",
+    "learned": "the part of a coin flip's regret that it avoids. 1 means no mistakes.",
+    "Greedy": "the same agent, if it always took its likelier action.",
+}
+
 
 def as_text(grade: Grade) -> str:
     mistakes = [f"  {mistake.cost:.6f}  {printable(str(mistake))}" for mistake in grade.mistakes]
@@ -26,7 +38,8 @@ def as_html(grade: Grade) -> str:
     from dicefootball.evaluation.reports.report import filled  # Matplotlib is slow to import
 
     facts = {"scope": scope(grade), "tables": {"measures": table(grade)}, "notes": notes(grade)}
-    return filled(Path(markup.__file__).with_name("grade.html"), mistakes=grade.mistakes, **facts)
+    template = Path(markup.__file__).with_name("grade.html")
+    return filled(template, mistakes=grade.mistakes, terms=terms(grade), **facts)
 
 
 def scope(grade: Grade) -> list[str]:
@@ -37,6 +50,10 @@ def scope(grade: Grade) -> list[str]:
     if grade.against:
         how = f", in {grade.matches:,} matches, ± one standard error" if grade.matches else ""
         said.append(f"Value, share, regret and learned are against {grade.against.agent}{how}.")
+    else:
+        said.append(
+            "Regret and learned are against a perfect opponent who knows its probabilities."
+        )
     return [*map(printable, said)]
 
 
@@ -66,6 +83,12 @@ def notes(grade: Grade) -> list[str]:
         worst = (f"{x.level} ({x.exploitability:.4f})" for x in grade.worst_levels)
         said.append(f"Worst levels, by exploitability: {', '.join(worst)}.")
     return said
+
+
+def terms(grade: Grade) -> dict[str, str]:
+    """What the words in its table mean."""
+    used = {name.partition(":")[0] for name in [*_figures(grade), *table(grade).header]}
+    return {term: meaning for term, meaning in TERMS.items() if term in used}
 
 
 def _figures(grade: Grade) -> dict[str, str]:

@@ -18,11 +18,11 @@ MAX_SITUATIONS = 60
 
 
 def by_lead_and_clock(game: Game, amounts: Floats, half: str) -> Floats:
-    """Adds up [scoreboard] into [lead, rolls left], for one half and the LEADS."""
+    """Adds up [scoreboard, ...] into [lead, rolls left, ...], for one half and the LEADS."""
     period, clock, lead = game.scoreboards.contents
     in_half = np.array([p.name == half for p in game.periods])[period]
     shown = np.flatnonzero(in_half & (abs(lead) <= LEADS[0]))
-    sums = np.zeros((len(LEADS), game.half_length + 1))
+    sums = np.zeros((len(LEADS), game.half_length + 1, *amounts.shape[1:]))
     np.add.at(sums, (LEADS[0] - lead[shown], clock[shown]), amounts[shown])
     return sums
 

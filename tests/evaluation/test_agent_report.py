@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import tiny
+from bs4 import BeautifulSoup
 from matplotlib.figure import Figure
 
 import dicefootball
@@ -65,6 +66,13 @@ class Truth:
         cost, visits = self.cost[rows].sum(), self.visits[rows].sum()
         return {"plays": plays, "best": best, "cost": cost, "visits": visits}
 
+    def losing(self, *columns):
+        """The agent's chance and the best, where it errs in its costlier way."""
+        rows = self.seen[:, [self.column[name] for name in columns]].all(axis=1)
+        ways = rows & (self.plays < self.best), rows & (self.plays > self.best)
+        way = max(ways, key=lambda way: self.cost[way].sum())
+        return [np.average(x[way], weights=self.cost[way]) for x in (self.plays, self.best)]
+
 
 @pytest.mark.parametrize("against", [None, "always-tackle"])
 def test_plotted_values_are_those_of_the_solution_and_the_policy(against, drawn, tmp_path):
@@ -79,20 +87,76 @@ def test_plotted_values_are_those_of_the_solution_and_the_policy(against, drawn,
         for parts in choices["positions"], choices["situations"]:
             assert sum(part["cost"] for part in parts) == pytest.approx(grade.regret[kind])
 
-    wing = truth.at("decision=tackle", "position=wing")
+    wing = "decision=tackle", "position=wing"
+    plays, best = truth.losing(*wing)
+    (card,) = (
+        x for x in stored(grade)["choices"]["tackle"]["positions"] if x["position"] == "wing"
+    )
+    assert [card["losing_plays"], card["losing_best"]] == pytest.approx([plays, best], abs=1e-6)
     said = texts(grade, "1-tackle-where-1")
-    _, cost, _, plays, _, best = said[said.index("wing") :][:6]
-    assert cost == f"{wing['cost']:.4f}"
-    for text, chance in (plays, wing["plays"]), (best, wing["best"]):
-        assert text in (f"tackle {chance:.0%}", f"play on {1 - chance:.0%}")
+    _, cost, _, *rows = said[said.index("wing") :][:6]
+    assert float(cost) == pytest.approx(truth.at(*wing)["cost"], rel=0.05)
+    action, chances = (
+        ("tackle", (plays, best)) if best > plays else ("play on", (1 - plays, 1 - best))
+    )
+    assert rows[::2] == [f"{action} ({chance:.0%})" for chance in chances]
 
-    # One goal up, with seven rolls left in the second half.
+
+def test_the_first_map_is_of_the_costliest_mistake_and_averages_no_cards(drawn, tmp_path):
+    policy = network("pocket_strict", 0)
+    grade = dicefootball.grade("pocket_strict", policy, out=tmp_path, **SHORT)
+    truth, worst = Truth("pocket_strict", policy, None, **SHORT), grade.mistakes[0]
+    assert worst.situation in texts(grade, "mistake-1")
+
+    fields = "decision=", "position=", "my_cards=", "their_cards="
+    held = [i for name, i in truth.column.items() if name.startswith(fields)]
+    situation = (truth.seen[:, held] == np.take(worst.observation, held)).all(axis=1)
+    # One goal up, with three rolls left in the second half.
     lead, clock = (truth.seen[:, truth.column[name]] for name in ("lead", "clock"))
-    moment = (lead == lead[lead > 0].min()) & np.isclose(clock, 7 / 60)
-    wanted = truth.at("decision=tackle", "position=wing", "period=second half", where=moment)
-    maps = [image.get_array() for axes in drawn["tackle at wing"].axes for image in axes.images]
-    plotted = [second_half[1, 7] for second_half in maps[1::2]]
-    assert plotted == pytest.approx([wanted["plays"], wanted["best"], wanted["cost"]], abs=1e-7)
+    moment = (lead == lead[lead > 0].min()) & np.isclose(clock, 3 / 60)
+    wanted = truth.at("period=second half", where=situation & moment)
+    maps = [image.get_array() for axes in drawn[worst.situation].axes for image in axes.images]
+    plays, best, change = (second_half[1, 3] for second_half in maps[1::2])
+    assert [plays, best] == pytest.approx([wanted["plays"], wanted["best"]], abs=1e-7)
+    assert best in (0, 1)
+    assert (change > 0.5) == (best > plays)
+
+
+def test_the_page_opens_with_what_to_change(tmp_path):
+    grade = dicefootball.grade("torino_aimed", "pretrained", out=tmp_path, **SHORT)
+    page, worst = BeautifulSoup(grade.report.read_text("utf-8"), "html.parser"), grade.mistakes[0]
+    finding = page.find(id="finding")
+    assert not finding.find_all_previous(["img", "table", "h2"])
+    assert worst.situation in finding.text
+    assert f"choose “{worst.more}” more often" in finding.text
+    assert "sees its probabilities" in page.find(id="opponent").text
+    assert {"Greedy", "Learned"} <= {term.text for term in page.select("#terms b")}
+
+
+@pytest.mark.parametrize(
+    ("chance", "said"),
+    [
+        (0.4996, ("evens (49.96%)", "evens (50.00%)", "evens")),
+        (0.7, ("odds (30%)", "odds (50%)", "odds")),
+    ],
+)
+def test_a_mistake_names_one_action_with_enough_digits(chance, said):
+    def policy(observations):  # optimal, but for the keeper at a penalty, where a half is best
+        chances = np.array(optimal(observations))
+        columns = [column["decision=keeper"], column["position=penalty spot"]]
+        chances[observations[:, columns].all(axis=1)] = 1 - chance, chance
+        return chances
+
+    optimal = dicefootball.load_agent("torino_aimed", "optimal", **SHORT)
+    column = dicefootball.columns("torino_aimed")
+    (mistake,) = dicefootball.grade("torino_aimed", policy, **SHORT).mistakes
+    assert (mistake.plays, mistake.best, mistake.more) == said
+
+
+def test_rounding_is_no_mistake():
+    grade = dicefootball.grade("torino_wild", "heuristic", level=10_000_007, **SHORT)
+    assert sum(grade.regret.values()) > 0
+    assert not [mistake for mistake in grade.mistakes if "penalty" in mistake.situation]
 
 
 def test_the_keeper_is_drawn_on_the_pitch_for_each_die(drawn, tmp_path):
@@ -112,7 +176,6 @@ def test_the_keeper_is_drawn_on_the_pitch_for_each_die(drawn, tmp_path):
     assert left < right
     assert spot < line
     assert "not met" in texts(grade, "1-keeper-where-1")  # `odds` gives away no right corner
-    assert not [name for name in stored(grade)["figures"] if "when" in name]
 
 
 def test_a_wild_agent_is_drawn_level_by_level(drawn, tmp_path):

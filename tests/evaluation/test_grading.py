@@ -90,4 +90,4 @@ def test_a_slight_mistake_is_told_apart_from_the_best():
     (mistake, *_) = dicefootball.grade(
         "torino_loaded", lambda seen: 0.996 * optimal(seen) + 0.002
     ).mistakes
-    assert mistake.plays == f"{mistake.best} 99.8%"
+    assert (mistake.plays, mistake.best) == (f"{mistake.more} (99.8%)", f"{mistake.more} (100.0%)")

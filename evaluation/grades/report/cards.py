@@ -9,34 +9,37 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Ellipse, Rectangle
 
 from dicefootball.envs.model.game import Game
-from dicefootball.evaluation import words
-from dicefootball.evaluation.grades.choices import Play
-from dicefootball.evaluation.grades.report import colours
+from dicefootball.evaluation.grades.choices import Sums
+from dicefootball.evaluation.grades.report import colours, wording
 from dicefootball.evaluation.grades.report.colours import WIDTH
-from dicefootball.evaluation.grades.report.sections import Panel, Section
+from dicefootball.evaluation.grades.report.sections import Section
 from dicefootball.evaluation.reports.figures import short
-from dicefootball.evaluation.reports.markup import figure as in_figures
 
 # The axes are in inches, with the goal line at y = 0 and the pitch below it.
-CARD_WIDTH, CARD_HEIGHT, MARGIN = 1.42, 0.64, 0.42
-LENGTHS = 5.4, 8.4  # of the whole pitch. The shorter is used if the cards fit on it.
+CARD_WIDTH, CARD_HEIGHT, MARGIN = 1.46, 0.78, 0.46
+LENGTHS = 5.4, 8.4, 10.0  # of the whole pitch. The shortest on which the cards fit is used.
 IN_A_ROW, MAX_CARDS = 3, 24
 GRASS, CHALK = "#3c8a5c", "#d5e8dc"
 
+Cards = dict[str, Sums]  # by position
 Places = dict[str, tuple[float, float]]
 
 
 def draw(game: Game, section: Section, case: str) -> Figure:
-    panel = section.panels[case]
+    panel, averaged = section.panels[case]
     length, places = _on_pitch(game, panel) or (None, _in_rows(panel))
     bottom = min(y for _, y in places.values()) - MARGIN
-    figure, axes = colours.titled(_title(section, case, len(places), len(panel)), MARGIN - bottom)
+    title = _title(section, case, len(places), len(panel))
+    errs = any(sums.losing for sums in panel.values())
+    subtitle = f"{'its mistakes, ' * errs}averaged over {', '.join(averaged)}"
+    figure, axes = colours.titled(title, subtitle, MARGIN - bottom)
     axes.set(xlim=(0, WIDTH), ylim=(bottom, MARGIN))
     if length:
         _pitch(axes, length)
     for position, (x, y) in places.items():
         _card(axes, x, y, position or "anywhere", panel[position], game, section.kind)
     colours.legend(figure, section.actions)
+    colours.cost_scale(figure)
     return figure
 
 
@@ -45,7 +48,7 @@ def _title(section: Section, case: str, shown: int, positions: int) -> str:
     return ", ".join(filter(None, [section.kind, case, only]))
 
 
-def _on_pitch(game: Game, panel: Panel) -> tuple[float, Places] | None:
+def _on_pitch(game: Game, panel: Cards) -> tuple[float, Places] | None:
     """Its length and the cards' places. None if there is no pitch, or the cards would overlap."""
     pitch = game.spec.pitch
     if pitch is None or not panel.keys() <= pitch.positions.keys():
@@ -63,8 +66,8 @@ def _place(along: float, across: float, length: float) -> tuple[float, float]:
     return min(max(across * WIDTH, edge), WIDTH - edge), (along - 1) * length
 
 
-def _in_rows(panel: Panel) -> Places:
-    costliest = sorted(panel, key=lambda position: -panel[position].cost)[:MAX_CARDS]
+def _in_rows(panel: Cards) -> Places:
+    costliest = sorted(panel, key=lambda position: -float(panel[position].cost))[:MAX_CARDS]
     shown = [position for position in panel if position in costliest]
     return {
         position: ((i % IN_A_ROW + 0.5) * WIDTH / IN_A_ROW, -(i // IN_A_ROW) * (CARD_HEIGHT + 0.1))
@@ -81,21 +84,22 @@ def _pitch(axes: Axes, length: float) -> None:
     axes.add_patch(Ellipse((middle, -length / 2), 1.1, 1.1, fill=False, ec=CHALK))
 
 
-def _card(axes: Axes, x: float, y: float, name: str, play: Play, game: Game, kind: str) -> None:
-    left, top = x - CARD_WIDTH / 2, y + CARD_HEIGHT / 2
+def _card(axes: Axes, x: float, y: float, name: str, sums: Sums, game: Game, kind: str) -> None:
+    left, top, play = x - CARD_WIDTH / 2, y + CARD_HEIGHT / 2, sums.losing or sums.play
     shade = colours.COSTS(colours.COST_OF_A_POSITION(float(play.cost)))
     axes.add_patch(Rectangle((left, top), CARD_WIDTH, -CARD_HEIGHT, fc=shade, ec="#333", lw=0.6))
     axes.text(left + 0.05, top - 0.12, short(name, 13), size=7.5, weight="bold", va="center")
     right = left + CARD_WIDTH - 0.05
-    cost = in_figures(float(play.cost)) if play.visits else "not met"
+    cost = wording.cost(float(play.cost)) if play.visits else "not met"
     axes.text(right, top - 0.12, cost, size=7.5, ha="right", va="center")
 
-    plays, best = words.played_and_best(game, kind, float(play.plays), float(play.best))
+    plays, best = wording.played_and_best(game, kind, sums)
     rows = [("agent", play.plays, plays), ("best", play.best, best)]
     for row, (who, chance, said) in enumerate(rows):
-        middle = top - 0.32 - 0.19 * row
+        middle = top - 0.3 - 0.19 * row
         axes.text(left + 0.05, middle, who, size=7, va="center")
         _bar(axes, left + 0.38, right, middle, float(chance), said)
+    axes.text(x, top - 0.68, wording.how_often_wrong(sums), size=7, ha="center", va="center")
 
 
 def _bar(axes: Axes, left: float, right: float, y: float, chance: float, said: str) -> None:
@@ -106,4 +110,4 @@ def _bar(axes: Axes, left: float, right: float, y: float, chance: float, said: s
         parts = [(1.0, colours.ACTIONS[1]), (1 - chance, colours.ACTIONS[0])]
     for part, colour in parts:
         axes.add_patch(Rectangle((left, y - 0.08), part * (right - left), 0.16, fc=colour, lw=0))
-    axes.text((left + right) / 2, y - 0.005, short(said, 17), size=7.5, ha="center", va="center")
+    axes.text((left + right) / 2, y - 0.005, short(said, 18), size=7.5, ha="center", va="center")

@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 from dicefootball.evaluation.reports.figures import short
 
 WIDTH = 4.6  # inches. A phone shows one figure at a readable size, and a laptop two.
-ABOVE, BELOW = 0.3, 0.75  # inches, for the title and the key
+ABOVE, BELOW = 0.5, 0.75  # inches, for the titles and the key
 ACTIONS, NOTHING = ("#fdd08a", "#a9c8ee"), "#dddddd"
 CHANCES = LinearSegmentedColormap.from_list("", ["#f0a432", "white", "#4f8fdb"]).with_extremes(
     bad=NOTHING
@@ -19,32 +19,30 @@ CHANCES = LinearSegmentedColormap.from_list("", ["#f0a432", "white", "#4f8fdb"])
 COSTS = LinearSegmentedColormap.from_list("", ["white", "#fbc4bd", "#ee5f55"]).with_extremes(
     bad="white"  # a cost of zero has no logarithm
 )
-# The scales are fixed, so that a small cost is pale in every report.
-COST_OF_A_POSITION, COST_OF_A_MOMENT = LogNorm(1e-4, 1e-1), LogNorm(1e-7, 1e-3)
+COST_OF_A_POSITION = LogNorm(1e-4, 1e-1)  # fixed, so that a small cost is pale in every report
 
 
-def titled(title: str, height: float) -> tuple[Figure, Axes]:
+def titled(title: str, subtitle: str, height: float) -> tuple[Figure, Axes]:
     """A figure whose bare axes are so many inches high, with room for the key."""
     whole = ABOVE + height + BELOW
     figure = Figure(figsize=(WIDTH, whole))
     axes = figure.add_axes((0, BELOW / whole, 1, height / whole))
     axes.set_axis_off()
-    figure.text(0.5, 1 - ABOVE / 2 / whole, short(title, 60), ha="center", va="center", size=10)
+    figure.text(0.5, 1 - 0.14 / whole, short(title, 60), ha="center", va="center", size=10)
+    figure.text(0.5, 1 - 0.35 / whole, short(subtitle, 72), ha="center", va="center", size=8.5)
     return figure, axes
 
 
-def legend(figure: Figure, actions: Sequence[str], costs: LogNorm = COST_OF_A_POSITION) -> None:
-    inch = 1 / figure.get_figheight()
-    if actions:
-        swatches = [Patch(color=colour) for colour in ACTIONS]
-        names = [short(action, 24) for action in actions]
-        figure.legend(
-            swatches, names, loc="lower left", bbox_to_anchor=(0.02, 0.1 * inch), frameon=False
-        )
+def legend(figure: Figure, actions: Sequence[str]) -> None:
+    swatches = [Patch(color=colour) for colour in ACTIONS]
+    names, corner = [short(action, 24) for action in actions], (0.02, 0.1 / figure.get_figheight())
+    figure.legend(swatches, names, loc="lower left", bbox_to_anchor=corner, frameon=False)
+
+
+def cost_scale(figure: Figure) -> None:
+    inch, shades = 1 / figure.get_figheight(), ScalarMappable(COST_OF_A_POSITION, COSTS)
     scale = figure.add_axes((0.5, 0.5 * inch, 0.45, 0.1 * inch))
-    bar = figure.colorbar(
-        ScalarMappable(costs, COSTS), scale, orientation="horizontal", format="%g"
-    )
+    bar = figure.colorbar(shades, scale, orientation="horizontal", format="%g")
     bar.set_label("cost over a match", size=8)
     bar.ax.tick_params(labelsize=7)
     bar.minorticks_off()

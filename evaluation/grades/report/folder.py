@@ -12,12 +12,17 @@ from matplotlib.figure import Figure
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.options import StoredGame, naming
-from dicefootball.evaluation import words
 from dicefootball.evaluation.grades import printing
-from dicefootball.evaluation.grades.choices import Play
+from dicefootball.evaluation.grades.choices import Sums
 from dicefootball.evaluation.grades.grade import Grade, Graded
-from dicefootball.evaluation.grades.report import cards, plots
-from dicefootball.evaluation.grades.report.sections import Section, sections_of
+from dicefootball.evaluation.grades.report import cards, plots, wording
+from dicefootball.evaluation.grades.report.sections import (
+    Mapped,
+    Section,
+    mapped_mistakes,
+    sections_of,
+)
+from dicefootball.evaluation.reports.figures import short
 from dicefootball.evaluation.reports.markup import Table, figure
 from dicefootball.evaluation.reports.report import Drawings, Report
 from dicefootball.support.text import printable
@@ -39,6 +44,7 @@ class GradeFile(StoredGame):
 
 def write_report(out: Path, family: Family, label: str, graded: Graded) -> Path:
     grade, sections = graded.grade, list(sections_of(family, graded))
+    mapped = list(mapped_mistakes(family, graded))
     choices = {section.kind: _as_json(section) for section in sections}
     report = Report(
         template=Path(__file__).with_name("report.html"),
@@ -47,13 +53,16 @@ def write_report(out: Path, family: Family, label: str, graded: Graded) -> Path:
             "label": label,
             "grade": grade,
             "scope": printing.scope(grade),
-            "mistakes": grade.mistakes,
-            "sections": [(section, _situations(family.first, section)) for section in sections],
+            "terms": printing.terms(grade),
+            "cost": wording.cost,
+            "short": short,
+            "at_once": bool(family.first.tables.moves.asks.all(axis=1).any()),
+            "sections": _costliest_first(family.first, grade, sections),
         },
         tables={"measures": printing.table(grade)},
         notes=printing.notes(grade),
         rows=[{"kind": kind, **row} for kind in choices for row in choices[kind]["situations"]],
-        drawings=_drawings(family.first, grade, sections),
+        drawings=_drawings(family.first, grade, sections, mapped),
     )
     file = GradeFile(
         **naming(family),
@@ -71,17 +80,25 @@ def write_report(out: Path, family: Family, label: str, graded: Graded) -> Path:
         return report.write(out, "grade")
 
 
-def _drawings(game: Game, grade: Grade, sections: list[Section]) -> Drawings:
-    """By the names that report.html uses. Those start with the section's number."""
+def _costliest_first(
+    game: Game, grade: Grade, sections: list[Section]
+) -> list[tuple[int, Section, Table]]:
+    """Each with its number in the game's own order, which its figures' names start with."""
+    numbered = [(i, section, _situations(game, section)) for i, section in enumerate(sections, 1)]
+    return sorted(numbered, key=lambda part: -round(grade.regret[part[1].kind], 6))
+
+
+def _drawings(game: Game, grade: Grade, sections: list[Section], mapped: list[Mapped]) -> Drawings:
+    """By the names that report.html uses."""
     drawings = dict[str, Callable[[], Figure]]()
+    for number, mistake in enumerate(mapped, 1):
+        drawings[f"mistake-{number}"] = partial(plots.time_map, mistake)
     if len(grade.by_level) > 1:
         drawings["levels"] = partial(plots.exploitability_by_level, grade)
     for number, section in enumerate(sections, 1):
         name = f"{number}-{section.kind}"
         for i, case in enumerate(section.panels, 1):
             drawings[f"{name}-where-{i}"] = partial(cards.draw, game, section, case)
-        for i, place in enumerate(section.time_maps, 1):
-            drawings[f"{name}-when-{i}"] = partial(plots.time_map, section, place)
         if section.by_level is not None:
             drawings[f"{name}-levels"] = partial(plots.following, section)
     return {f"figures/{name}.svg": draw for name, draw in drawings.items()}
@@ -89,25 +106,27 @@ def _drawings(game: Game, grade: Grade, sections: list[Section]) -> Drawings:
 
 def _situations(game: Game, section: Section) -> Table:
     rows = []
-    for situation, (plays, best, cost, visits) in list(section.situations.items())[:MAX_ROWS]:
-        said = words.played_and_best(game, section.kind, float(plays), float(best))
+    for situation, sums in list(section.situations.items())[:MAX_ROWS]:
+        said = situation, *wording.played_and_best(game, section.kind, sums)
         rows.append(
-            [*map(printable, (situation, *said)), figure(float(visits), 3), figure(float(cost), 6)]
+            [*map(printable, said), wording.cost(float(sums.cost)), figure(float(sums.visits), 3)]
         )
-    return Table(["Situation", "Agent", "Best", "Times a match", "Cost"], rows, words=3)
+    return Table(["Situation", "Agent", "Best", "Cost", "Times a match"], rows, words=3)
 
 
 def _as_json(section: Section) -> dict[str, Any]:
     positions = [
-        {"case": case, "position": position, **_numbers(play)}
+        {"case": case, "position": position, **_numbers(sums)}
         for case, panel in section.panels.items()
-        for position, play in panel.items()
+        for position, sums in panel.cards.items()
     ]
     situations = [
-        {"situation": name, **_numbers(play)} for name, play in section.situations.items()
+        {"situation": name, **_numbers(sums)} for name, sums in section.situations.items()
     ]
     return {"actions": section.actions, "positions": positions, "situations": situations}
 
 
-def _numbers(play: Play) -> dict[str, float | None]:
-    return {name: None if math.isnan(x) else float(x) for name, x in play._asdict().items()}
+def _numbers(sums: Sums) -> dict[str, float | None]:
+    plays, best = sums.losing[:2] if sums.losing else (math.nan, math.nan)
+    numbers = {**sums.play._asdict(), "losing_plays": plays, "losing_best": best}
+    return {name: None if math.isnan(x) else float(x) for name, x in numbers.items()}

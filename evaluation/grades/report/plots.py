@@ -8,39 +8,40 @@ from dicefootball.envs.model.clock import HALVES
 from dicefootball.evaluation.grades.grade import Grade
 from dicefootball.evaluation.grades.report import colours
 from dicefootball.evaluation.grades.report.colours import WIDTH
-from dicefootball.evaluation.grades.report.sections import Section
+from dicefootball.evaluation.grades.report.sections import Mapped, Section
 from dicefootball.evaluation.reports.figures import short
 from dicefootball.evaluation.solutions.strategy import LEADS
 
 
-def time_map(section: Section, place: str) -> Figure:
-    """A row each for the agent, the best play and the cost, with a column for each half."""
-    play = section.time_maps[place]
-    figure, frame = colours.titled(place, 2.9)
+def time_map(mapped: Mapped) -> Figure:
+    """Rows for the agent, the best play and the change to make, and a column for each half."""
+    plays, best, change = mapped.time_map
+    level = "" if mapped.level is None else f"on level {mapped.level}, "
+    subtitle = f"{level}averaged over the toss and the last roll"
+    figure, frame = colours.titled(mapped.mistake.situation, subtitle, 3.2)
     box = frame.get_position()
-    margins = {"left": 0.13, "right": 0.98, "top": box.y1 - 0.05, "bottom": box.y0 + 0.09}
-    gaps = {"wspace": 0.06, "hspace": 0.12}
+    margins = {"left": 0.15, "right": 0.98, "top": box.y1 - 0.05, "bottom": box.y0 + 0.09}
+    gaps = {"wspace": 0.12, "hspace": 0.12}
     grid = figure.subplots(3, 2, sharex=True, sharey=True, gridspec_kw=margins | gaps)
-    half_length = play.plays.shape[-1] - 1
+    half_length = plays.shape[-1] - 1
     extent = (-0.5, half_length + 0.5, LEADS[-1] - 0.5, LEADS[0] + 0.5)
-    chances = {"cmap": colours.CHANCES, "vmin": 0, "vmax": 1}
-    costs = {"cmap": colours.COSTS, "norm": colours.COST_OF_A_MOMENT}
-    rows = [
-        ("agent", play.plays, chances),
-        ("best", play.best, chances),
-        ("cost", play.cost, costs),
-    ]
-    for row, (name, halves, shading) in zip(grid, rows, strict=True):
+    # A root, or a few costly moments would leave all the others white.
+    urgency = np.sign(change) * np.sqrt(abs(change) / (abs(change).max() or 1))
+    rows = {"agent": plays, "best": best, "play more": (1 + urgency) / 2}
+    for row, (name, halves) in zip(grid, rows.items(), strict=True):
         for axes, half in zip(row, halves, strict=True):
+            shading = {"cmap": colours.CHANCES, "vmin": 0, "vmax": 1}
             axes.imshow(half, extent=extent, aspect="auto", interpolation="none", **shading)
-            axes.tick_params(labelsize=7)
-        row[0].set_ylabel(f"{name}\nlead", size=8)
+            axes.tick_params(labelsize=8)
+        row[0].set_ylabel(f"{name}\nlead")
     for column, name in zip(grid.T, HALVES, strict=True):
-        column[0].set_title(name, size=8, pad=3)
-        column[-1].set_xlabel("rolls left", size=8, labelpad=1)
+        column[0].set_title(name, size=9, pad=3)
+        column[-1].set_xlabel("rolls left", labelpad=1)
     grid[0, 0].set(yticks=LEADS[::2], xlim=extent[1::-1])
     grid[0, 0].xaxis.set_major_locator(MaxNLocator(4, integer=True))
-    colours.legend(figure, section.actions, colours.COST_OF_A_MOMENT)
+    colours.legend(figure, mapped.actions)
+    key = "Bottom row: the action to play more.\nIt is darkest where that gains most."
+    figure.text(0.98, 0.38 / figure.get_figheight(), key, ha="right", va="center", size=8.5)
     return figure
 
 
@@ -48,7 +49,9 @@ def following(section: Section) -> Figure:
     """A dot for each level and position. The dots of perfect play lie on the diagonal."""
     assert section.by_level is not None
     plays, best, cost, _ = section.by_level
-    figure, frame = colours.titled(f"{section.kind}, level by level", 3.1)
+    figure, frame = colours.titled(
+        f"{section.kind}, level by level", "a dot for each level and position", 3.1
+    )
     box = frame.get_position()
     axes = figure.add_axes((0.15, box.y0 + 0.11, 0.8, box.height - 0.12))
     axes.axline((0, 0), slope=1, color="#999999", lw=0.8, zorder=0)
@@ -59,7 +62,7 @@ def following(section: Section) -> Figure:
     axes.set(xlabel=f"best chance of '{action}'", ylabel=f"agent's chance of '{action}'")
     for axis in axes.xaxis, axes.yaxis:
         axis.set_major_formatter(PercentFormatter(1))
-    colours.legend(figure, actions=())
+    colours.cost_scale(figure)
     return figure
 
 

@@ -1,8 +1,9 @@
-"""Groups an agent's choices into what a report shows: one section for each kind of decision."""
+"""Groups an agent's choices into what a report shows: its mistakes, and each kind of decision."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,15 +11,19 @@ from dicefootball.envs.model.declarations import POSITION
 from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
 from dicefootball.evaluation import words
-from dicefootball.evaluation.grades.choices import Choices, Play
+from dicefootball.evaluation.grades.choices import Choices, Play, Sums, TimeMap
 from dicefootball.evaluation.grades.grade import Graded
+from dicefootball.evaluation.grades.mistakes import Mistake
 
 MAX_PANELS, MAX_TIME_MAPS = 3, 4
-# The least standard deviations of a chance that are worth more pictures.
-WORTH_PANELS, WORTH_A_TIME_MAP = 0.1, 0.02
+WORTH_PANELS = 0.1  # the least standard deviation of the best chance that is worth more pictures
 
 Positions = dict[str, list[int]]  # the nodes at each
-Panel = dict[str, Play]  # by position
+
+
+class Panel(NamedTuple):
+    cards: dict[str, Sums]  # by position
+    averaged: list[str]  # what differs among the states of one card
 
 
 @dataclass(frozen=True)
@@ -27,9 +32,17 @@ class Section:
     question: str
     actions: tuple[str, ...]
     panels: dict[str, Panel]  # by the case that each shows, such as "their die: die 0"
-    time_maps: dict[str, Play]  # by place in words, as [half, lead, rolls left]
     by_level: Play | None  # with an entry for each level and position
-    situations: dict[str, Play]  # the costliest first
+    situations: dict[str, Sums]  # the costliest first
+
+
+class Mapped(NamedTuple):
+    """A mistake, at every lead and time."""
+
+    mistake: Mistake
+    actions: tuple[str, ...]
+    time_map: TimeMap
+    level: int | None  # the one that is shown, if there are several
 
 
 def sections_of(family: Family, graded: Graded) -> Iterator[Section]:
@@ -39,39 +52,63 @@ def sections_of(family: Family, graded: Graded) -> Iterator[Section]:
         positions = {at: nodes for (of, at), nodes in words.spots(game).items() if of == kind}
         first, second = actions = game.tables.actions[kind]
         if len(graded.choices_by_game) > 1:
-            panels, by_level = _level_panels(graded, positions), _by_level(graded, positions)
+            panels, by_level = _level_panels(game, graded, positions), _by_level(graded, positions)
         else:
-            panels, by_level = _field_panels(game, choices, positions), None
+            panels, by_level = _field_panels(family, choices, positions), None
         yield Section(
             kind,
             game.spec.questions.get(kind, f"{kind}: {first} or {second}?"),
             actions,
             panels,
-            _time_maps(game, choices, kind),
             by_level,
             _situations(game, choices, kind),
         )
 
 
-def _panel(choices: Choices, positions: Positions) -> Panel:
-    return {position: choices.at(nodes).play for position, nodes in positions.items()}
+def mapped_mistakes(family: Family, graded: Graded) -> Iterator[Mapped]:
+    """The costliest. On several levels, each is shown on that of its worst moment."""
+    game, choices = family.first, graded.choices
+    assert choices is not None
+    by_place = {
+        words.place(game, x): (x.kind, nodes) for x, nodes in words.situations(game).items()
+    }
+    by_level = dict(zip(family.levels or (), graded.choices_by_game, strict=False))
+    for mistake in graded.grade.mistakes[:MAX_TIME_MAPS]:
+        kind, nodes = by_place[mistake.situation]
+        level = mistake.level if mistake.level in by_level else None
+        shown = choices if level is None else by_level[level]
+        yield Mapped(mistake, game.tables.actions[kind], shown.over_time(nodes), level)
 
 
-def _field_panels(game: Game, choices: Choices, positions: Positions) -> dict[str, Panel]:
+def _panel(game: Game, choices: Choices, positions: Positions, *more: str) -> Panel:
+    def differs(field: str, nodes: list[int]) -> bool:
+        return len({game.tables.shown[node][field] for node in nodes}) > 1
+
+    fields = [f for f in _fields(game) if any(differs(f, nodes) for nodes in positions.values())]
+    averaged = ["lead", "clock", *(field.replace("_", " ") for field in fields), *more]
+    return Panel({at: choices.at(nodes) for at, nodes in positions.items()}, averaged)
+
+
+def _fields(game: Game) -> list[str]:
+    declared = (name for field in game.tables.fields for name in field.seen_as)
+    return ["possession", *(name for name in declared if name != POSITION)]
+
+
+def _field_panels(family: Family, choices: Choices, positions: Positions) -> dict[str, Panel]:
     """A panel for each label of the field that the best play depends on most, if there is one.
 
     An average over those labels would show a mixed strategy where there is none.
     """
-    fields = ["possession", *(name for field in game.tables.fields for name in field.seen_as)]
-    splits = [_split(game, positions, field) for field in fields if field != POSITION]
-    whole = {"": positions}
+    game, whole = family.first, {"": positions}
+    splits = [_split(game, positions, field) for field in _fields(game)]
     best = max(
         (split for split in [whole, *splits] if len(split) <= MAX_PANELS),
         key=lambda split: _spread(choices, split),
     )
     if _spread(choices, best) - _spread(choices, whole) < WORTH_PANELS**2:
         best = whole
-    return {case: _panel(choices, part) for case, part in best.items()}
+    levels = ["levels"] * (len(family) > 1)
+    return {case: _panel(game, choices, part, *levels) for case, part in best.items()}
 
 
 def _split(game: Game, positions: Positions, field: str) -> dict[str, Positions]:
@@ -93,13 +130,13 @@ def _spread(choices: Choices, split: dict[str, Positions]) -> float:
     return float(np.average(squares, weights=[group.at_stake for group in groups]))
 
 
-def _level_panels(graded: Graded, positions: Positions) -> dict[str, Panel]:
+def _level_panels(game: Game, graded: Graded, positions: Positions) -> dict[str, Panel]:
     assert graded.choices is not None
     levels, worst = graded.grade.by_level, graded.grade.worst_levels[0]
     on_worst = graded.choices_by_game[levels.index(worst)]
     return {
-        f"the mean of {len(levels)} levels": _panel(graded.choices, positions),
-        f"its worst level, {worst.level}": _panel(on_worst, positions),
+        f"the mean of {len(levels)} levels": _panel(game, graded.choices, positions, "levels"),
+        f"its worst level, {worst.level}": _panel(game, on_worst, positions),
     }
 
 
@@ -110,22 +147,10 @@ def _by_level(graded: Graded, positions: Positions) -> Play:
     return Play(*np.reshape(plays, (-1, len(Play._fields))).T)
 
 
-def _time_maps(game: Game, choices: Choices, kind: str) -> dict[str, Play]:
-    """Of the costliest positions at which the lead or the clock changes anyone's play."""
-    maps = {}
-    for spot, ((its_kind, position), nodes) in enumerate(words.spots(game).items()):
-        whole = choices.at(nodes)
-        if its_kind == kind and whole.drift > whole.at_stake * WORTH_A_TIME_MAP**2:
-            place = words.place(game, words.Situation(kind, position, ""))
-            maps[place] = choices.over_time(spot).play
-    costliest = sorted(maps, key=lambda place: -maps[place].cost.sum())[:MAX_TIME_MAPS]
-    return {place: maps[place] for place in maps if place in costliest}
-
-
-def _situations(game: Game, choices: Choices, kind: str) -> dict[str, Play]:
-    plays = {
-        words.place(game, situation): choices.at(nodes).play
+def _situations(game: Game, choices: Choices, kind: str) -> dict[str, Sums]:
+    sums = {
+        words.place(game, situation): choices.at(nodes)
         for situation, nodes in words.situations(game).items()
         if situation.kind == kind
     }
-    return dict(sorted(plays.items(), key=lambda item: -item[1].cost))
+    return dict(sorted(sums.items(), key=lambda item: -item[1].cost))
