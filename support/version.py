@@ -1,3 +1,3 @@
 """Of the code that is running. An editable install's metadata stays as it was first installed."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
