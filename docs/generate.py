@@ -61,7 +61,6 @@ def variants(rulebook: str) -> dict[str, dict[str, str]]:
 
 
 def blocks(rulebook: str) -> dict[str, str]:
-    games = [[f"`{n}`", f"`{g['id']}`", g["about"]] for n, g in variants(rulebook).items()]
     actions = [
         [f"`{kind}`", *both]
         for kind, both in dicefootball.game_spec(rulebook).rules.decisions.items()
@@ -71,7 +70,6 @@ def blocks(rulebook: str) -> dict[str, str]:
     fields += [[f"`{f}`", f"{n.low:,} to {n.high:,}", f"÷ {n.unit}"] for f, n in NUMBERS.items()]
     width = f"In the vector ({len(dicefootball.columns(rulebook))} columns)"
     return {
-        "games": table(["Game", "Registry id", "About"], games),
         "actions": table(["Decision", "Action 0", "Action 1"], actions),
         "observations": table(["Field", "Values", width], fields),
         **OWN_TABLES[rulebook](),
@@ -81,17 +79,20 @@ def blocks(rulebook: str) -> dict[str, str]:
 def results() -> dict[str, str]:
     """Our own entries on the official seeds, with the references last."""
     entries = sorted(ours.shipped(), key=lambda x: (not x.division, -fmean(_official(x).values())))
-    by_task, by_budget = [], []
+    ranking, by_task, by_budget = [], [], []
     for entry in entries:
         scores = _official(entry)
         name, overall = f"`{entry.entry}`", Score.of(scores)
-        headline = entry.division or "none", figure(overall.score, 3, overall.interval)
-        by_task.append([name, *headline, *(_mean(scores, "task", task) for task in TASKS)])
+        score = figure(overall.score, 3, overall.interval)
+        ranking.append([name, score, entry.division or "none"])
+        by_task.append([name, *(_mean(scores, "task", task) for task in TASKS)])
         by_budget.append([name, *(_mean(scores, "budget", budget) for budget in BUDGETS)])
-    tasks = [f"`{task}`" for task in TASKS]
-    return {
-        "scores": table(["Entry", "Division", "Score [95%]", *tasks], by_task),
-        "budgets": table(["Entry", *(f"{budget:,} matches" for budget in BUDGETS)], by_budget),
+    return {  # headings that can wrap let each table fit a phone
+        "scores": table(["Entry", "Score [95%]", "Division"], ranking),
+        "budgets": table(["Entry", *(f"{budget:,}" for budget in BUDGETS)], by_budget),
+        "tasks": table(
+            ["Entry", *(task.replace("_", " ").capitalize() for task in TASKS)], by_task
+        ),
     }
 
 
@@ -101,6 +102,11 @@ def _official(entry: Results) -> dict[Cell, float]:
 
 def _mean(scores: dict[Cell, float], field: str, value: object) -> str:
     return f"{fmean(score for cell, score in scores.items() if getattr(cell, field) == value):.2f}"
+
+
+def registry() -> dict[str, str]:
+    ids = [[f"`{name}`", f"`{game['id']}`"] for name, game in dicefootball.games().items()]
+    return {"ids": table(["Game", "Registry id"], ids)}
 
 
 def sample_grade() -> dict[str, str]:
@@ -122,7 +128,8 @@ def pages() -> dict[Path, str]:
     """Each page as it should be."""
     fresh = {}
     of_rulebooks = {rulebook: blocks(rulebook) for rulebook in OWN_TABLES}
-    for page, tables in {**of_rulebooks, "results": results(), "grading": sample_grade()}.items():
+    others = {"api": registry(), "results": results(), "grading": sample_grade()}
+    for page, tables in {**of_rulebooks, **others}.items():
         path = Path(__file__).with_name(f"{page}.md")
         text = path.read_text("utf-8")
         for name, block in tables.items():

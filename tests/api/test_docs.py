@@ -1,20 +1,28 @@
 """The docs' code runs, their links lead somewhere, and their tables are those of the code."""
 
+import doctest
+import inspect
+import json
 import re
 import runpy
 import shlex
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+from bs4 import BeautifulSoup
 
 from dicefootball.cli import main
+from dicefootball.environments import SoloEnv, vector_env
+from dicefootball.envs.model.levels import TEST, TRAINING, WEIGHTS, die_code
 from dicefootball.training.config import ALGORITHMS
 from support import ROOT, quick_if
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 TRAINING_PAGES = "tutorial.md", "interop.md", "benchmark.md", "own-game.md"
-WITH_COMMANDS = "dice", "grading", "levels", "report", "solution", "tournaments", "watching"
+IN_ORDER = "Run the Python blocks of this page in order"
+WITH_COMMANDS = "dice", "grading", "levels", "report", "tournaments", "games"
 
 
 def blocks(page, language):
@@ -29,8 +37,11 @@ def blocks(page, language):
     ids=lambda p: p.name,
 )
 def test_python_runs(page, tmp_path, monkeypatch):
+    """Each block runs when it is pasted alone, unless its page says that they go in order."""
     monkeypatch.chdir(tmp_path)
-    exec("\n".join(blocks(page, "python")), {"__name__": "__main__"})
+    programs = blocks(page, "python")
+    for program in ["\n".join(programs)] if IN_ORDER in page.read_text("utf-8") else programs:
+        exec(program, {"__name__": "__main__"})
 
 
 @pytest.mark.parametrize(
@@ -61,12 +72,61 @@ def test_links(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
-def test_the_site_builds_with_no_warning(tmp_path):
-    """Sphinx warns of a broken link, of a page that no menu leads to, and of a bad docstring."""
+@pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
+def test_a_page_is_plain_markdown(page):
+    assert not re.findall(r"^```\{.*|\{\w+\}`|:\w+:`", page.read_text("utf-8"), re.M)
+
+
+def test_the_site(tmp_path):
+    """Sphinx warns of a page that no menu leads to, and of a link or a type that leads nowhere."""
     sphinx = [sys.executable, "-m", "sphinx", "--quiet", "--fail-on-warning"]
     subprocess.run([*sphinx, ROOT / "docs", tmp_path], check=True)
-    assert "Measures how far an agent is from optimal" in (tmp_path / "api.html").read_text("utf-8")
-    assert "exploit" in (tmp_path / "searchindex.js").read_text("utf-8")
+
+    def read(page):
+        return BeautifulSoup((tmp_path / page).read_text("utf-8"), "html.parser")
+
+    reference = read("api.html")
+    assert "Measures how far an agent is from optimal" in reference.text
+    assert reference.find(id="gymnasium.make")
+    for entry in reference.select("dl.function, dl.method"):
+        arguments = {name.text for name in entry.dt.select(".sig-param > .n")} - {"refused"}
+        assert arguments <= set(re.findall(r"(\w+) \(", entry.dd.text)), entry.dt["id"]
+
+    index = (tmp_path / "searchindex.js").read_text("utf-8")
+    index = json.loads(index.removeprefix("Search.setIndex(").removesuffix(")"))
+    assert {"Install", "PyTorch"} <= set(index["alltitles"])
+
+    assert not (tmp_path / "_downloads").exists()
+    source = read(read("interop.html").find("a", string="ppo.py")["href"])
+    assert (ROOT / "examples/ppo.py").read_text("utf-8") in source.text
+
+
+@pytest.mark.parametrize(("name", "maker"), [("make", SoloEnv), ("make_vec", vector_env)])
+def test_the_entries_of_gymnasiums_functions(name, maker):
+    text = (ROOT / f"docs/_site/gymnasium.{name}.txt").read_text("utf-8")
+    arguments = {*inspect.signature(maker).parameters, "id", "max_episode_steps"} - {"game"}
+    assert set(re.findall(r":param (\w+):", text)) == arguments
+    example = doctest.DocTestParser().get_doctest(text, {"np": np}, name, None, None)
+    assert not doctest.DocTestRunner(verbose=False).run(example).failed
+
+
+def test_every_example_is_listed():
+    text = (ROOT / "docs/interop.md").read_text("utf-8")
+    assert not [x.name for x in ROOT.glob("examples/*.py") if f"| [{x.name}]" not in text]
+
+
+def test_how_many_test_levels_have_the_dice_of_a_training_level():
+    chances = WEIGHTS / WEIGHTS.sum(axis=1, keepdims=True)
+    kind = np.unique(chances, axis=0, return_inverse=True)[1]  # doubled weights are the same die
+
+    def dice(levels):
+        numbers = np.arange(levels.start, levels.stop, dtype=np.uint32)
+        return kind[die_code(numbers, 0)] * len(kind) + kind[die_code(numbers, 1)]
+
+    test, training = dice(TEST), dice(TRAINING)
+    text = (ROOT / "docs/levels.md").read_text("utf-8")
+    assert f"`torino_wild`, {np.isin(test, training).sum()} have the same chances" in text
+    assert not np.isin(test, training[:400_000]).any()
 
 
 def test_generated_tables_are_current():

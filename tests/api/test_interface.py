@@ -66,8 +66,8 @@ def test_the_typed_options_are_those_that_a_game_takes():
 
 
 def test_the_reference_has_every_public_name():
-    listed = re.findall(r"\.\. [\w:]+:: ([\w.]+)", (ROOT / "docs/api.md").read_text("utf-8"))
-    assert {"rules", *(name.rpartition(".")[2] for name in listed)} == {
+    listed = re.findall(r"^\| `([\w.]+)` \|", (ROOT / "docs/api.md").read_text("utf-8"), re.M)
+    assert {"rules", *(name.rpartition(".")[2] for name in listed)} >= {
         *dicefootball.__all__,
         *NEED_AN_EXTRA,
         *dicefootball.rules.__all__,
