@@ -2,14 +2,19 @@
 
 import io
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 import matplotlib as mpl
 import matplotlib.style
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dicefootball.support.text import printable
+
+PANEL = 4.4  # inches. At this width, a phone shows a picture's labels at about their full size.
+LINE = 52  # the characters that fit across a panel
+ROW = 0.44  # inches, for a name and what is drawn under it
 
 
 @contextmanager
@@ -30,6 +35,16 @@ def short(text: str, width: int) -> str:
     """A label that fits a figure. Its end is kept, since a path's or a percentage's says most."""
     text, head = printable(text), (width - 1) // 2
     return text if len(text) <= width else f"{text[:head]}…{text[head + 1 - width :]}"
+
+
+def name_rows(axes: Axes, names: Sequence[str]) -> None:
+    """Row i is at y = i, with its name above it, so that a long name takes no width from it."""
+    axes.set(ylim=(len(names) - 0.6, -0.75), yticks=[])
+    axes.spines[["left", "right", "top"]].set_visible(False)
+    across = axes.get_yaxis_transform()
+    width = int(LINE * axes.figure.bbox.width / axes.figure.dpi / PANEL)
+    for row, name in enumerate(names):
+        axes.text(0.005, row - 0.33, short(name, width), transform=across, in_layout=False)
 
 
 def drawn(draw: Callable[[], Figure], kind: str) -> bytes:

@@ -5,12 +5,13 @@ import io
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 from dicefootball.support import storage
 from dicefootball.support.text import printable
 
+T = TypeVar("T")
 LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
     **{character: rf"\mbox{{{character}}}" for character in "[]*-`',"},  # no ligatures or options
@@ -34,7 +35,20 @@ BOUNDS = str.maketrans({"≤": r"\le", "≥": r"\ge", "±": r"\pm"})
 class Table(NamedTuple):
     header: list[str]
     rows: list[list[str]]
-    words: int  # the columns of text, which come before those of numbers
+    words: int  # the columns of text that come before those of numbers
+    remarks: int = 0  # and those that come after, since they matter less
+    stressed: int | None = None  # the row that a page makes stand out
+
+    def is_text(self, column: int) -> bool:
+        return not self.words <= column < len(self.header) - self.remarks
+
+    def alignments(self, left: T, right: T) -> list[T]:
+        return [left if self.is_text(i) else right for i in range(len(self.header))]
+
+    def written(self, text: Callable[[str], str], number: Callable[[str], str]) -> list[list[str]]:
+        """The rows, with each cell as a format has it."""
+        writers = self.alignments(text, number)
+        return [[write(x) for write, x in zip(writers, row, strict=True)] for row in self.rows]
 
 
 def figure(
@@ -46,6 +60,18 @@ def figure(
     return f"{value:z.{places}f}{span}"
 
 
+def with_minus(numbers: str) -> str:
+    """For a page or a picture. Files and terminals keep the hyphen, which programs can read."""
+    return re.sub(r"-(?=\d)", "\N{MINUS SIGN}", numbers)
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    """As a sentence has them: "a, b and c"."""
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1} others"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
 def figures_by_name(values: Mapping[str, float | None]) -> str:
     return ", ".join(f"{name} {figure(value, 3)}" for name, value in values.items())
 
@@ -55,7 +81,7 @@ def as_text(shown: Table) -> str:
 
     drawn = table.Table(box=box.SIMPLE_HEAD)
     for i, name in enumerate(shown.header):
-        drawn.add_column(name, justify="left" if i < shown.words else "right", overflow="fold")
+        drawn.add_column(name, justify="left" if shown.is_text(i) else "right", overflow="fold")
     for row in shown.rows:
         drawn.add_row(*map(text.Text, row))
     page = io.StringIO()
@@ -93,17 +119,13 @@ def _markdown(text: str) -> str:
 
 
 def _markdown_table(table: Table) -> str:
-    header, rows, words = table
-    lines = [header, ["---"] * words + ["---:"] * (len(header) - words)]
-    lines += [[*map(_markdown, row[:words]), *row[words:]] for row in rows]
+    lines = [table.header, table.alignments("---", "---:"), *table.written(_markdown, str)]
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
 def _latex_table(table: Table) -> str:
-    header, rows, words = table
-    columns = "l" * words + "r" * (len(header) - words)
-    cells = [[*map(_latex, row[:words]), *map(_maths, row[words:])] for row in rows]
-    first, *rest = (" & ".join(row) + r" \\" for row in [map(_latex, header), *cells])
+    columns, cells = "".join(table.alignments("l", "r")), table.written(_latex, _maths)
+    first, *rest = (" & ".join(row) + r" \\" for row in [map(_latex, table.header), *cells])
     lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", first, r"\midrule", *rest]
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
 

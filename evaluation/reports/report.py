@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,7 @@ class Report:
     notes: Sequence[str]  # sentences that go wherever the tables do
     rows: Sequence[Mapping[str, object]]  # the figures in full, for CSV
     drawings: Drawings
+    panels: Drawings = field(default_factory=dict)  # more of them, for the page alone
 
     def write(self, folder: Path, stem: str) -> Path:
         """The tables go to STEM.csv, STEM.md and STEM.tex. It gives the path of the page."""
@@ -39,11 +40,12 @@ class Report:
         storage.write(folder / f"{stem}.tex", markup.as_latex(tables, self.notes))
 
         images = {}
-        for name, draw in track(list(self.drawings.items()), "Drawing"):
+        for name, draw in track([*self.drawings.items(), *self.panels.items()], "Drawing"):
             file, kind = folder / name, name.rpartition(".")[2]
             picture = draw if isinstance(draw, bytes) else drawn(draw, kind)
-            file.parent.mkdir(exist_ok=True)
-            storage.write(file, picture)
+            if name in self.drawings:
+                file.parent.mkdir(exist_ok=True)
+                storage.write(file, picture)
             images[file.stem] = f"data:{MEDIA[kind]};base64,{base64.b64encode(picture).decode()}"
 
         shown = {"tables": self.tables, "notes": self.notes, "images": images, "stem": stem}
@@ -57,5 +59,9 @@ def filled(template: Path, **facts: Any) -> str:
         autoescape=True,
         undefined=jinja2.StrictUndefined,
     )
-    jinja.filters |= {"printable": printable, "figure": markup.figure}
+    jinja.filters |= {
+        "printable": printable,
+        "figure": markup.figure,
+        "with_minus": markup.with_minus,
+    }
     return jinja.get_template(template.name).render(version=VERSION, **facts)
