@@ -10,12 +10,14 @@ from dicefootball.envs.model.family import Family
 from dicefootball.envs.model.game import Game
 from dicefootball.envs.model.options import StoredGame, naming
 from dicefootball.evaluation.grades.grade import Grade
+from dicefootball.evaluation.reports.markup import with_minus
 from dicefootball.evaluation.reports.report import Drawings, Report
-from dicefootball.evaluation.tournaments import figures, tables
+from dicefootball.evaluation.tournaments import figures, findings, maps, tables
 from dicefootball.evaluation.tournaments.entrants import Entrant
 from dicefootball.evaluation.tournaments.standings import Standings
-from dicefootball.solver import exact
 from dicefootball.support.version import VERSION
+
+MISTAKES = 3  # of each entrant, in words and as maps
 
 
 class Results(StoredGame):
@@ -45,7 +47,16 @@ def write(
     graded = {label: grade for label in standings.ranking if (grade := grades[label])}
     return Report(
         template=Path(__file__).with_name("report.html"),
-        facts={"game": family, "standings": standings, "graded": graded},
+        facts={
+            "game": family,
+            "standings": standings,
+            "graded": graded,
+            "most_mistakes": MISTAKES,
+            "method": tables.notes(standings, with_minus),
+            "winner": findings.winner(standings),
+            "reason": findings.REASONS[standings.rank_by],
+            "overview": findings.overview(standings, graded),
+        },
         tables={"ranking": tables.table(standings)},
         notes=tables.notes(standings),
         rows=[tables.in_full(rating, family.first.kinds) for rating in standings.ratings],
@@ -59,8 +70,8 @@ def _drawings(
     drawings = {"head-to-head": partial(figures.head_to_head, standings)}
     if graded:
         drawings["regret"] = partial(figures.regret, game, graded)
-        maps = partial(figures.policy_maps, game, exact.random_visits(game))
     for place, label in enumerate(standings.ranking, 1):
         if label in graded and not graded[label].upper_bound:  # a mix has no one map
-            drawings[f"policy-{place}"] = partial(maps, entrants[label], graded[label])
+            mistakes = graded[label].mistakes[:MISTAKES]
+            drawings[f"policy-{place}"] = partial(maps.draw, game, entrants[label], mistakes)
     return {f"figures/{name}.svg": draw for name, draw in drawings.items()}

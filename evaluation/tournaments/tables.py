@@ -1,31 +1,38 @@
 """The ranking as a table, with the notes that go with it."""
 
+from collections.abc import Callable
 from itertools import permutations
 
 from dicefootball.evaluation.reports.markup import Table, figure
 from dicefootball.evaluation.tournaments.standings import RANKINGS, Rating, Standings
 from dicefootball.support.text import printable
 
+COLUMNS = {"nash": "Nash average", "skill": "Skill", "elo": "Elo"}
+
 
 def table(standings: Standings) -> Table:
-    header = ["Rank", "Agent", "Nash average", "Exploitability", "Skill", "Elo", "Nash weight"]
-    return Table(header, [*map(_row, standings.ratings)], words=2)
+    """The rating that set the order comes first."""
+    first, rows = COLUMNS[standings.rank_by], []
+    header = sorted(_ratings(standings.ratings[0]), key=lambda name: name != first)
+    for rating in standings.ratings:
+        rank, ratings = f"{rating.rank}{'=' * rating.tied}", _ratings(rating)
+        rows.append([rank, printable(rating.label), *(ratings[name] for name in header)])
+    return Table(["Rank", "Agent", *header], rows, words=2)
 
 
-def notes(standings: Standings) -> list[str]:
-    return [_method(standings), _ranking(standings)]
+def notes(standings: Standings, written: Callable[[str], str] = str) -> list[str]:
+    """Each signed number passes through `written`, and no label does."""
+    return [_method(standings), _ranking(standings, written)]
 
 
-def _row(rating: Rating) -> list[str]:
-    return [
-        f"{rating.rank}{'=' * rating.tied}",
-        printable(rating.label),
-        figure(rating.nash_average, 4, rating.nash_interval),
-        "≤ " * rating.upper_bound + figure(rating.exploitability),
-        "≥ " * (rating.upper_bound and rating.skill is not None) + figure(rating.skill, 3),
-        figure(rating.elo, 0, rating.elo_interval),
-        figure(rating.nash_weight, 3),
-    ]
+def _ratings(rating: Rating) -> dict[str, str]:
+    return {
+        "Skill": "≥ " * (rating.upper_bound and rating.skill is not None) + figure(rating.skill, 3),
+        "Nash average": figure(rating.nash_average, 4, rating.nash_interval),
+        "Elo": figure(rating.elo, 0, rating.elo_interval),
+        "Exploitability": "≤ " * rating.upper_bound + figure(rating.exploitability),
+        "Nash weight": figure(rating.nash_weight, 3),
+    }
 
 
 def _method(standings: Standings) -> str:
@@ -43,14 +50,16 @@ def _method(standings: Standings) -> str:
     )
 
 
-def _ranking(standings: Standings) -> str:
+def _ranking(standings: Standings, written: Callable[[str], str]) -> str:
     """What the order is by, and the widest case in which skill disagrees with it."""
     said, by_elo = f"Ranked by {RANKINGS[standings.rank_by]}.", standings.rank_by == "elo"
     other, upsets = RANKINGS["elo" if by_elo else "nash"], []
     for a, b in permutations(standings.ratings, 2):
         is_above = a.elo > b.elo if by_elo else a.nash_average > b.nash_average
         if is_above and a.skill is not None and b.skill is not None and b.skill > a.skill + 1e-9:
-            high, low = (f"{printable(r.label)} (skill {r.skill:z.3f})" for r in (a, b))
+            high, low = (
+                f"{printable(r.label)} (skill {written(figure(r.skill, 3))})" for r in (a, b)
+            )
             upsets.append((b.skill - a.skill, f"{other} puts {high} above {low}"))
     if not upsets:
         return said

@@ -113,9 +113,8 @@ def test_latex_loses_no_character(standings, engine, label, printed, tmp_path):
 
 def test_figures(standings):
     for name in ("head-to-head", "regret"):
-        assert set(SHOWN) <= set(
-            ElementTree.fromstring(read(standings, f"figures/{name}.svg")).itertext()
-        )
+        text = "".join(ElementTree.fromstring(read(standings, f"figures/{name}.svg")).itertext())
+        assert not [label for label in SHOWN if label not in text]
     assert len(list(standings.report.parent.glob("figures/policy-*.svg"))) == 5
 
 
@@ -130,7 +129,7 @@ def test_the_report_alone_in_a_browser(standings, tmp_path):
     browser = program("chromium", "chromium-browser", "google-chrome")
     shutil.copy(standings.report, tmp_path)
     flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
-    flags += " disable-component-update disable-sync dump-dom window-size=1100,3000"
+    flags += " disable-component-update disable-sync dump-dom window-size=1100,4000"
     flags += " no-sandbox" if hasattr(os, "geteuid") and os.geteuid() == 0 else ""
     command = [
         browser,
@@ -145,6 +144,6 @@ def test_the_report_alone_in_a_browser(standings, tmp_path):
     assert {*SHOWN, "<b>broken</b>"} <= set(page.texts)
     assert not [tag for tag, _ in page.tags if tag in ("script", "link", "a")]
     sources = [attributes["src"] for tag, attributes in page.tags if tag == "img"]
-    assert [source[:18] for source in sources] == ["data:image/svg+xml"] * 7
+    assert [source[:18] for source in sources] == ["data:image/svg+xml"] * 6  # optimal has no map
     pixels = np.asarray(Image.open(tmp_path / "page.png").convert("RGB"))
     assert (pixels == (31, 119, 180)).all(axis=-1).sum() > 1000  # the regret bars were drawn

@@ -1,0 +1,62 @@
+"""What a tournament's page says first: who won, and where each entrant loses most."""
+
+from typing import NamedTuple
+
+from dicefootball.evaluation.grades.grade import Grade
+from dicefootball.evaluation.reports.figures import short
+from dicefootball.evaluation.reports.markup import listed
+from dicefootball.evaluation.tournaments import tables
+from dicefootball.evaluation.tournaments.standings import Standings
+from dicefootball.support.text import printable
+
+NAME_WIDTH = 48
+REASONS = {
+    "skill": "The order is by skill: how well each holds out against the strongest opponent, "
+    "from 0 for random play to 1 for perfect play.",
+    "nash": "The order is by Nash average: how each does against the strongest players in this "
+    "field. The best have 0, and the rest have less.",
+    "elo": "The order is by Elo: how each does against the whole field. The mean is 1500.",
+}
+
+
+class Summary(NamedTuple):
+    """Of one entrant."""
+
+    rank: str
+    name: str
+    rating: str  # the one that set the order, without its interval
+    weak_point: str
+
+
+def winner(standings: Standings) -> str:
+    first = [short(rating.label, NAME_WIDTH) for rating in standings.ratings if rating.rank == 1]
+    if len(first) == len(standings.ratings):
+        return "Nobody wins: the entrants cannot be told apart."
+    return f"{listed(first)} {'wins' if len(first) == 1 else 'share first place'}."
+
+
+def overview(standings: Standings, graded: dict[str, Grade]) -> list[Summary]:
+    ranking = tables.table(standings)
+    return [
+        Summary(
+            rank,
+            short(label, NAME_WIDTH),
+            f"{ranking.header[2]} {rating.partition(' [')[0]}",
+            _weak_point(standings, label, graded.get(label)),
+        )
+        for label, (rank, _, rating, *_) in zip(standings.ranking, ranking.rows, strict=True)
+    ]
+
+
+def _weak_point(standings: Standings, label: str, grade: Grade | None) -> str:
+    """Its costliest situation, or if it has no grade, its worst opponent."""
+    if grade and grade.mistakes:
+        return f"Loses most on: {printable(grade.mistakes[0].situation)}."
+    if grade:
+        return "Makes no mistakes."
+    value, opponent = min(
+        zip(standings.value[standings.agents.index(label)], standings.agents, strict=True)
+    )
+    if value >= 0:
+        return "Has no grade. Loses to nobody here."
+    return f"Has no grade. Loses most to {short(opponent, NAME_WIDTH)}, by {-value:.3f}."
