@@ -132,7 +132,7 @@ def test_a_retry_is_counted_even_if_every_run_had_failed(tmp_path):
     assert ([run.attempts for run in card.runs], card.failed) == ([2, 1], {})
     page = card.report.read_text()
     assert "1 of 2 runs were tried again" in page
-    assert "used 1% of its budget" in page
+    assert "played 1 of its 100 matches" in page
 
 
 def test_a_folder_is_gone_on_with_until_its_entry_changes(entry, tmp_path):
@@ -223,7 +223,7 @@ def test_only_the_official_seeds_count_if_a_folder_has_any():
     )
     card = Scorecard.of(results_of("mine", dict(zip(cells, [1, 0.2, 0.4], strict=True))), [])
     assert (card.score, len(card.runs)) == (pytest.approx(0.3), 2)
-    assert tables.scores(card).rows[0][:3] == ["torino_aimed", "n/a", "0.40"]
+    assert tables.scores(card).rows[0] == ["torino_aimed", "0.400", "n/a", "0.40"]
 
 
 @pytest.mark.parametrize(

@@ -128,7 +128,9 @@ def test_a_sweeps_new_seeds_keep_the_split_of_its_stored_runs(tmp_path, monkeypa
     plan |= {"seeds": [0, 1], "settings": {"old": TINY, "new": {**TINY, "seeds": [0]}}}
     (tmp_path / "sweep.toml").write_text(tomli_w.dumps(plan))
     output.sweep(dicefootball.sweep("sweep.toml", "out"))
-    assert re.search(r"old +test .*\n.*new +tuning ", capsys.readouterr().out)
+    splits = re.findall(r" (old|new) .* (test|tuning) ", capsys.readouterr().out)
+    assert dict(splits) == {"old": "test", "new": "tuning"}
+    assert "not all graded on the same levels" in (tmp_path / "out/report.html").read_text()
     rows = csv.DictReader((tmp_path / "out/summary.csv").read_text().splitlines())
     assert [(row["split"], row["runs"]) for row in rows] == [("test", "2"), ("tuning", "1")]
     added = json.loads((tmp_path / "out/torino_wild/old/seed-1/run.json").read_text())

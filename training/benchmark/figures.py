@@ -1,63 +1,100 @@
 """Skill against budget, for each task."""
 
+import math
+from typing import Any
+
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
-from dicefootball.support.text import printable
+from dicefootball.evaluation.reports.figures import PANEL, short
 from dicefootball.training.benchmark.protocol import Cell
-from dicefootball.training.benchmark.results import Entered, Score, Scorecard
+from dicefootball.training.benchmark.ranking import Contender
+from dicefootball.training.benchmark.results import Score, Scorecard
+from dicefootball.training.benchmark.tables import role
 
-ACROSS = 3  # panels
-LABEL_WIDTH = 40
+OVERALL = "all tasks"
+ACROSS = 2  # the panels that a phone has room for
+LABEL_WIDTH = 28
+SPREAD = 0.15  # how far a dot may stand from its budget, in steps between budgets
+MARKERS = "s^DvPX<>"
 
 
-def skill_by_budget(card: Scorecard, others: list[Entered]) -> Figure:
-    """Another entry is drawn where it has every one of this entry's seeds, unless it is a twin."""
-    own = {run.cell: run.score for run in card.runs}
-    others = [other for other in others if not own.items() <= other.scores().items()]
-    rows, across = divmod(len(card.tasks), ACROSS)[0] + 1, min(len(card.tasks) + 1, ACROSS)
-    figure = Figure(figsize=(3.2 * across, 2.7 * rows), layout="constrained")
-    panels = figure.subplots(rows, across, sharey=True, squeeze=False).ravel()
-    key = {}
-    for axes, task in zip(panels, card.tasks, strict=False):
-        cells = [cell for cell in own if cell.task == task]
-        for place, other in enumerate(others):
-            style = {"color": f"C{place}", "linestyle": "-" if other.division else ":"}
-            if points := _points(cells, other.scores()):
-                means = [point.score for point in points.values()]
-                (line,) = axes.plot(list(points), means, marker=".", **style)
-                key[place] = line, other.entry
-        key[-1] = _plot_own(axes, _points(cells, own)), f"this entry: {card.entry}"
-        budgets = sorted({cell.budget for cell in cells})
-        axes.set(title=task, xscale="log", xlabel="matches", ylim=(-0.03, 1.03))
-        axes.set_xticks(budgets, [f"{budget:,}" for budget in budgets])
-        axes.minorticks_off()
-        axes.grid(alpha=0.25)
-    for axes in panels[::across]:
-        axes.set_ylabel("skill, clipped to [0, 1]")
-    for axes in panels[len(card.tasks) :]:
+def panels_of(card: Scorecard) -> dict[str, list[Cell]]:
+    """The runs in each, by its title."""
+    cells = [run.cell for run in card.runs]
+    tasks = {task: [cell for cell in cells if cell.task == task] for task in card.tasks}
+    return {OVERALL: cells, **tasks} if len(tasks) > 1 else tasks
+
+
+def skill_by_budget(card: Scorecard, field: list[Contender], titles: list[str]) -> Figure:
+    """Those panels, above their key."""
+    field, panels, across = _without_twins(field), panels_of(card), min(len(titles), ACROSS)
+    rows, key_rows = math.ceil(len(titles) / across), math.ceil(len(field) / 2)
+    width, height = (PANEL, 2.6) if across == 1 else (PANEL + 0.6, 1.8 * rows + 0.2)
+    figure = Figure(figsize=(width, height + 0.2 * key_rows + 0.3), layout="constrained")
+    grid = figure.subplots(rows, across, sharey=True, squeeze=False)
+    for axes, title in zip(grid.flat, titles, strict=False):
+        _plot_panel(axes, field, panels[title])
+        axes.set_title(title, size=10)
+    for axes in grid.flat[len(titles) :]:
         axes.set_axis_off()
+    for axes in grid[:, 0]:
+        axes.set_ylabel("score")
+    for axes in grid.flat[len(titles) - across : len(titles)]:
+        axes.set_xlabel("matches to learn from")
 
-    lines, labels = zip(*(key[place] for place in sorted(key)), strict=True)
-    title = None if card.complete else "Incomplete protocol"
-    # A space comes first, since Matplotlib would hide a label that begins with an underscore.
-    shown = [f" {printable(label)[:LABEL_WIDTH]}" for label in labels]
-    panels[len(card.tasks)].legend(lines, shown, loc="center", frameon=False, title=title)
+    drawn = [entry for entry in field if any(_points(entry, panels[x]) for x in titles)]
+    lines = [Line2D([], [], **_style(entry, field.index(entry))) for entry in drawn]
+    warning = None if card.complete else "Incomplete protocol"
+    how: dict[str, Any] = {"ncols": 2, "frameon": False, "columnspacing": 1, "handletextpad": 0.2}
+    figure.legend(lines, [*map(_label, drawn)], loc="outside lower center", title=warning, **how)
     return figure
 
 
-def _points(cells: list[Cell], scores: dict[Cell, float]) -> dict[int, Score]:
-    points = {}
-    for budget in dict.fromkeys(cell.budget for cell in cells):
-        wanted = [cell for cell in cells if cell.budget == budget]
-        if all(cell in scores for cell in wanted):
-            points[budget] = Score.of({cell: scores[cell] for cell in wanted})
-    return points
+def _without_twins(field: list[Contender]) -> list[Contender]:
+    """One of our own entries also ships, and is drawn only once."""
+    (own,) = (entry for entry in field if entry.is_own)
+
+    def skills(entry: Contender) -> dict[Cell, float | None]:
+        return {cell: run.skill for cell, run in entry.runs.items()}
+
+    return [entry for entry in field if entry.is_own or skills(entry) != skills(own)]
 
 
-def _plot_own(axes: Axes, points: dict[int, Score]) -> object:
-    for budget, point in points.items():
-        if point.interval:
-            axes.vlines(budget, *point.interval, color="black", alpha=0.25, linewidth=5)
-    means = [point.score for point in points.values()]
-    return axes.plot(list(points), means, color="black", marker="o", linewidth=2)[0]
+def _plot_panel(axes: Axes, field: list[Contender], cells: list[Cell]) -> None:
+    """Each entry stands a little to one side, so that equal scores do not hide each other."""
+    budgets = sorted({cell.budget for cell in cells})
+    shifts = np.linspace(-SPREAD, SPREAD, len(field))
+    for place, (entry, shift) in enumerate(zip(field, shifts, strict=True)):
+        points = {budgets.index(budget) + shift: x for budget, x in _points(entry, cells).items()}
+        axes.plot(list(points), [x.score for x in points.values()], **_style(entry, place))
+        for across, point in points.items():
+            if entry.is_own and point.interval:
+                axes.vlines(across, *point.interval, color="#cccccc", linewidth=5, zorder=1)
+    axes.set(xlim=(-0.4, len(budgets) - 0.6), ylim=(-0.05, 1.05))
+    axes.set_xticks(range(len(budgets)), [f"{budget:,}" for budget in budgets], size=8.5)
+    axes.spines[["right", "top"]].set_visible(False)
+    axes.grid(axis="y", alpha=0.25)
+
+
+def _points(entry: Contender, cells: list[Cell]) -> dict[int, Score]:
+    """By budget, where it has every run."""
+    budgets = sorted({cell.budget for cell in cells})
+    scores = {x: entry.score(cell for cell in cells if cell.budget == x) for x in budgets}
+    return {budget: score for budget, score in scores.items() if score}
+
+
+def _style(entry: Contender, place: int) -> dict[str, Any]:
+    """This entry's line is the widest, so it lies beneath the others."""
+    if entry.is_own:
+        return {"color": "black", "marker": "o", "markersize": 5, "linewidth": 2.2, "zorder": 2}
+    marks = {"marker": MARKERS[place % len(MARKERS)], "markersize": 3.5, "zorder": 3}
+    return {"color": f"C{place}", "linestyle": "-" if entry.division else ":", "lw": 1.1, **marks}
+
+
+def _label(entry: Contender) -> str:
+    """A space comes first, since Matplotlib would hide a label that begins with an underscore."""
+    name, said = short(entry.name, LABEL_WIDTH), role(entry.division, entry.is_own)
+    return f" {name}{said}" if len(name + said) <= LABEL_WIDTH else f" {name}\n{said}"

@@ -9,7 +9,9 @@ from dicefootball.evaluation.reports.report import Report
 from dicefootball.support import storage
 from dicefootball.support.version import VERSION
 from dicefootball.training.benchmark import tables
-from dicefootball.training.benchmark.figures import skill_by_budget
+from dicefootball.training.benchmark.figures import panels_of, skill_by_budget
+from dicefootball.training.benchmark.findings import findings
+from dicefootball.training.benchmark.ranking import contenders
 from dicefootball.training.benchmark.results import Entered, Results, Score, Scorecard
 
 FIGURE = "skill.svg"
@@ -26,13 +28,31 @@ def write(out: Path, card: Scorecard, others: list[Entered], figure: bytes | Non
     runs = [{**{name: getattr(run, name) for name in OF_A_RUN}, **labels} for run in card.runs]
     storage.write(out / "runs.csv", markup.as_csv(runs))
     scores = {**card.tasks, "overall": Score(card.score, card.interval)}
+    field, titles = contenders(card, others), list(panels_of(card))
+    draw = partial(skill_by_budget, card, field)
+    # A figure that is kept has entries whose runs we no longer have, so it is shown whole.
+    panels = {} if figure else {f"panel-{i}": title for i, title in enumerate(titles, 1)}
     return Report(
         template=Path(__file__).with_name("report.html"),
-        facts={"card": card, "headline": tables.headline(card)},
-        tables={"tasks": tables.scores(card), "comparisons": tables.comparisons(card)},
+        facts={
+            "card": card,
+            "at_least": tables.at_least(card),
+            "findings": findings(card),
+            "warnings": tables.warnings(card),
+            "details": tables.details(card),
+            "seeds": tables.by_seed(card),
+            "panels": panels,
+        },
+        tables={
+            "tasks": tables.scores(card),
+            "comparisons": tables.comparisons(card),
+            "by_task": tables.by_task(card, field),
+            "by_budget": tables.by_budget(card, field),
+        },
         notes=[*tables.notes(card), tables.KEY],
         rows=[_in_full(card, task, score) | labels for task, score in scores.items()],
-        drawings={FIGURE: figure or partial(skill_by_budget, card, others)},
+        drawings={FIGURE: figure or partial(draw, titles)},
+        panels={f"{name}.svg": partial(draw, [title]) for name, title in panels.items()},
     ).write(out, "results")
 
 

@@ -10,36 +10,36 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from dicefootball.envs.model.levels import TRAINING
+from dicefootball.evaluation.reports.figures import LINE, PANEL, ROW, name_rows, short
 from dicefootball.training.sweep.plan import Job
 from dicefootball.training.sweep.summary import Line
+from dicefootball.training.sweep.tables import ranked
 
-LABEL_WIDTH = 70  # characters, which fit under one panel
+SKILL: dict[str, Any] = {"color": "C0", "marker": "o", "markersize": 5}
+SHARE: dict[str, Any] = {"color": "C1", "marker": "D", "fillstyle": "none", "linestyle": ""}
 STYLES: dict[str, dict[str, Any]] = {
     "on held-out levels": {"marker": "o", "markersize": 4},
     "on its own levels": {"marker": "s", "markersize": 4, "linestyle": "--"},
 }
 
 
-def by_setting(lines: list[Line]) -> Figure:
-    shown = [line for line in lines if line.measure == "skill" and line.iqm is not None]
-    shown.sort(key=lambda line: line.game)
-    has_share = any(line.share is not None for line in shown)
-    figure = Figure(figsize=(7.5 + 4 * has_share, 1.5 + 0.3 * len(shown)), layout="constrained")
-    panels = figure.subplots(1, 1 + has_share, sharey=True, squeeze=False)[0]
-    settings = list(dict.fromkeys(line.setting for line in lines))
-    for row, line in enumerate(shown):
-        colour = f"C{settings.index(line.setting)}"
-        panels[-1].plot(np.array([line.low, line.high], float), [row, row], "|-", color=colour)
-        panels[-1].plot(np.array([line.iqm]), [row], "o", color=colour, markersize=4)
-        if line.share is not None:
-            panels[0].plot([line.share], [row], "o", color=colour, markersize=4)
-    panels[0].set_yticks(range(len(shown)), [*map(_label, shown)])
-    panels[0].set(xlabel="share against its opponent: median")
-    panels[0].invert_yaxis()
-    panels[-1].set(xlabel="skill: interquartile mean and 95% interval")
-    for axes in panels:
-        axes.axvline(1, color="grey", linewidth=0.8)
-        axes.grid(axis="x", alpha=0.3)
+def with_skill(lines: list[Line]) -> dict[str, list[Line]]:
+    """Each game's lines that have a skill, best first."""
+    return ranked([line for line in lines if line.measure == "skill" and line.iqm is not None])
+
+
+def by_setting(games: dict[str, list[Line]]) -> Figure:
+    """A panel for each game, one above another."""
+    heights = [0.7 + ROW * len(lines) for lines in games.values()] or [1]
+    figure = Figure(figsize=(PANEL, sum(heights) + 0.5), layout="constrained")
+    panels = figure.subplots(len(heights), squeeze=False, height_ratios=heights)[:, 0]
+    for axes, (game, lines) in zip(panels, games.items(), strict=False):
+        _plot_settings(axes, lines)
+        axes.set_title(short(game, LINE), loc="left", size=10, weight="bold")
+    key = [Line2D([], [], label="skill: IQM and 95% interval", **SKILL)]
+    if any(line.share is not None for lines in games.values() for line in lines):
+        key.append(Line2D([], [], label="share against its own opponent: median", **SHARE))
+    figure.legend(handles=key, loc="outside lower left", frameon=False)
     return figure
 
 
@@ -54,13 +54,14 @@ def with_levels(jobs: list[Job], lines: list[Line]) -> list[tuple[Job, Line]]:
 
 
 def by_levels(shown: list[tuple[Job, Line]]) -> Figure:
-    """Skill against the number of training levels."""
+    """Skill against the number of training levels, with one game above another."""
     counts = sorted({len(job.family) for job, _ in shown})
     games = list(dict.fromkeys(line.game for _, line in shown))
     curves = {game: _curves([pair for pair in shown if pair[1].game == game]) for game in games}
     labels = list(dict.fromkeys(label for game in games for label in curves[game]))
-    figure = Figure(figsize=(5 * len(games), 3.5 + 0.2 * len(labels)), layout="constrained")
-    for game, axes in zip(games, figure.subplots(1, len(games), squeeze=False)[0], strict=True):
+    key_lines = len(STYLES) + sum(label.count("\n") + 1 for label in labels)
+    figure = Figure(figsize=(PANEL, 2.6 * len(games) + 0.2 * key_lines), layout="constrained")
+    for game, axes in zip(games, figure.subplots(len(games), squeeze=False)[:, 0], strict=True):
         for label, curve in curves[game].items():
             _plot_curve(axes, curve, counts, f"C{labels.index(label)}")
         names = ["all" if count == len(TRAINING) else f"{count:,}" for count in counts]
@@ -71,16 +72,25 @@ def by_levels(shown: list[tuple[Job, Line]]) -> Figure:
         )
         axes.axhline(1, color="grey", linewidth=0.8)
         axes.grid(axis="y", alpha=0.3)
-    figure.axes[0].set_ylabel("skill: IQM and 95% interval")
+        axes.set_ylabel("skill: IQM and 95% interval")
 
     key = [Line2D([], [], color=f"C{i}", label=label) for i, label in enumerate(labels)]
     key += [Line2D([], [], color="grey", label=name, **style) for name, style in STYLES.items()]
-    figure.legend(handles=key, loc="outside lower center", fontsize=8, frameon=False)
+    figure.legend(handles=key, loc="outside lower center", frameon=False)
     return figure
 
 
-def _label(line: Line) -> str:
-    return f"{line.game}: {line.setting}" + (f" ({line.split} levels)" if line.split else "")
+def _plot_settings(axes: Axes, lines: list[Line]) -> None:
+    for row, line in enumerate(lines):
+        axes.plot(np.array([line.low, line.high], float), [row, row], "|-", color=SKILL["color"])
+        axes.plot(np.array([line.iqm]), [row], **SKILL)
+        if line.share is not None:
+            axes.plot([line.share], [row], **SHARE)
+    name_rows(axes, [x.setting + (f" ({x.split} levels)" if x.split else "") for x in lines])
+    axes.hlines(range(len(lines)), 0, 1, "#e4e4e4", transform=axes.get_yaxis_transform(), zorder=0)
+    axes.axvline(1, color="grey", linewidth=0.8)
+    axes.locator_params("x", nbins=5)
+    axes.ticklabel_format(axis="x", useOffset=False)
 
 
 def _curves(shown: list[tuple[Job, Line]]) -> dict[str, list[Line]]:
@@ -95,7 +105,7 @@ def _curves(shown: list[tuple[Job, Line]]) -> dict[str, list[Line]]:
         label, names = lines[0].algorithm, ", ".join(line.setting for line in lines)
         if algorithms[label] > 1:
             label += f": {names}"
-        curves[fill(label, LABEL_WIDTH)] = sorted(lines, key=lambda line: line.num_levels or 0)
+        curves[fill(label, LINE)] = sorted(lines, key=lambda line: line.num_levels or 0)
     return curves
 
 

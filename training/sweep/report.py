@@ -3,11 +3,12 @@
 from functools import partial
 from pathlib import Path
 
+from dicefootball.evaluation.reports.markup import figure, listed, with_minus
 from dicefootball.evaluation.reports.report import Report
 from dicefootball.training.sweep import plots
 from dicefootball.training.sweep.plan import Job
-from dicefootball.training.sweep.summary import SummaryFile, Sweep
-from dicefootball.training.sweep.tables import tables
+from dicefootball.training.sweep.summary import Line, SummaryFile, Sweep
+from dicefootball.training.sweep.tables import AGAINST, STRONGEST, tables
 
 KEY = (
     "The IQM is the interquartile mean over seeds, with a bootstrap interval. A split names the "
@@ -18,16 +19,45 @@ KEY = (
 def write(out: Path, jobs: list[Job], sweep: Sweep) -> None:
     """There is a job for each line of the summary."""
     SummaryFile(**sweep.document()).write(out / SummaryFile.FILE)
-    drawings = {"summary.png": partial(plots.by_setting, sweep.summary)}
+    games = plots.with_skill(sweep.summary)
+    drawings = {"summary.png": partial(plots.by_setting, games)}
     if shown := plots.with_levels(jobs, sweep.summary):
         drawings["levels.png"] = partial(plots.by_levels, shown)
     else:
         (out / "levels.png").unlink(missing_ok=True)  # an earlier sweep's
+    panels, by_title = {}, tables(sweep.summary)
+    for i, (game, lines) in enumerate(games.items(), 1):
+        panels[f"settings-{i}.svg"] = partial(plots.by_setting, {game: lines})
+    for i, game in enumerate(dict.fromkeys(line.game for _, line in shown), 1):
+        of_game = [(job, line) for job, line in shown if line.game == game]
+        panels[f"levels-{i}.svg"] = partial(plots.by_levels, of_game)
     Report(
         template=Path(__file__).with_name("report.html"),
-        facts={"failed": sweep.failed},
-        tables=tables(sweep.summary),
+        facts={
+            "failed": sweep.failed,
+            "findings": {game: _finding(lines) for game, lines in games.items()},
+            "strongest": by_title[STRONGEST],
+            "has_bounds": any(line.upper_bound for line in sweep.summary),
+            "against": by_title.get(AGAINST),
+        },
+        tables=by_title,
         notes=[KEY],
         rows=[line.row() for line in sweep.summary],
         drawings=drawings,
+        panels=panels,
     ).write(out, "summary")
+
+
+def _finding(lines: list[Line]) -> str:
+    """Of one game's lines, best first."""
+    best, *rest = lines
+    skill = with_minus(figure(best.iqm, 3))
+    if not rest:
+        return f"{best.setting} has a skill of {skill}."
+    said = f"{best.setting} has the highest skill, {skill}."
+    if len({line.split for line in lines}) > 1:
+        return f"{said} But the settings were not all graded on the same levels."
+    if any(line.low is None for line in lines):
+        return f"{said} A setting with one run has no interval, so that may be luck."
+    close = [line.setting for line in rest if (line.high or 0) >= (best.low or 0)]
+    return f"{said} Its interval overlaps with that of {listed(close)}." if close else said
