@@ -61,7 +61,7 @@ def _reset_steps(rollout: Rollout) -> Finding:
         "The learner trains on steps that only reset an env",
         max(excess, 0.0),
         "Under Gymnasium's NEXT_STEP autoreset, the step after a match ends ignores its action. "
-        "Mask it out, or make the env with SAME_STEP.",
+        'Mask it out, or make the env with autoreset_mode="SameStep".',
     )
 
 

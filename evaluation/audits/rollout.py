@@ -117,7 +117,8 @@ class Rollout:
             raise InputError(
                 f"Too few samples to tell: {decisions:,} decisions, and {matches:,} matches that "
                 f"end. An audit needs at least {FEWEST_DECISIONS:,} and {FEWEST_MATCHES}. Use more "
-                "envs, more steps or a shorter `half_length`."
+                "envs, more steps or a shorter `half_length`, and check that each row has the "
+                "observation of its own step."
             )
 
     def _check_starts(self, elapsed: Ints, time: Ints, in_first_half: Flags) -> None:

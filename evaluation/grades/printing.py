@@ -21,14 +21,15 @@ TERMS = {
     "skill": "its exploitability, rescaled so that random play is 0 and perfect play is 1.",
     "regret": "what one kind of decision costs it over a match.",
     "learned": "the part of a coin flip's regret that it avoids. 1 means no mistakes.",
-    "Greedy": "the same agent, if it always took its likelier action.",
+    "Greedy": "the same agent, if it always took its likelier action, which can be far worse.",
 }
 
 
 def as_text(grade: Grade) -> str:
     mistakes = [f"  {mistake.cost:.6f}  {printable(str(mistake))}" for mistake in grade.mistakes]
     title = "Costliest mistakes, over a match:" if mistakes else "It makes no mistakes."
-    lines = [*scope(grade), markup.as_text(table(grade)), *notes(grade), title, *mistakes]
+    key = [f"{x.capitalize()} is {TERMS[x]}" for x in ("learned", "Greedy") if x in terms(grade)]
+    lines = [*scope(grade), markup.as_text(table(grade)), *key, *notes(grade), title, *mistakes]
     if grade.report:
         lines.append(f"Report: {printable(str(grade.report))}")
     return "\n".join(lines)
@@ -44,7 +45,7 @@ def as_html(grade: Grade) -> str:
 
 def scope(grade: Grade) -> list[str]:
     """Sentences on what was measured."""
-    said = [f"Read as {grade.reading}."] if grade.reading else []
+    said = [f"The agent was read as {grade.reading}."] if grade.reading else []
     if grade.levels:
         said.append(f"On {grade.levels}.")
     if grade.against:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import matplotlib as mpl
 import matplotlib.style
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from dicefootball.support.text import printable
@@ -15,6 +16,7 @@ from dicefootball.support.text import printable
 PANEL = 4.4  # inches. At this width, a phone shows a picture's labels at about their full size.
 LINE = 52  # the characters that fit across a panel
 ROW = 0.44  # inches, for a name and what is drawn under it
+CHANCES = LinearSegmentedColormap.from_list("", ["#f0a432", "white", "#4f8fdb"])  # of action 1
 
 
 @contextmanager
@@ -45,6 +47,13 @@ def name_rows(axes: Axes, names: Sequence[str]) -> None:
     width = int(LINE * axes.figure.bbox.width / axes.figure.dpi / PANEL)
     for row, name in enumerate(names):
         axes.text(0.005, row - 0.33, short(name, width), transform=across, in_layout=False)
+
+
+def name_row_of_leads(first: Axes, name: str) -> None:
+    """Labels a row of maps, beside its first."""
+    first.set_ylabel("lead", size=8, labelpad=0)
+    place = (0, 0.5), (-38, 0), "axes fraction", "offset points"
+    first.annotate(name, *place, rotation=90, va="center", weight="bold")
 
 
 def drawn(draw: Callable[[], Figure], kind: str) -> bytes:

@@ -3,7 +3,6 @@
 import textwrap
 from typing import Any, NamedTuple
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
@@ -16,7 +15,7 @@ from dicefootball.envs.model.state import State
 from dicefootball.envs.observations import observer_of
 from dicefootball.evaluation import words
 from dicefootball.evaluation.grades.mistakes import Mistake
-from dicefootball.evaluation.reports.figures import LINE, PANEL, short
+from dicefootball.evaluation.reports.figures import CHANCES, LINE, PANEL, name_row_of_leads, short
 from dicefootball.evaluation.tournaments.entrants import Entrant
 from dicefootball.solver import exact
 from dicefootball.solver.regret import matters
@@ -30,7 +29,6 @@ SHORTER = dict(
 )
 ROW_NAME: dict[str, Any] = {"rotation": 90, "va": "center", "weight": "bold"}
 GREY = "#c8c8c8"
-CHANCES = mpl.colors.LinearSegmentedColormap.from_list("", ["#f0a432", "white", "#4f8fdb"])
 
 
 class Subject(NamedTuple):
@@ -120,8 +118,7 @@ def _plot_subject(part: SubFigure, subject: Subject, periods: list[Grid]) -> Non
         column[0].set_title(SHORTER.get(grid.period, grid.period), size=8)
         column[1].set_xlabel("kicks taken" if grid.period == SHOOT_OUT else "rolls left", size=8)
     for row, name in zip(panels, ("agent", "best"), strict=True):
-        row[0].set_ylabel("lead", size=8, labelpad=0)
-        row[0].annotate(name, (0, 0.5), (-38, 0), "axes fraction", "offset points", **ROW_NAME)
+        name_row_of_leads(row[0], name)
     for axes in panels.flat:
         axes.label_outer(remove_inner_ticks=True)
 

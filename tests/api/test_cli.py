@@ -171,8 +171,10 @@ def test_a_file_browsers_litter_is_not_the_users_content(cli, tmp_path):
 def test_grade_says_how_it_read_the_agent(cli, tmp_path):
     (tmp_path / "a.py").write_text("def p(seen): return [[0, 1]] * len(seen)")
     line = "grade pocket a.py:p --half-length 2"
-    assert cli(line).startswith("Read as a function that returns probabilities.\n")
-    assert cli(f"{line} --outputs logits").startswith("Read as a function that returns logits.\n")
+    assert cli(line).startswith("The agent was read as a function that returns probabilities.\n")
+    assert cli(f"{line} --outputs logits").startswith(
+        "The agent was read as a function that returns logits.\n"
+    )
 
 
 def test_train_leads_with_its_result_against_its_opponent(cli):

@@ -262,5 +262,5 @@ def test_a_grade_prints_as_a_table():
     grade = dicefootball.grade("pocket_strict", "always-tackle")
     rows = [line.split() for line in repr(grade).splitlines()]
     assert ["skill", "0.4654", "0.4654"] in rows
-    assert len(rows) < 22
+    assert len(rows) < 24
     assert "<td>0.4654</td>" in grade._repr_html_()

@@ -99,7 +99,7 @@ def _card(axes: Axes, x: float, y: float, name: str, sums: Sums, game: Game, kin
         middle = top - 0.3 - 0.19 * row
         axes.text(left + 0.05, middle, who, size=7, va="center")
         _bar(axes, left + 0.38, right, middle, float(chance), said)
-    axes.text(x, top - 0.68, wording.how_often_wrong(sums), size=7, ha="center", va="center")
+    axes.text(x, top - 0.68, wording.how_often_off(sums), size=7, ha="center", va="center")
 
 
 def _bar(axes: Axes, left: float, right: float, y: float, chance: float, said: str) -> None:

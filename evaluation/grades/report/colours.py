@@ -13,9 +13,6 @@ from dicefootball.evaluation.reports.figures import short
 WIDTH = 4.6  # inches. A phone shows one figure at a readable size, and a laptop two.
 ABOVE, BELOW = 0.5, 0.75  # inches, for the titles and the key
 ACTIONS, NOTHING = ("#fdd08a", "#a9c8ee"), "#dddddd"
-CHANCES = LinearSegmentedColormap.from_list("", ["#f0a432", "white", "#4f8fdb"]).with_extremes(
-    bad=NOTHING
-)
 COSTS = LinearSegmentedColormap.from_list("", ["white", "#fbc4bd", "#ee5f55"]).with_extremes(
     bad="white"  # a cost of zero has no logarithm
 )

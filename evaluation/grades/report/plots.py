@@ -9,7 +9,7 @@ from dicefootball.evaluation.grades.grade import Grade
 from dicefootball.evaluation.grades.report import colours
 from dicefootball.evaluation.grades.report.colours import WIDTH
 from dicefootball.evaluation.grades.report.sections import Mapped, Section
-from dicefootball.evaluation.reports.figures import short
+from dicefootball.evaluation.reports.figures import CHANCES, name_row_of_leads, short
 from dicefootball.evaluation.solutions.strategy import LEADS
 
 
@@ -30,10 +30,10 @@ def time_map(mapped: Mapped) -> Figure:
     rows = {"agent": plays, "best": best, "play more": (1 + urgency) / 2}
     for row, (name, halves) in zip(grid, rows.items(), strict=True):
         for axes, half in zip(row, halves, strict=True):
-            shading = {"cmap": colours.CHANCES, "vmin": 0, "vmax": 1}
+            shading = {"cmap": CHANCES.with_extremes(bad=colours.NOTHING), "vmin": 0, "vmax": 1}
             axes.imshow(half, extent=extent, aspect="auto", interpolation="none", **shading)
             axes.tick_params(labelsize=8)
-        row[0].set_ylabel(f"{name}\nlead")
+        name_row_of_leads(row[0], name)
     for column, name in zip(grid.T, HALVES, strict=True):
         column[0].set_title(name, size=9, pad=3)
         column[-1].set_xlabel("rolls left", labelpad=1)

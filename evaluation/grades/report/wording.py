@@ -29,10 +29,10 @@ def played_and_best(game: Game, kind: str, sums: Sums) -> tuple[str, str]:
     return said, "either" if math.isnan(best) else words.choice(game, kind, best)
 
 
-def how_often_wrong(sums: Sums) -> str:
+def how_often_off(sums: Sums) -> str:
     if not sums.losing:
         return ""
     percent = float(100 * sums.wrong_visits / sums.visits)
     often = f"{percent:.0f}% of the time" if percent >= 1 else "<1% of the time"
     errs_both_ways = min(float(sums.cost_0), float(sums.cost_1)) >= BOTH_WAYS * sums.cost
-    return f"both ways, {often}" if errs_both_ways else f"wrong {often}"
+    return f"both ways, {often}" if errs_both_ways else f"off {often}"
