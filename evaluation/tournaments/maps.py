@@ -1,7 +1,7 @@
 """Maps an entrant's play beside the best, by lead and time, at each of its costliest mistakes."""
 
 import textwrap
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -27,7 +27,6 @@ USUAL_LEAD = 2
 SHORTER = dict(
     zip((*HALVES, *EXTRA_HALVES), ("1st half", "2nd half", "1st extra", "2nd extra"), strict=True)
 )
-ROW_NAME: dict[str, Any] = {"rotation": 90, "va": "center", "weight": "bold"}
 GREY = "#c8c8c8"
 
 
