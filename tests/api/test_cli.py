@@ -42,7 +42,7 @@ def test_solve_reads_as_advice(cli):
     text = cli("solve pocket_strict")
     assert "goalie or tackle in the area (my cards: none, theirs: none)" in text
     assert ("% of states" in text, "a mix," in text) == (True, False)
-    assert re.search("aim at penalty spot +a mix, die 0 58%", cli("solve torino_aimed"))
+    assert re.search(r"aim at penalty spot +a mix, die 0 \(58%\)", cli("solve torino_aimed"))
     assert "# tackle   . play on" in text
     assert "makes no difference" in cli("solve torino")
 

@@ -102,7 +102,7 @@ def test_a_tournament_and_its_report(tmp_path):
     assert standings.value[1][0] == pytest.approx(
         dicefootball.match("torino_wild", *field[1::-1], **FEW).value
     )
-    assert "level 3 alone" in standings.report.read_text("utf-8")
+    assert "aim at shirt 9, on level 5" in (tmp_path / "figures/policy-2.svg").read_text("utf-8")
     with pytest.raises(InputError, match="levels 3 to 5"):
         dicefootball.tournament("torino_wild", field, tmp_path, **{**FEW, "num_levels": 2})
 
