@@ -59,8 +59,7 @@ def check_solvable(game: Game) -> None:
 
 @lru_cache(maxsize=1)
 def equilibrium(game: Game) -> Strategy:
-    both_can_be_asked = game.tables.moves.asks.all(axis=1).any()
-    return _strategy(game, None, their_actions=2 if both_can_be_asked else 1)
+    return _strategy(game, None, their_actions=2 if len(game.tables.simultaneous) else 1)
 
 
 def best_strategy(game: Game, opponent: Floats) -> Strategy:

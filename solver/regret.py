@@ -59,7 +59,7 @@ def punisher(game: Game, equilibrium: Strategy, policy: Floats) -> Floats:
 
     The equilibrium's odds make every reply equally good, which would hide any mistake there.
     """
-    simultaneous = np.flatnonzero(game.tables.moves.asks.all(axis=1))
+    simultaneous = game.tables.simultaneous
     if not len(simultaneous):
         return equilibrium.table
     table = equilibrium.table.copy()

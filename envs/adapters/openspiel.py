@@ -60,7 +60,7 @@ def _most_choices_in_a_row(game: Game) -> int:
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
     def __init__(self, game: Game, perfect_information: bool = False) -> None:
         self.game, self._is_perfect = game, flag("perfect_information", perfect_information)
-        self._has_secrets = bool(game.tables.moves.asks.all(axis=1).any())
+        self._has_secrets = len(game.tables.simultaneous) > 0
         if self._is_perfect and self._has_secrets:
             raise InputError(
                 f"In {game.name} both seats choose at once, and one choice is secret. So it cannot "

@@ -18,7 +18,7 @@ from dicefootball.envs.model.declarations import FACES, DeclaredField, RulebookE
 from dicefootball.envs.model.graph import Graph, Node
 from dicefootball.envs.model.readings import Reading, brief, padded
 from dicefootball.rules import GameSpec, Roll
-from dicefootball.support.arrays import Flags, Floats, Small
+from dicefootball.support.arrays import Flags, Floats, Ints, Small
 
 
 class Moves(NamedTuple):
@@ -76,6 +76,11 @@ class Tables:
     def faces(self) -> int:
         """Of the widest roll. The others are filled up with faces that never come."""
         return int(self.moves.rolled.shape[1])
+
+    @property
+    def simultaneous(self) -> Ints:
+        """The nodes at which both seats choose at once."""
+        return np.flatnonzero(self.moves.asks.all(axis=1))
 
     def chances(self, new_weights: Mapping[str, Any]) -> Floats:
         """[die, face] with these in place of some dice's weights."""

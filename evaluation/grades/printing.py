@@ -28,7 +28,8 @@ TERMS = {
 def as_text(grade: Grade) -> str:
     mistakes = [f"  {mistake.cost:.6f}  {printable(str(mistake))}" for mistake in grade.mistakes]
     title = "Costliest mistakes, over a match:" if mistakes else "It makes no mistakes."
-    key = [f"{x.capitalize()} is {TERMS[x]}" for x in ("learned", "Greedy") if x in terms(grade)]
+    used = terms(grade)
+    key = [f"{x.capitalize()} is {used[x]}" for x in ("learned", "Greedy") if x in used]
     lines = [*scope(grade), markup.as_text(table(grade)), *key, *notes(grade), title, *mistakes]
     if grade.report:
         lines.append(f"Report: {printable(str(grade.report))}")

@@ -87,7 +87,7 @@ class MinimaxLearner:
     def _playing(self, weights: torch.Tensor) -> Minimax:
         layers, tables = self.network.layers(weights), self.batch.game.tables
         layers[0][0][:] *= self.scales
-        shared = np.flatnonzero(tables.moves.asks.all(axis=1))
+        shared = tables.simultaneous
         kinds = {f"decision={tables.shown[node]['decision']}" for node in shared}
         columns = sorted(map(self.batch.observer.columns.index.__getitem__, kinds))
         return Minimax(layers, self.config.activation, simultaneous=columns)

@@ -56,7 +56,7 @@ def write_report(out: Path, family: Family, label: str, graded: Graded) -> Path:
             "terms": printing.terms(grade),
             "cost": wording.cost,
             "short": short,
-            "at_once": bool(family.first.tables.moves.asks.all(axis=1).any()),
+            "at_once": len(family.first.tables.simultaneous) > 0,
             "sections": _costliest_first(family.first, grade, sections),
         },
         tables={"measures": printing.table(grade)},
